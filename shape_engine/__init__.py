@@ -1,0 +1,1 @@
+"""Shape analysis of Python source. Knows neither LSP nor any operator."""

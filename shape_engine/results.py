@@ -1,0 +1,138 @@
+"""The plain values that the engine returns.
+
+Lines count from 1. Columns count from 0, in Unicode code points, and an end column is exclusive.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["error", "warning", "information"]
+HintKind = Literal["binding", "parameter", "return"]
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Span:
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A run of a label's text. A size's name has the place that defines it as its target."""
+
+    text: str
+    target: Span | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A value as the user reads it: `Tensor[B, T, C]`, `ndarray[N, 3]`, `(Tensor[B], None)`."""
+
+    parts: tuple[Part, ...]
+    axes: tuple[str, ...] | None = None
+    """The text of each axis, when the value is one tensor or array. `?` is a size and `...` any number of axes."""
+    dtype: str | None = None
+    device: str | None = None
+    complete: bool = False
+    """The rank and every size are known."""
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts)
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    """A label to show at the end of `span`: a bound name, a parameter, or a returned expression."""
+
+    span: Span
+    kind: HintKind
+    name: str
+    label: Label
+    unchanged: bool = False
+    """The name had this shape before the assignment."""
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A sentence about a place."""
+
+    message: str
+    span: Span | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Hover:
+    span: Span
+    name: str | None
+    label: Label
+    sizes: tuple[Remark, ...] = ()
+    """Where each size comes from: `n_embd = 768 by default`."""
+    unknown: Remark | None = None
+    """Why the shape is not complete, at the line to fix."""
+    requirements: tuple[str, ...] = ()
+    """What a function needs of its sizes: `n_embd % n_head == 0`."""
+    layers: tuple[tuple[str, str], ...] = ()
+    """For a chain of layers, each layer with the shape after it."""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement:
+    """A certain fix: put `text` in place of `span`, which is one whole expression or the shape in a comment."""
+
+    title: str
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    span: Span
+    code: str
+    severity: Severity
+    message: str
+    related: tuple[Remark, ...] = ()
+    fix: Replacement | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """A parameter that is used as a tensor."""
+
+    name: str
+    span: Span
+    label: Label
+    declared: bool
+    """Its annotation already gives a shape."""
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """The shapes that were inferred for one function. `span` covers its name."""
+
+    name: str
+    span: Span
+    parameters: tuple[Parameter, ...]
+    returns: Label | None
+    returns_declared: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """All that is known about one version of one file.
+
+    Limits that were reached and internal errors are diagnostics, with the codes `limit-reached` and `internal-error`.
+    """
+
+    hints: tuple[Hint, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+    signatures: tuple[Signature, ...] = ()
+    syntax_errors: tuple[Remark, ...] = ()
+    missing_rules: tuple[Remark, ...] = ()
+    """Each call of a library operator that has no rule. The message is the operator's dotted name."""
