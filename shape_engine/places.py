@@ -1,0 +1,23 @@
+"""Places in the source, and reasons for not knowing something."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from shape_engine.modules.module import Module
+
+
+class Place(NamedTuple):
+    module: Module
+    node: ast.expr | ast.stmt | ast.arg
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """Why something is not known, and the place to fix."""
+
+    text: str
+    place: Place | None = None

@@ -1,0 +1,84 @@
+"""The rule API: all that an operator's rule may import.
+
+A rule is a function whose first parameter is a `Context` and whose others mirror the operator's. Their annotations say
+how arguments are read:
+
+| Annotation | The rule gets | An argument that is not known |
+|---|---|---|
+| `Tensor` | a tensor or array, its shape resolved | becomes a tensor of open shape |
+| `Size` | an int or a symbolic size | becomes a symbol |
+| `Shape`, `*sizes: Shape` | a tuple of sizes with at most one `Variadic`; one size is a tuple of one | becomes open |
+| `int`, `float`, `str` | a constant | ends the rule with an unknown result |
+| `bool` | a constant | runs the rule both ways and joins the results |
+| `tuple[X, ...]` | the items of a list or tuple, each read as `X`; with `Value` they may hold `Many` | ends the rule |
+| `Operand` | a tensor, or a `Scalar` | a hyperparameter stays `Opaque`, and anything else becomes a tensor |
+| `X | Y` | the first that fits; `Tensor | None` gives the tensor where there may be one | stays so if `Opaque` is listed |
+| `Instance`, `DType`, any class | such a value | fits no overload |
+| `Value` | the argument as it is: use it for whatever does not affect the result | stays `Opaque` |
+
+A rule returns a `Tensor`, a size, a constant, a test, a tuple, a `Record`, a `SizeTuple`, a list, a dict or an `Instance`.
+"""
+
+from typing import TypeAlias
+
+from shape_engine.rules.broadcasting import may_be_one
+from shape_engine.rules.context import Context
+from shape_engine.rules.conversion import constant_of
+from shape_engine.rules.doubts import is_parametric
+from shape_engine.rules.registry import Conventions, Registry
+from shape_engine.symbolic import (
+    Condition,
+    Dim,
+    Expr,
+    Shape,
+    Size,
+    Traced,
+    Truth,
+    Variadic,
+    all_of,
+    any_of,
+    divides,
+    eq,
+    exact_quotient,
+    ge,
+    gt,
+    le,
+    lt,
+    negate,
+    product,
+    sizes_of,
+    variadic_index,
+)
+from shape_engine.values import (
+    ARRAY,
+    CONTIGUOUS,
+    TENSOR,
+    Choice,
+    Device,
+    DictValue,
+    DType,
+    External,
+    Instance,
+    Layout,
+    ListValue,
+    Many,
+    Opaque,
+    Ratio,
+    Record,
+    SizeTuple,
+    Tensor,
+    Value,
+    alternatives,
+    flattened,
+)
+
+Scalar: TypeAlias = bool | int | float | complex | Expr | Ratio | Condition | Opaque
+Operand: TypeAlias = Tensor | Scalar
+
+__all__ = [
+    "ARRAY", "CONTIGUOUS", "TENSOR", "Choice", "Condition", "Context", "Conventions", "DType", "Device", "DictValue",
+    "Dim", "Expr", "External", "Instance", "Layout", "ListValue", "Many", "Opaque", "Operand", "Ratio", "Record",
+    "Registry", "Scalar", "Shape", "Size", "SizeTuple", "Tensor", "Traced", "Truth", "Value", "Variadic", "all_of",
+    "alternatives", "any_of", "constant_of", "divides", "eq", "exact_quotient", "flattened", "ge", "gt",
+    "is_parametric", "le", "lt", "may_be_one", "negate", "product", "sizes_of", "variadic_index",
+]  # fmt: skip

@@ -1,0 +1,116 @@
+"""The part of a rule's context that broadcasts."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from shape_engine.rules.axes import Axes
+from shape_engine.symbolic import Dim, Role, Shape, Size, Symbol, Variadic, lone_symbol, symbols_of, variadic_index
+from shape_engine.values import Tensor
+
+_CODE = "broadcast-mismatch"
+_MESSAGE = "{op} cannot broadcast {} with {}: {actual} against {expected}"
+_MESSAGE_ONTO = "{op} cannot broadcast {} to {}: {actual} against {expected}"
+
+
+def may_be_one(size: Size) -> bool:
+    """Whether the size is 1 often enough that broadcasting it against another says nothing about either."""
+    symbol = lone_symbol(size)
+    if symbol is None:
+        return size == 1
+    return symbol.may_be_one or (symbol.cases is not None and any(map(may_be_one, symbol.cases[1:])))
+
+
+def _is_lost(size: Size) -> bool:
+    symbol = lone_symbol(size)
+    return symbol is not None and symbol.role is Role.UNKNOWN and symbol.cases is None
+
+
+def _follows_an_input(shape: Shape) -> bool:
+    """Whether a shape of known rank starts with an axis that came from an input, as activations do."""
+    first = shape[0] if shape else 1
+    return not isinstance(first, Variadic) and any(s.role is not Role.PARAMETER for s in symbols_of(first))
+
+
+class Broadcasting(Axes):
+    __slots__ = ()
+
+    def broadcast(self, *operands: Tensor | Shape) -> Shape:
+        """The shape that the operands broadcast to. Two symbolic sizes are equal unless one is known to be 1 at times."""
+        result = self.shape(operands[0]) if operands else ()
+        for operand in operands[1:]:
+            result = self._broadcast_two(self.shape(result), self.shape(operand))
+        return result
+
+    def require_broadcasts_to(self, x: Tensor | Shape, target: Tensor | Shape) -> None:
+        """Fail unless `x` broadcasts to `target` and leaves it as it is."""
+        a, b = self.shape(x), self.shape(target)
+        if variadic_index(b) is None and sum(not isinstance(dim, Variadic) for dim in a) > len(b):
+            self.fail(_CODE, "{op} cannot broadcast {} to {}", a, b)
+        for p, q in zip(reversed(a), reversed(b), strict=False):
+            if isinstance(p, Variadic) or isinstance(q, Variadic):
+                break
+            if not may_be_one(p) and not _is_lost(p) and (q != 1 or isinstance(p, int)):
+                self.require_equal(p, q, _CODE, _MESSAGE_ONTO, a, b)
+
+    def _broadcast_two(self, a: Shape, b: Shape) -> Shape:
+        if a == b or not b:
+            return a
+        tail: list[Dim] = []
+        left, right = a, b
+        while left and right:
+            p, q = left[-1], right[-1]
+            if p is q:
+                tail.append(p)
+            elif isinstance(p, Variadic) or isinstance(q, Variadic):
+                return (*self._broadcast_open(left, right, len(a) >= 3 or len(b) >= 3), *reversed(tail))
+            else:
+                tail.append(self._broadcast_sizes(p, q, a, b))
+            left, right = left[:-1], right[:-1]
+        return (*(left or right), *reversed(tail))
+
+    def _broadcast_sizes(self, p: Size, q: Size, a: Shape, b: Shape) -> Size:
+        p, q = self.resolve(p), self.resolve(q)
+        if p == 1 or q == 1:
+            return p if q == 1 else q
+        if self.same(p, q):
+            self._host.verified()
+            return p
+        if may_be_one(p) and may_be_one(q):
+            return self._either(may_be_one=True)
+        for weak, other in ((q, p), (p, q)):
+            if may_be_one(weak):
+                return other
+        if _is_lost(p) or _is_lost(q):
+            return p if _is_lost(q) else q
+        return self.require_equal(p, q, _CODE, _MESSAGE, a, b)
+
+    def _either(self, may_be_one: bool) -> Size:
+        size = self.fresh("it is not known which of two sizes is broadcast")
+        cast("Symbol", lone_symbol(size)).may_be_one = may_be_one
+        return size
+
+    def _broadcast_open(self, a: Shape, b: Shape, is_wide: bool) -> Shape:
+        """At least one of the two ends with its variadic part."""
+        for known, other in ((a, b), (b, a)):
+            if variadic_index(known) is None:
+                if all(dim == 1 for dim in known) and (len(known) == 1 or len(other) > 1):
+                    return other
+                # An operand of unknown rank is taken to add no axes to an activation.
+                if _follows_an_input(known) and (is_wide or known is a) and len(other) - 1 <= len(known):
+                    return tuple(self._either(True) if may_be_one(cast("Size", dim)) else dim for dim in known)
+        for known, other in ((a, b), (b, a)):
+            axes = other[-1]
+            if not isinstance(known[-1], Variadic) and isinstance(axes, Variadic):
+                if len(other) == 1 and not axes.loose and not axes.rigid and not may_be_one(known[-1]):
+                    self.trailing(other, 1)
+                    return self._broadcast_two(self.shape(a), self.shape(b))
+                last = known[variadic_index(known) or 0 :]
+                sizes = [self._either(True) if may_be_one(d) else d for d in last if not isinstance(d, Variadic)]
+                return (self._any_axes(axes), *sizes)
+        return (self._any_axes(cast("Variadic", a[-1]), cast("Variadic", b[-1])),)
+
+    def _any_axes(self, *sources: Variadic) -> Variadic:
+        axes = self.fresh_axes("an operand has no known shape")
+        axes.reason = next((source.reason for source in sources if source.reason), axes.reason)
+        return axes

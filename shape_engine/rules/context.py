@@ -1,0 +1,87 @@
+"""The first argument of every rule."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from shape_engine.places import Reason
+from shape_engine.rules.broadcasting import Broadcasting
+from shape_engine.rules.conversion import converter
+from shape_engine.rules.signals import GiveUp, NoMatch
+from shape_engine.values import ABSENT, Bound, External, Instance, Opaque, Store, Value, present, unknown
+
+
+class Context(Broadcasting):
+    """With the methods of its bases, for sizes and shapes, and these, for objects and calls."""
+
+    __slots__ = ()
+
+    def convert(self, value: Value, annotation: object) -> Any:
+        """Read a value as a parameter with this annotation would, and give up if it is something else."""
+        try:
+            return converter(annotation)(self._host.facts, value)
+        except NoMatch:
+            raise GiveUp("an argument is not understood") from None
+
+    def unknown(self, why: str) -> Opaque:
+        """A value about which nothing is known."""
+        return unknown(Reason(why, self._host.place))
+
+    def number(self, why: str = "this number depends on data") -> Opaque:
+        """A Python number whose value is not known. As a size it is new, and stays the same one."""
+        return unknown(Reason(why, self._host.place), "number")
+
+    def get(self, instance: Value, name: str, annotation: object = object) -> Any:
+        """An attribute, read as `convert` does."""
+        value = present(instance.cells.get(name, ABSENT)) if isinstance(instance, Instance) else ABSENT
+        return self.convert(self._host.attribute(instance, name) if value is ABSENT else value, annotation)
+
+    def set(self, instance: Store, /, **attributes: Value) -> None:
+        """Set attributes. A list among them is stored as a tuple."""
+        for name, value in attributes.items():
+            self._host.write(instance, name, tuple(value) if isinstance(value, list) else value)
+
+    def new(self, cls: str, /, **attributes: Value) -> Instance:
+        """An instance of a declared class, without a call of its `__init__`."""
+        instance = Instance(External(cls), self._host.place)
+        self.set(instance, **attributes)
+        return instance
+
+    def is_instance(self, value: Value, cls: str) -> bool:
+        """Whether the value is certainly an instance of a declared class."""
+        return self._host.is_instance(value, cls)
+
+    def call(self, function: Value, /, *args: Value, **kwargs: Value) -> Value:
+        """Call a value, or a rule by its dotted name. A failure in it ends this rule too."""
+        return self._host.call(External(function) if isinstance(function, str) else function, args, kwargs)
+
+    def call_method(self, receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
+        return self._host.call(self._host.attribute(receiver, name), args, kwargs)
+
+    def partial(self, function: Value, /, *args: Value, **kwargs: Value) -> Value:
+        """A callable value: `function`, or the rule of that name, with some arguments supplied."""
+        return Bound(External(function) if isinstance(function, str) else function, args, kwargs)
+
+    def items(self, iterable: Value) -> tuple[Value, ...]:
+        """What a loop over the value would see. A run of unknown length is one `Many`."""
+        return self._host.items(iterable)
+
+    def chain(self, layers: Value, value: Value) -> Value:
+        """Pass a value through each of some callables in turn."""
+        return self._host.chain(layers, value)
+
+    def replace_receiver(self, value: Value) -> None:
+        """For a method that changes a tensor in place: the variable that held the receiver now holds `value`."""
+        self._host.replace_receiver(value)
+
+    def setting(self, name: str, default: Value = None) -> Any:
+        """Global state of the library, such as the default dtype or an active autocast."""
+        return self._host.settings.cells.get(name, default)
+
+    def change_setting(self, name: str, value: Value) -> None:
+        self._host.write(self._host.settings, name, value)
+
+    @property
+    def is_generic(self) -> bool:
+        """True while a class is built to stand for all its instances, which may get any dtype and any device."""
+        return self._host.is_generic

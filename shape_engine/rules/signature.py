@@ -1,0 +1,68 @@
+"""Binding a call's arguments to a rule's parameters."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+
+from shape_engine.rules.conversion import Converter, converter, shape_of_arguments
+from shape_engine.rules.signals import NoMatch
+from shape_engine.symbolic import Facts, Shape, Variadic
+from shape_engine.values import Many, Value, settle_items, unknown
+
+UNKNOWN_KEYWORDS = "**"
+"""The keyword under which a call carries a `**kwargs` whose keys are not known."""
+_KIND = inspect.Parameter
+
+
+class RuleSignature:
+    def __init__(self, function: Callable[..., object]) -> None:
+        parameters = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
+        named = [p for p in parameters if p.kind not in (_KIND.VAR_POSITIONAL, _KIND.VAR_KEYWORD)]
+        self.positional = [p.name for p in named if p.kind is not _KIND.KEYWORD_ONLY]
+        self.converters = {p.name: converter(p.annotation) for p in named}
+        self.defaults = {p.name: p.default for p in named if p.default is not _KIND.empty}
+        self.rest = next((p.annotation for p in parameters if p.kind is _KIND.VAR_POSITIONAL), None)
+        self.keywords: Converter | None = next(
+            (converter(p.annotation) for p in parameters if p.kind is _KIND.VAR_KEYWORD), None
+        )
+        self.returns = function.__annotations__.get("return")
+
+    def bind(
+        self, facts: Facts, args: Sequence[Value], kwargs: dict[str, Value]
+    ) -> tuple[list[Value], dict[str, Value]]:
+        args = settle_items(tuple(args), facts)
+        count = len(self.positional)
+        if (len(args) > count and self.rest is None) or any(isinstance(a, Many | Variadic) for a in args[:count]):
+            raise NoMatch
+        given = dict(zip(self.positional, args, strict=False))
+        extra: dict[str, Value] = {}
+        for name, value in kwargs.items():
+            if name in given:
+                raise NoMatch
+            if name in self.converters:
+                given[name] = value
+            elif name == UNKNOWN_KEYWORDS:
+                continue
+            elif self.keywords is None:
+                raise NoMatch
+            else:
+                extra[name] = self.keywords(facts, value)
+        for name in self.converters:
+            if name not in given and name not in self.defaults:
+                if UNKNOWN_KEYWORDS not in kwargs:
+                    raise NoMatch
+                given[name] = unknown(None)
+        values = {name: self.converters[name](facts, value) for name, value in given.items()}
+        positional = [values.pop(name) if name in values else self.defaults[name] for name in self.positional]
+        return [*positional, *self._rest(facts, args[count:])], values | extra
+
+    def _rest(self, facts: Facts, args: Sequence[Value]) -> Sequence[Value]:
+        if not args:
+            return ()
+        if self.rest == Shape:
+            return shape_of_arguments(facts, tuple(args))
+        convert = converter(self.rest)
+        if self.rest is not object and any(isinstance(arg, Many | Variadic) for arg in args):
+            raise NoMatch
+        return [convert(facts, arg) for arg in args]

@@ -1,0 +1,123 @@
+"""Tests whose outcome is not known: on sizes, or on anything else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from shape_engine.symbolic.terms import Expr, Size, Variadic
+
+
+class Condition:
+    __slots__ = ()
+
+
+Truth: TypeAlias = bool | Condition
+
+
+class Flag(Condition):
+    """A test that is only ever equal to itself, such as `self.training` or `mask is None`."""
+
+    __slots__ = ("default", "excludes")
+
+    def __init__(self, default: bool | None = None) -> None:
+        self.default = default
+        self.excludes: list[Flag] = []
+        """The flags that are false when this one is true."""
+
+
+@dataclass(frozen=True, slots=True)
+class Zero(Condition):
+    size: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class NonNegative(Condition):
+    size: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Not(Condition):
+    inner: Condition
+
+
+@dataclass(frozen=True, slots=True)
+class All(Condition):
+    parts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class HasLength(Condition):
+    """`axes` stands for exactly `length` axes."""
+
+    axes: Variadic
+    length: int
+
+
+def eq(a: Size, b: Size) -> Truth:
+    difference = a - b
+    if isinstance(difference, int):
+        return difference == 0
+    flipped = -difference
+    assert isinstance(flipped, Expr)
+    return Zero(difference if difference.terms[-1][1] > 0 else flipped)
+
+
+def ge(a: Size, b: Size) -> Truth:
+    difference = a - b
+    if isinstance(difference, int):
+        return difference >= 0
+    if difference.terms[-1][1] > 0:
+        return NonNegative(difference)
+    return negate(ge(b, a + 1))
+
+
+def le(a: Size, b: Size) -> Truth:
+    return ge(b, a)
+
+
+def gt(a: Size, b: Size) -> Truth:
+    return ge(a, b + 1)
+
+
+def lt(a: Size, b: Size) -> Truth:
+    return ge(b, a + 1)
+
+
+def divides(divisor: Size, size: Size) -> Truth:
+    return eq(size, 0) if divisor == 0 else eq(size % divisor, 0)
+
+
+def negate(test: Truth) -> Truth:
+    if isinstance(test, bool):
+        return not test
+    return test.inner if isinstance(test, Not) else Not(test)
+
+
+def all_of(tests: Iterable[Truth]) -> Truth:
+    parts: dict[Condition, None] = {}
+    for test in tests:
+        if test is False:
+            return False
+        if isinstance(test, Condition):
+            parts.update(dict.fromkeys(test.parts if isinstance(test, All) else (test,)))
+    if any(isinstance(part, Not) and part.inner in parts for part in parts):
+        return False
+    if len(parts) <= 1:
+        return next(iter(parts), True)
+    return All(tuple(parts))
+
+
+def any_of(tests: Iterable[Truth]) -> Truth:
+    return negate(all_of(map(negate, tests)))
+
+
+def either(test: Condition, if_true: Truth, if_false: Truth) -> Truth:
+    if if_true == if_false:
+        return if_true
+    if isinstance(if_true, bool):
+        return any_of((test, if_false)) if if_true else all_of((negate(test), if_false))
+    if isinstance(if_false, bool):
+        return any_of((negate(test), if_true)) if if_false else all_of((test, if_true))
+    return any_of((all_of((test, if_true)), all_of((negate(test), if_false))))

@@ -1,0 +1,268 @@
+"""What is known about sizes and conditions on one path through the code."""
+
+from __future__ import annotations
+
+import math
+
+from shape_engine.symbolic.conditions import All, Condition, Flag, HasLength, NonNegative, Not, Truth, Zero, eq, negate
+from shape_engine.symbolic.division import common_factor, split_multiples, without
+from shape_engine.symbolic.rows import close
+from shape_engine.symbolic.substitution import Substitution
+from shape_engine.symbolic.terms import (
+    Atom,
+    Compound,
+    Expr,
+    Role,
+    Shape,
+    Size,
+    Symbol,
+    Variadic,
+    ordered,
+    symbols_of,
+    term,
+)
+
+MAX_CASE_SPLITS = 2
+MAX_REMEMBERED = 48
+"""How many inequalities, and how many divisibilities, are kept. The oldest go first."""
+
+
+class Facts(Substitution):
+    """Every question has three answers: True (proven), False (refuted) and None (undecided)."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.outcomes: dict[Condition, bool] = {}
+
+    def copy(self) -> Facts:
+        other = Facts.__new__(Facts)
+        other.become(self)
+        return other
+
+    def become(self, other: Facts) -> None:
+        self.bindings, self.rows, self.outcomes = other.bindings.copy(), other.rows.copy(), other.outcomes.copy()
+        self.multiples, self.inequalities = other.multiples, other.inequalities
+        self._resolved, self._provers = other._resolved, other._provers
+
+    def intersection(self, other: Facts) -> Facts:
+        """What holds on both paths."""
+        result = Facts()
+        result.bindings = {
+            atom: size
+            for atom, size in self.bindings.items()
+            if other.bindings.get(atom) is size or other.resolve(atom.expr) == other.resolve(size)
+        }
+        result.rows = {axes: row for axes, row in self.rows.items() if other.rows.get(axes) == row}
+        result.outcomes = {test: value for test, value in self.outcomes.items() if other.outcomes.get(test) is value}
+        result.multiples = [pair for pair in self.multiples if pair in other.multiples]
+        result.inequalities = [size for size in self.inequalities if size in other.inequalities]
+        return result
+
+    # Questions
+
+    def equal(self, a: Size, b: Size) -> bool | None:
+        """Whether two sizes are equal, sizes being positive."""
+        if a is b:
+            return True
+        a, b = self.resolve(a), self.resolve(b)
+        if isinstance(a, int) and isinstance(b, int):
+            return a == b
+        difference = self.resolve(a - b)
+        answer = self._is_zero(difference, True, MAX_CASE_SPLITS)
+        return None if answer is False and _vanishes_with_an_offset(difference, a, b) else answer
+
+    def decide(self, test: Truth, typical: bool = False) -> bool | None:
+        """The outcome of a test. See `Prover` for `typical`."""
+        if isinstance(test, bool):
+            return test
+        known = self.outcomes.get(test)
+        if known is not None:
+            return known
+        match test:
+            case Not(inner):
+                outcome = self.decide(inner, typical)
+                return None if outcome is None else not outcome
+            case All(parts):
+                outcomes = [self.decide(part, typical) for part in parts]
+                return False if False in outcomes else None if None in outcomes else True
+            case Zero(size):
+                return self._is_zero(self.resolve(size), typical, 0)
+            case NonNegative(size):
+                resolved, prover = self.resolve(size), self.prover(typical)
+                return True if prover.non_negative(resolved) else False if prover.non_negative(-resolved - 1) else None
+            case HasLength(axes, length):
+                row = self.shape((axes,))
+                if any(isinstance(dim, Variadic) for dim in row):
+                    return False if len(row) - 1 > length else None
+                return len(row) == length
+        return None
+
+    def simplest(self, difference: Size) -> Size:
+        """A size that is zero exactly when the resolved `difference` is, with factors and exact floors taken out."""
+        for _ in range(3):
+            floor = self.exact_floor(difference)
+            if floor is None:
+                break
+            times, rest = split_multiples(difference, (floor,), 1)
+            difference = self.resolve(times * floor.left + rest * floor.right)
+        if isinstance(difference, int) or difference.atom:
+            return difference
+        shared, coefficient = common_factor(difference)
+        if len(difference.terms) > 1:
+            shared = tuple(atom for atom in shared if self.prover().low(atom.expr))
+        else:
+            shared = ()
+        return split_multiples(difference, shared, coefficient)[0]
+
+    def _is_zero(self, size: Size, typical: bool, splits: int) -> bool | None:
+        if typical:
+            size = self.simplest(size)
+        if isinstance(size, int):
+            return size == 0
+        if self.outcomes and (known := self.outcomes.get(_as_condition(eq(size, 0)))) is not None:
+            return known
+        if any(symbol.varying for symbol in size.symbols):
+            return None
+        prover = self.prover(typical)
+        if prover.non_negative(size - 1) or prover.non_negative(-size - 1):
+            return False
+        if size.const % math.gcd(*[c for _, c in size.terms]) and not any(symbol.real for symbol in size.symbols):
+            return False
+        joined = [symbol for symbol in ordered(size.symbols) if symbol.cases] if splits else []
+        if joined and joined[-1].cases:
+            answers = set()
+            for outcome in (True, False):
+                branch = self.copy()
+                branch.assume(joined[-1].cases[0], outcome)
+                answers.add(branch._is_zero(branch.resolve(size), typical, splits - 1))
+                if None in answers:
+                    return None
+            return answers.pop() if len(answers) == 1 else None
+        return None
+
+    # Learning
+
+    def assume(self, test: Truth, outcome: bool = True) -> None:
+        if isinstance(test, bool):
+            return
+        if isinstance(test, Not):
+            self.assume(test.inner, not outcome)
+            return
+        match test:
+            case All(parts) if outcome:
+                for part in parts:
+                    self.assume(part)
+            case All(parts):
+                open_parts = [part for part in parts if self.decide(part) is not True]
+                if len(open_parts) == 1:
+                    self.assume(negate(open_parts[0]))
+            case Flag() if outcome:
+                self.outcomes.update(dict.fromkeys(test.excludes, False))
+            case Zero(size) if outcome:
+                self.learn_equal(size, 0, rigid_too=True)
+            case NonNegative(size):
+                bound = size if outcome else -size - 1
+                if isinstance(bound, Expr) and not any(symbol.varying for symbol in size.symbols):
+                    self.inequalities = [*self.inequalities[-MAX_REMEMBERED:], bound]
+            case HasLength(axes, length) if outcome:
+                close(self, (axes,), length)
+        self.outcomes[test] = outcome
+        self._forget()
+
+    def bind_axes(self, axes: Variadic, row: Shape) -> None:
+        if axes not in row:
+            self.rows[axes] = row
+            self._forget()
+
+    def learn_multiple(self, a: Size, b: Size) -> None:
+        """`b` divides `a`."""
+        a, b = self.resolve(a), self.resolve(b)
+        if b != 0 and a % b != 0 and not self.is_multiple(a, b):
+            self.multiples = [*self.multiples[-MAX_REMEMBERED:], (a, b)]
+            self._forget()
+
+    def learn_equal(self, a: Size, b: Size, rigid_too: bool = False) -> None:
+        raw = self.resolve(self.resolve(a) - self.resolve(b))
+        if isinstance(raw, int) or any(symbol.varying for symbol in raw.symbols):
+            return
+        if isinstance(raw.atom, Compound) and raw.atom.op == "%":
+            self.learn_multiple(raw.atom.left, raw.atom.right)
+            return
+        if self._learn_exact_floor(raw) and self.resolve(raw) == 0:
+            return
+        strongest = Role.RIGID if rigid_too else Role.PARAMETER
+        simple = self.simplest(raw)
+        if not (self._eliminate(raw, Role.AXIS, divide=False) or self._eliminate(simple, strongest, divide=True)):
+            self.outcomes[_as_condition(eq(simple, 0))] = True
+        self._forget()
+
+    def _learn_exact_floor(self, difference: Expr) -> bool:
+        """From `k * b * (a // b) == k * a`, learn that `b` divides `a`."""
+        for monomial, coefficient in difference.terms:
+            for atom in monomial:
+                if isinstance(atom, Compound) and atom.op == "//":
+                    weight = term(without(monomial, (atom,)) or (), coefficient)
+                    if (difference - weight * atom.expr) * atom.right + weight * atom.left == 0:
+                        self.learn_multiple(atom.left, atom.right)
+                        return True
+        return False
+
+    def _eliminate(self, difference: Size, strongest: Role, divide: bool) -> bool:
+        """Solve `difference == 0` for its weakest atom, and bind that."""
+        if isinstance(difference, int):
+            return False
+        weakest = min(symbol.role for symbol in difference.symbols)
+        options: list[tuple[tuple[int, ...], Atom, Size, Size]] = []
+        for monomial, coefficient in difference.terms:
+            rest = difference - term(monomial, coefficient)
+            for atom in monomial:
+                role = min(symbol.role for symbol in atom.symbols)
+                weight = term(without(monomial, (atom,)) or (), coefficient)
+                is_unit = weight in (1, -1)
+                if role > strongest or (role > weakest and role >= Role.PARAMETER) or _mentions(rest, atom):
+                    continue
+                if not is_unit and not (divide and _can_divide(atom, weight, rest)):
+                    continue
+                joined = isinstance(atom, Symbol) and atom.cases is not None and atom.name is not None
+                rank = (not is_unit, isinstance(atom, Compound), role + joined, -atom.order[0])
+                options.append((rank, atom, weight, rest))
+        if not options:
+            return False
+        _, atom, weight, rest = min(options, key=lambda option: option[0])
+        if self.prover().non_negative(-weight):
+            weight, rest = -weight, -rest
+        self.learn_multiple(-rest, weight)
+        self.bindings[atom] = -rest // weight
+        return True
+
+
+def _as_condition(test: Truth) -> Condition:
+    return test if isinstance(test, Condition) else Flag()
+
+
+def _mentions(size: Size, atom: Atom) -> bool:
+    return atom.symbols <= symbols_of(size)
+
+
+def _can_divide(atom: Atom, weight: Size, rest: Size) -> bool:
+    """Whether `atom = -rest // weight` states an input's axis in terms of parameters, which is worth knowing."""
+    others = symbols_of(weight) | symbols_of(rest)
+    return (
+        isinstance(atom, Symbol)
+        and atom.role <= Role.AXIS
+        and rest != 0
+        and atom not in others
+        and all(symbol.role >= Role.PARAMETER for symbol in symbols_of(weight))
+    )
+
+
+def _vanishes_with_an_offset(difference: Size, a: Size, b: Size) -> bool:
+    """Whether `a` is `b` plus parameters that may well be zero, as in `n + extra` against `n`."""
+    if isinstance(difference, int) or difference.const:
+        return False
+    shared = symbols_of(a) & symbols_of(b)
+
+    def may_be_zero(atom: Atom) -> bool:
+        return any(s.role is Role.PARAMETER and not s.default and s not in shared for s in atom.symbols)
+
+    return a != 0 and b != 0 and all(any(map(may_be_zero, monomial)) for monomial, _ in difference.terms)

@@ -1,0 +1,160 @@
+"""Rewriting sizes and shapes by what has been learned."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+
+from shape_engine.symbolic.bounds import Prover
+from shape_engine.symbolic.conditions import Truth
+from shape_engine.symbolic.division import exact_quotient, without
+from shape_engine.symbolic.terms import (
+    Atom,
+    Compound,
+    Dim,
+    Expr,
+    Shape,
+    Size,
+    Symbol,
+    Variadic,
+    compound,
+    extremum,
+    power,
+    product,
+    term,
+    truncate,
+)
+
+
+class Substitution(ABC):
+    """The part of `Facts` that turns a size into its normal form."""
+
+    def __init__(self) -> None:
+        self.bindings: dict[Atom, Size] = {}
+        self.rows: dict[Variadic, Shape] = {}
+        self.multiples: list[tuple[Size, Size]] = []
+        """Pairs `(a, b)` where `b` divides `a`."""
+        self.inequalities: list[Expr] = []
+        """Sizes that are not negative."""
+        self._forget()
+
+    @abstractmethod
+    def decide(self, test: Truth) -> bool | None: ...
+
+    def _forget(self) -> None:
+        """Drop what was derived from the facts. The caches are replaced, since a copy may share them."""
+        self._resolved: dict[Expr, Size] = {}
+        self._provers: dict[bool, Prover] = {}
+
+    def prover(self, typical: bool = True) -> Prover:
+        found = self._provers.get(typical)
+        if found is None:
+            known: list[Expr] = []
+            found = self._provers[typical] = Prover(known, typical)
+            known += [size for size in map(self.resolve, self.inequalities) if isinstance(size, Expr)]
+        return found
+
+    def resolve(self, size: Size) -> Size:
+        if isinstance(size, int):
+            return size
+        resolved = self._resolved
+        found = resolved.get(size)
+        if found is None:
+            resolved[size] = size  # A cycle among the facts stops here.
+            try:
+                found = resolved[size] = self._atom(size.atom) if size.atom else self._polynomial(size)
+            except ArithmeticError:
+                return size
+        return found
+
+    def shape(self, shape: Shape) -> Shape:
+        """The shape with every size resolved, and with what is known of its variadic part spelled out."""
+        result: list[Dim] = []
+        for dim in shape:
+            if isinstance(dim, Expr):
+                result.append(self.resolve(dim))
+            elif isinstance(dim, Variadic) and (row := self._row(dim)) is not None:
+                result += self.shape(row)
+            else:
+                result.append(dim)
+        return tuple(result)
+
+    def minimum(self, a: Size, b: Size, typical: bool = True) -> Size:
+        a, b, prover = self.resolve(a), self.resolve(b), self.prover(typical)
+        return a if prover.non_negative(b - a) else b if prover.non_negative(a - b) else extremum("min", a, b)
+
+    def maximum(self, a: Size, b: Size, typical: bool = True) -> Size:
+        a, b, prover = self.resolve(a), self.resolve(b), self.prover(typical)
+        return a if prover.non_negative(a - b) else b if prover.non_negative(b - a) else extremum("max", a, b)
+
+    def is_multiple(self, a: Size, b: Size) -> bool:
+        """Whether `b` was learned to divide `a`. Both are resolved."""
+        for known, divisor in self.multiples:
+            known, divisor = self.resolve(known), self.resolve(divisor)
+            if exact_quotient(a, known) is not None and exact_quotient(divisor, b) is not None:
+                return True
+        return False
+
+    def exact_floor(self, size: Size) -> Compound | None:
+        """A floor division in `size` that leaves no remainder."""
+        if self.multiples and isinstance(size, Expr):
+            for monomial, _ in size.terms:
+                for atom in monomial:
+                    if isinstance(atom, Compound) and atom.op == "//" and self.is_multiple(atom.left, atom.right):
+                        return atom
+        return None
+
+    def _row(self, axes: Variadic) -> Shape | None:
+        row = self.rows.get(axes)
+        if row is None and axes.cases and (outcome := self.decide(axes.cases[0])) is not None:
+            return axes.cases[1] if outcome else axes.cases[2]
+        return row
+
+    def _polynomial(self, size: Expr) -> Size:
+        total: Size = size
+        if any(self.resolve(atom.expr) is not atom.expr for monomial, _ in size.terms for atom in monomial):
+            total = size.const
+            for monomial, coefficient in size.terms:
+                total = total + product([self.resolve(atom.expr) for atom in monomial]) * coefficient
+        return self._cancel_floors(total) if self.multiples and isinstance(total, Expr) else total
+
+    def _cancel_floors(self, size: Expr) -> Size:
+        """Turn `b * (a // b)` into `a` where the division is exact."""
+        for monomial, coefficient in size.terms:
+            for atom in monomial:
+                if isinstance(atom, Compound) and atom.op == "//":
+                    rest = exact_quotient(term(without(monomial, (atom,)) or (), coefficient), atom.right)
+                    if rest is not None and self.is_multiple(atom.left, atom.right):
+                        return self.resolve(size - term(monomial, coefficient) + rest * atom.left)
+        return size
+
+    def _atom(self, atom: Atom) -> Size:
+        bound = self.bindings.get(atom)
+        if bound is not None:
+            return self.resolve(bound)
+        if isinstance(atom, Symbol):
+            if atom.cases and (outcome := self.decide(atom.cases[0])) is not None:
+                return self.resolve(atom.cases[1] if outcome else atom.cases[2])
+            return atom.expr
+        assert isinstance(atom, Compound)
+        return self.resolve(self._operation(atom, self.resolve(atom.left), self.resolve(atom.right)))
+
+    def _operation(self, atom: Compound, a: Size, b: Size) -> Size:
+        match atom.op:
+            case "min":
+                return self.minimum(a, b, typical=False)
+            case "max":
+                return self.maximum(a, b, typical=False)
+            case "**":
+                return power(a, b)
+            case "int":
+                return a if isinstance(a, int) else truncate(a) if a.atom else compound("int", a, 0)
+            case "%":
+                return 0 if self.is_multiple(a, b) else a % b
+        inner = self.exact_floor(b)
+        if inner is not None and (others := exact_quotient(b, inner.expr)) is not None:
+            return (a * inner.right) // (others * inner.left)
+        if a == -1 and isinstance(b, Expr) and self.prover().non_negative(b - 1):
+            return -1
+        if isinstance(a, Expr) and isinstance(b, int) and 0 < a.const < b and self.is_multiple(a - a.const, b):
+            return (a - a.const) // b
+        return a // b

@@ -1,0 +1,123 @@
+"""Lists and dicts, and values that depend on a branch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import cast
+
+from shape_engine.symbolic import Condition, Facts, Size, Variadic
+from shape_engine.values.store import ABSENT, Store, Value
+
+OTHER_KEYS = object()
+"""The key under which a dict keeps a value for the entries whose keys are not known."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Many:
+    """Inside a list or tuple: `items`, repeated `count` times. With a `guard`, they are there once if it holds."""
+
+    items: tuple[Value, ...]
+    count: Size
+    guard: Condition | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Choice:
+    """One of two values that cannot be described as one."""
+
+    test: Condition
+    if_true: Value
+    if_false: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Ratio:
+    """The result of a true division of sizes."""
+
+    top: Size
+    bottom: Size
+
+
+class ListValue(Store):
+    """A list, a set, or what an iterator will yield."""
+
+    __slots__ = ("kind",)
+
+    def __init__(self, items: Iterable[Value] = (), kind: str = "list") -> None:
+        super().__init__({"items": tuple(items)})
+        self.kind = kind
+
+    @property
+    def items(self) -> tuple[Value, ...]:
+        return cast("tuple[Value, ...]", self.cells["items"])
+
+
+class DictValue(Store):
+    __slots__ = ()
+
+    def entries(self) -> list[tuple[Value, Value]]:
+        return [(key, present(value)) for key, value in self.cells.items() if key is not OTHER_KEYS]
+
+
+def is_exact(items: tuple[Value, ...]) -> bool:
+    """Whether the number of items is known."""
+    return not any(isinstance(item, Many | Variadic) for item in items)
+
+
+def settle(value: Value, facts: Facts) -> Value:
+    """The value without the alternatives that the facts rule out."""
+    while isinstance(value, Choice):
+        outcome = facts.decide(value.test)
+        if outcome is None:
+            break
+        value = value.if_true if outcome else value.if_false
+    return value
+
+
+def settle_items(items: tuple[Value, ...], facts: Facts) -> tuple[Value, ...]:
+    """The items with what is known of their repeated and variadic parts spelled out."""
+    if is_exact(items):
+        return items
+    result: list[Value] = []
+    for item in items:
+        if isinstance(item, Variadic):
+            result += facts.shape((item,))
+        elif not isinstance(item, Many):
+            result.append(item)
+        elif item.guard is not None and (outcome := facts.decide(item.guard)) is not None:
+            result += settle_items(item.items, facts) if outcome else ()
+        elif facts.resolve(item.count) != 0:
+            result.append(item)
+    return tuple(result)
+
+
+def alternatives(value: Value) -> Iterator[Value]:
+    if isinstance(value, Choice):
+        yield from alternatives(value.if_true)
+        yield from alternatives(value.if_false)
+    else:
+        yield value
+
+
+def excluding(value: Value, unwanted: Value) -> Value:
+    """The value on the paths where it is not `unwanted`."""
+    if not isinstance(value, Choice):
+        return value
+    a, b = excluding(value.if_true, unwanted), excluding(value.if_false, unwanted)
+    if a is value.if_true and b is value.if_false and unwanted is not a and unwanted is not b:
+        return value
+    return b if a is unwanted else a if b is unwanted else Choice(value.test, a, b)
+
+
+def present(value: Value) -> Value:
+    return excluding(value, ABSENT)
+
+
+def flattened(items: tuple[Value, ...]) -> Iterator[Value]:
+    """Every item that may be there, each once."""
+    for item in items:
+        if isinstance(item, Many):
+            yield from flattened(item.items)
+        else:
+            yield item

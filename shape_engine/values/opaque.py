@@ -1,0 +1,145 @@
+"""Values that are not known: parameters, fields of configs, and results that the analysis lost."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from shape_engine.places import Place, Reason
+from shape_engine.symbolic import Condition, Expr, Flag, Role, Symbol, Truth, Variadic, eq, negate
+from shape_engine.values.store import ABSENT, Store, Value
+from shape_engine.values.tensor import Tensor
+
+if TYPE_CHECKING:
+    from shape_engine.values.objects import ClassValue
+
+OpaqueType: TypeAlias = Literal["int", "float", "number", "bool", "str", "sequence", "dict", "tensor", "object"]
+NUMERIC = ("int", "float", "number")
+
+
+class Opaque(Store):
+    """A value that becomes a size, a tensor or a test by the way it is used, and always the same one.
+
+    Its role is PARAMETER for a hyperparameter, AXIS for an input of a function, and UNKNOWN for a lost result.
+    """
+
+    __slots__ = (
+        "agreed", "candidates", "children", "cls", "default", "derived", "flags", "item", "loose", "may_be_none",
+        "name", "path", "place", "reason", "role", "symbol", "tensor", "type", "varying",
+    )  # fmt: skip
+
+    def __init__(
+        self, role: Role, name: str | None = None, place: Place | None = None, reason: Reason | None = None
+    ) -> None:
+        super().__init__()
+        self.role = role
+        self.name = self.path = name
+        self.place = place
+        self.reason = reason
+        self.type: OpaqueType | None = None
+        self.item: OpaqueType | None = None
+        self.default: Value = ABSENT
+        self.agreed: int | None = None
+        self.cls: ClassValue | None = None
+        self.candidates: Value = ABSENT
+        """For a class or a function passed as a parameter: what its default and its callers give."""
+        self.may_be_none = True
+        self.derived = self.varying = self.loose = False
+        self.symbol: Symbol | None = None
+        self.tensor: Tensor | None = None
+        self.children: dict[object, Value] = {}
+        self.flags: dict[object, Flag] = {}
+
+    def __repr__(self) -> str:
+        return f"Opaque({self.path or (self.reason and self.reason.text)})"
+
+    def set_default(self, default: Value) -> None:
+        self.default = default
+        if default is not None:
+            self.may_be_none = False
+        if self.type is None:
+            self.type = _TYPES.get(type(default))
+
+    def size(self) -> Expr:
+        if self.symbol is None:
+            role = Role.UNKNOWN if self.role is Role.UNKNOWN else Role.PARAMETER
+            name = None if role is Role.UNKNOWN else self.name
+            symbol = self.symbol = Symbol(name, role, low=int(role is Role.PARAMETER), place=self.place)
+            symbol.path, symbol.reason, symbol.agreed = name and self.path, self.reason, self.agreed
+            symbol.real, symbol.varying, symbol.derived = self.type == "float", self.varying, self.derived
+            if isinstance(self.default, int | float):
+                symbol.default = self.default
+                symbol.low = 1 if self.default > 0 else 0 if self.default == 0 else None
+                symbol.may_be_one = self.default == 1
+            elif self.default is None:
+                symbol.derived = True
+        return self.symbol.expr
+
+    def as_tensor(self) -> Tensor:
+        if self.tensor is None:
+            is_input = self.role is Role.AXIS
+            reason = self.reason or Reason(f"`{self.path}` has no known shape", self.place)
+            axes = Variadic(place=self.place, reason=reason)
+            axes.input, axes.loose = self.name if is_input else None, self.loose or not is_input
+            self.tensor = Tensor((axes,))
+        return self.tensor
+
+    def child(self, key: object, name: str, path: str) -> Opaque:
+        """A new attribute or item, which is remembered under `key`."""
+        found = self.children[key] = Opaque(self.role, name, self.place, self.reason)
+        found.path, found.varying, found.loose = path, self.varying, True
+        if self.role is Role.UNKNOWN:
+            found.name = found.path = None
+        return found
+
+    def flag(self, key: object, default: bool | None = None) -> Flag:
+        if key not in self.flags:
+            self.flags[key] = Flag(default)
+        return self.flags[key]
+
+    def is_none(self) -> Truth:
+        if not self.may_be_none:
+            return False
+        return self._exclusive(None, None if self.default is ABSENT else self.default is None)
+
+    def equals(self, constant: str) -> Condition:
+        return self._exclusive(constant, None if self.default is ABSENT else self.default == constant)
+
+    def truth(self) -> Truth:
+        if self.type == "object" or self.cls is not None:
+            return negate(self.is_none())
+        if self.type in NUMERIC and not self.may_be_none:
+            return negate(eq(self.size(), 0))
+        if "truth" not in self.flags:
+            known = self.default is None or isinstance(self.default, bool | int | float | str | tuple)
+            flag = self.flag("truth", bool(self.default) if known else None)
+            if isinstance(none := self.is_none(), Flag):
+                flag.excludes.append(none)
+                none.excludes.append(flag)
+        return self.flags["truth"]
+
+    def _exclusive(self, constant: str | None, default: bool | None) -> Flag:
+        key = ("is", constant)
+        if key not in self.flags:
+            others = [flag for other, flag in self.flags.items() if isinstance(other, tuple) and other[0] == "is"]
+            self.flag(key, default).excludes += others
+            for other in others:
+                other.excludes.append(self.flags[key])
+        return self.flags[key]
+
+
+_TYPES: dict[type, OpaqueType] = {bool: "bool", int: "int", float: "float", str: "str", tuple: "sequence"}
+
+
+def unknown(reason: Reason | None, type: OpaqueType | None = None) -> Opaque:
+    value = Opaque(Role.UNKNOWN, reason=reason)
+    if type is not None:
+        value.type, value.may_be_none = type, False
+    return value
+
+
+def unknown_size(reason: Reason | None, low: int | None = 1) -> Expr:
+    return Symbol(low=low, reason=reason, place=reason and reason.place).expr
+
+
+def unknown_tensor(reason: Reason | None) -> Tensor:
+    return unknown(reason or Reason("the shape was lost")).as_tensor()

@@ -1,0 +1,68 @@
+"""Mutable values, and the journal that lets a branch's writes be undone."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TypeAlias
+
+Value: TypeAlias = object
+"""Anything that an expression evaluates to. A Python constant, tuple or slice stands for itself."""
+
+_clock = itertools.count()
+
+
+class _Absent:
+    def __repr__(self) -> str:
+        return "ABSENT"
+
+
+ABSENT = _Absent()
+"""The value of a variable, attribute or key that is not there."""
+
+
+class Store:
+    """Cells that change only through a `Journal`."""
+
+    __slots__ = ("born", "cells")
+
+    def __init__(self, cells: dict[object, Value] | None = None) -> None:
+        self.cells = {} if cells is None else cells
+        self.born = next(_clock)
+
+
+Changes: TypeAlias = dict[tuple[Store, object], Value]
+
+
+class Journal:
+    """Logs the writes to stores that are older than the innermost branch. Younger stores belong to that branch."""
+
+    __slots__ = ("horizon", "trail")
+
+    def __init__(self) -> None:
+        self.trail: list[tuple[Store, object, Value]] = []
+        self.horizon = -1
+
+    def write(self, store: Store, key: object, value: Value) -> None:
+        if store.born < self.horizon:
+            self.trail.append((store, key, store.cells.get(key, ABSENT)))
+        if value is ABSENT:
+            store.cells.pop(key, None)
+        else:
+            store.cells[key] = value
+
+    def protect(self) -> None:
+        """Log the writes to every store that exists now."""
+        self.horizon = next(_clock)
+
+    def changes(self, mark: int) -> Changes:
+        """The present value of each cell that was written since the trail had `mark` entries."""
+        return {(store, key): store.cells.get(key, ABSENT) for store, key, _ in self.trail[mark:]}
+
+    def undo(self, mark: int) -> None:
+        trail = self.trail
+        while len(trail) > mark:
+            store, key, old = trail.pop()
+            if old is ABSENT:
+                store.cells.pop(key, None)
+            else:
+                store.cells[key] = old

@@ -1,0 +1,110 @@
+"""Tensors and arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from shape_engine.symbolic import Dim, Shape
+
+TENSOR = "torch.Tensor"
+ARRAY = "numpy.ndarray"
+
+
+@dataclass(frozen=True, slots=True)
+class DType:
+    """An element type, by its bare name: `float32`, `int64`, `bool`."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Device:
+    """`cpu`, `cuda` or another type of device, with its index if the code gives one."""
+
+    type: str
+    index: int | None = None
+
+    def __str__(self) -> str:
+        return self.type if self.index is None else f"{self.type}:{self.index}"
+
+
+class Layout(NamedTuple):
+    """How the axes lie in memory."""
+
+    order: tuple[int, ...] = ()
+    """The axes from the largest stride to the smallest. Empty for their own order."""
+    gaps: frozenset[int] = frozenset()
+    """The axes that cannot be merged with the next one in `order`, since that one was sliced or one was expanded."""
+
+
+CONTIGUOUS = Layout()
+NO_MARKS: frozenset[Hashable] = frozenset()
+
+
+class Tensor:
+    """An immutable description of a tensor. A field that is None is not known."""
+
+    __slots__ = ("bounds", "device", "dtype", "kind", "layout", "marks", "shape")
+
+    def __init__(
+        self,
+        shape: Shape,
+        dtype: DType | None = None,
+        device: Device | None = None,
+        layout: Layout | None = None,
+        bounds: tuple[float, float] | None = None,
+        marks: frozenset[Hashable] = NO_MARKS,
+        kind: str = TENSOR,
+    ) -> None:
+        self.shape = shape
+        self.dtype = dtype
+        self.device = device
+        self.layout = layout
+        self.bounds = bounds
+        """The least and the greatest value that an element may have."""
+        self.marks = marks
+        """Whatever rules want to remember about a tensor's history. Two branches keep the marks that they share."""
+        self.kind = kind
+        """The class whose rules serve this value's methods."""
+
+    def with_shape(self, *dims: Dim) -> Tensor:
+        """A new tensor of the same dtype, device and kind, about whose layout and values nothing is known."""
+        return Tensor(dims, self.dtype, self.device, kind=self.kind)
+
+    def replace(self, **fields: Any) -> Tensor:
+        """The same tensor but for some fields."""
+        result = Tensor(self.shape, self.dtype, self.device, self.layout, self.bounds, self.marks, self.kind)
+        for name, value in fields.items():
+            setattr(result, name, value)
+        return result
+
+    def __repr__(self) -> str:
+        return f"Tensor({list(self.shape)}, {self.dtype})"
+
+
+class SizeTuple(tuple[Dim, ...]):
+    """`torch.Size`."""
+
+    __slots__ = ()
+
+
+class Record(tuple[object, ...]):
+    """A named tuple: `Record(values=a, indices=b)`."""
+
+    fields: tuple[str, ...]
+    cls: object = None
+
+    def __new__(cls, /, **items: object) -> Self:
+        record = super().__new__(cls, items.values())
+        record.fields = tuple(items)
+        return record
+
+    def with_items(self, items: tuple[object, ...]) -> Record:
+        record = Record(**dict(zip(self.fields, items, strict=True)))
+        record.cls = self.cls
+        return record
