@@ -3,6 +3,16 @@
 from shape_engine.syntax.decoding import UnreadableSource, decode
 from shape_engine.syntax.generics import TypeParam, type_params
 from shape_engine.syntax.nodes import BROKEN, Problem
-from shape_engine.syntax.source import Source, parse
+from shape_engine.syntax.source import Source, parse, parse_expression
 
-__all__ = ["BROKEN", "Problem", "Source", "TypeParam", "UnreadableSource", "decode", "parse", "type_params"]
+__all__ = [
+    "BROKEN",
+    "Problem",
+    "Source",
+    "TypeParam",
+    "UnreadableSource",
+    "decode",
+    "parse",
+    "parse_expression",
+    "type_params",
+]

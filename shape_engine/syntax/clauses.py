@@ -19,8 +19,8 @@ _AFTER = {"@": "def _(): pass", "try": "finally: pass"}
 
 # Importing libcst takes longer than many keystrokes, so a line that is only half-typed should not reach it.
 _MAYBE_NEWER = re.compile(
-    r"""\b(?:def|class)\s+\w+\s*\[ | \btype\s+\w+\s*[=\[] | \b(?:[fF][rR]?|[rR][fF])["'].*\{ | \b(?:[tT][rR]?|[rR][tT])["']
-    | \bexcept\b.*, | \blazy\s+(?:import|from)\b | [(\[{]\s*\*.*\bfor\b""",
+    r"""\b(?:def|class)\s+\w+\s*\[ | \btype\s+\w+\s*[=\[] | \b(?:[fF][rR]?|[rR][fF])["'].*\{
+    | \b(?:[tT][rR]?|[rR][tT])["'] | \bexcept\b.*, | \blazy\s+(?:import|from)\b | [(\[{]\s*\*.*\bfor\b""",
     re.X | re.S,
 )
 

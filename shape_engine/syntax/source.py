@@ -111,6 +111,16 @@ def parse(text: str, previous: Source | None = None) -> Source:
     return Source(text, lines, tree, tuple(errors), tuple(sorted(exceeded)), code, None if whole else pieces)
 
 
+def parse_expression(text: str) -> ast.expr | None:
+    """The one expression that `text` holds, as a quoted annotation does, if it is valid and within the limits."""
+    code = "(" + text.replace("\r", "\n") + "\n,)"
+    whole = parse_whole(code, code.split("\n"))
+    match whole.statements if whole and not whole.limits else None:
+        case [ast.Expr(ast.Tuple([only]))]:
+            return only
+    return None
+
+
 def _within_limits(code: str, lines: list[str]) -> tuple[str, list[Problem]]:
     """As many whole lines from the start of the file as may be read."""
     if len(code) <= limits.MAX_FILE_CHARACTERS and len(lines) <= limits.MAX_FILE_LINES:

@@ -1,0 +1,47 @@
+"""Finds what a docstring says of each parameter, in the Google, Hugging Face, NumPy, Sphinx and PyTorch layouts."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Collection, Iterator
+
+_SECTION = re.compile(r"\s*(?:[-*] )?(\w+(?: \w+)?)(:|$)")
+_ABOUT_RESULTS = frozenset({"return", "returns", "yields", "output", "outputs", "example", "examples", "raises"})
+_ABOUT_INPUTS = frozenset({"args", "arguments", "parameters", "params", "keyword args", "inputs", "shape", "shapes"})
+_ENTRY = re.compile(
+    r"\s*(?:[-*] +|[:@](?:param|type|arg) +(?:[\w.]+ +(?=\w))?|(?:Args|Inputs?): +(?=\w+ ?[:(]))?"
+    r"[`*]*(\w+(?:, ?\w+)*)[`*]*(?=\s*[:(\[]| +(?:--? |of shape))"
+)
+
+
+def entries(docstring: str, parameters: Collection[str], main: str | None) -> Iterator[tuple[str, str]]:
+    """Parameters with the text that follows their names. "Input:" means `main`, the function's only input."""
+    lines = inspect.cleandoc(docstring).split("\n")
+    results_at = None
+    for index, line in enumerate(lines):
+        if not line:
+            continue
+        indent = len(line) - len(line.lstrip())
+        section = _SECTION.match(line)
+        title = section[1].lower() if section and section[1] not in parameters else ""
+        if title in _ABOUT_RESULTS:
+            results_at = indent
+        elif title in _ABOUT_INPUTS and results_at is not None and indent <= results_at:
+            results_at = None
+        if (results_at is not None and ":param" not in line) or not (entry := _ENTRY.match(line)):
+            continue
+        names = [name.strip() for name in entry[1].split(",")]
+        if names[0] not in parameters:
+            names = [main if main and names == ["Input"] else names[0].lower() if len(names[0]) > 1 else ""]
+        if all(name in parameters for name in names):
+            text = " ".join([line[entry.end() :], *_continuation(lines, index, indent)])
+            yield from ((name, text) for name in names)
+
+
+def _continuation(lines: list[str], index: int, indent: int) -> Iterator[str]:
+    for line in lines[index + 1 : index + 30]:
+        text = line.lstrip()
+        if text and len(line) - len(text) <= indent:
+            return
+        yield text
