@@ -26,7 +26,8 @@ _CHOICE = re.compile(r"\b(?:or|if|either|otherwise|else|when|also)\b", re.I)
 _OTHER_RANK = re.compile(r"\b(?:or|also)\b[^.]{0,30}?\b(\d)-?[dD]\b|\b(\d)-?[dD]\b[^.]{0,30}?\bor\b")
 _UP_TO_LABEL = re.compile(r".*?\b(?:shape|size)\b(?: of| is)?:?|\s*[:=]?", re.I)
 _NAMED = re.compile(
-    r"(?<![\w.])(\w+(?:, ?\w+)*)(?:\.shape|\.size\(\)|(?:'s)? shape)?\s*(?::|==?|\b(?:is|are|has|of)\b|(?<=\s)(?=[(\[]))"
+    r"(?<![\w.])(\w+(?:, ?\w+)*)(?:\.shape|\.size\(\)|(?:'s)? shape)?"
+    r"\s*(?::|==?|\b(?:is|are|has|of)\b|(?<=\s)(?=[(\[]))"
 )
 
 

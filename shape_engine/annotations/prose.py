@@ -40,7 +40,8 @@ _AXIS_WORDS = (
 )
 _AXIS_LIKE = re.compile(
     rf"(?!(?:of|to|in|is|it|or|an|as|at|by|if|no|on|be|we|so)$)(?:[^\W\d]{{1,2}}'?|[A-Z][a-z]?(?:[A-Z][a-z]?){{1,3}})|"
-    rf"\w*[_\d]\w*|(?i:n?(?:{'|'.join(_AXIS_WORDS.split())})s?)|\.\.\.|[*#]+\w*|[\w.(){{}}]+(?: ?(?:[+*%=]|//|-(?= ?\d)) ?[\w.(){{}}]+)+"
+    rf"\w*[_\d]\w*|(?i:n?(?:{'|'.join(_AXIS_WORDS.split())})s?)|\.\.\.|[*#]+\w*|"
+    rf"[\w.(){{}}]+(?: ?(?:[+*%=]|//|-(?= ?\d)) ?[\w.(){{}}]+)+"
 )
 _NAMES_OF_VALUES = (["q", "k", "v"], ["k", "v"], ["x", "y"], ["x", "y", "z"], ["i", "j"], ["x1", "y1", "x2", "y2"])
 

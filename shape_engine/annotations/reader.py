@@ -161,13 +161,12 @@ class _Reader:
             raise MalformedAnnotation(f"jaxtyping takes an array type and a shape, as in `{example}`")
         array, written = items
         alias = names.alias(written) if isinstance(written, ast.Name | ast.Attribute) else None
+        shape = None
         match alias[0] if alias else written:
             case ast.Constant(str(text)):
                 shape = placed_pattern(jaxtyping.read_shape_string(text), written)
             case ast.Constant() | ast.Tuple() | ast.List():
                 raise MalformedAnnotation(f"jaxtyping takes the shape as a string, as in `{example}`")
-            case _:
-                shape = None
         contract = self.read(array, names)
         if isinstance(contract, InstanceContract):
             return None
