@@ -1,0 +1,68 @@
+"""From the paths on the command line to the files to analyse."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from shapelens.project import Projects
+from shapelens.source import cause_of
+
+_SUFFIXES = (".py", ".ipynb")
+_SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages", "dist-packages"}
+_ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+
+
+def display_path(path: str) -> str:
+    """Relative to the current folder if it is inside it."""
+    here = Path.cwd()
+    return str(Path(path).relative_to(here)) if Path(path).is_relative_to(here) else path
+
+
+class Selection:
+    """Each file once, by its absolute path, in order."""
+
+    def __init__(self, paths: Iterable[str], projects: Projects, force_exclude: bool = False) -> None:
+        self.failures: list[str] = []
+        self._projects = projects
+        self._seen: set[str] = set()
+        self._problems: dict[str, None] = {}
+        files: list[str] = []
+        for path in sorted(map(os.path.abspath, paths), key=lambda path: (os.path.isdir(path), path)):
+            if os.path.isdir(path):
+                files += self._walk(path)
+            elif (self._is_covered(path) or not force_exclude) and self._is_new(path):
+                files.append(path)
+        self.files = sorted(files)
+        self.failures += self._problems
+
+    def _is_new(self, path: str) -> bool:
+        real = os.path.realpath(path)
+        new = real not in self._seen
+        self._seen.add(real)
+        return new
+
+    def _is_covered(self, path: str) -> bool:
+        project = self._projects.of(path)
+        self._problems.update(dict.fromkeys(project.problems))
+        return project.config.covers(Path(path))
+
+    def _walk(self, top: str) -> Iterator[str]:
+        """Links to folders are not followed, and a link to a file comes after the file itself."""
+        found: list[str] = []
+        for folder, folders, names in os.walk(top, onerror=self._note):
+            folders[:] = [name for name in folders if not _is_skipped(folder, name)]
+            found += (os.path.join(folder, name) for name in names if name.endswith(_SUFFIXES) and name[0] != ".")
+        for path in sorted(found, key=lambda path: (os.path.islink(path), path)):
+            if self._is_covered(path) and self._is_new(path):
+                yield path
+
+    def _note(self, error: OSError) -> None:
+        if self._is_covered(os.path.join(error.filename, "__init__.py")):
+            self.failures.append(f"{display_path(error.filename)}: {cause_of(error)}")
+
+
+def _is_skipped(parent: str, name: str) -> bool:
+    is_environment = any(os.path.exists(os.path.join(parent, name, marker)) for marker in _ENVIRONMENT_MARKERS)
+    return name.startswith(".") or name in _SKIPPED_FOLDERS or is_environment

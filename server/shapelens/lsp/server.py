@@ -1,0 +1,172 @@
+"""Connects the protocol's methods to the session."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from shapelens.lsp.buffers import Buffer, Notebook, path_of
+from shapelens.lsp.client import PROJECT_FILES, Client
+from shapelens.lsp.positions import Encoding
+from shapelens.lsp.queries import AskAgain, Queries
+from shapelens.lsp.reporter import Reporter
+from shapelens.lsp.session import Session
+from shapelens.lsp.settings import SECTION, Settings, parse_settings
+from shapelens.lsp.transport import leave_with
+from shapelens.project import Projects
+from shapelens.version import version
+
+if TYPE_CHECKING:
+    from shape_engine.rules import Registry
+
+_PYTHON_CELLS = types.NotebookDocumentFilterWithCells(cells=[types.NotebookCellLanguage("python")], notebook="*")
+log = logging.getLogger(__name__)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.ERROR and not (record.exc_info and record.exc_info[0] is AskAgain)
+
+
+class Server(LanguageServer):
+    def __init__(self, registry: Registry) -> None:
+        super().__init__(
+            "shapelens", version(), notebook_document_sync=types.NotebookDocumentSyncOptions([_PYTHON_CELLS])
+        )
+        logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_worth_logging)
+        self._registry = registry
+        self._session = Session(registry)
+        self._client = Client(self)
+        self._reporter = Reporter(self._session, self._client)
+        self._queries = Queries(self._session, self._reporter, self._client)
+        self._settings = Settings()
+        self._initial_python = ""
+        self._folders: list[str] = []
+
+        self.feature(types.INITIALIZE)(partial(self._initialize))
+        del self.protocol.fm.builtin_features[types.WORKSPACE_EXECUTE_COMMAND]
+        self._handle(types.INITIALIZED, self._initialized)
+        self._handle(types.TEXT_DOCUMENT_DID_OPEN, self._did_open)
+        self._handle(types.TEXT_DOCUMENT_DID_CHANGE, self._did_change)
+        self._handle(types.TEXT_DOCUMENT_DID_SAVE, self._did_save)
+        self._handle(types.TEXT_DOCUMENT_DID_CLOSE, lambda params: self._close(params.text_document.uri))
+        self._handle(types.NOTEBOOK_DOCUMENT_DID_OPEN, self._did_open_notebook)
+        self._handle(types.NOTEBOOK_DOCUMENT_DID_CHANGE, self._did_change_notebook)
+        self._handle(types.NOTEBOOK_DOCUMENT_DID_CLOSE, lambda params: self._close(params.notebook_document.uri))
+        self._handle(types.WORKSPACE_DID_CHANGE_CONFIGURATION, self._did_change_configuration)
+        self._handle(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, self._did_change_files)
+        self._handle(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._did_change_folders)
+        self._handle(types.TEXT_DOCUMENT_INLAY_HINT, self._queries.hints)
+        self._handle(types.TEXT_DOCUMENT_HOVER, self._queries.hover)
+        quick_fixes = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
+        self._handle(types.TEXT_DOCUMENT_CODE_ACTION, self._queries.code_actions, quick_fixes)
+
+    def _handle(self, method: str, handler: Callable[[Any], object], options: object = None) -> None:
+        """Register a handler in place of any that pygls has."""
+        self.protocol.fm.builtin_features.pop(method, None)
+        self.feature(method, options)(partial(handler))  # pygls sets attributes, which a bound method cannot take.
+
+    def _initialize(self, params: types.InitializeParams) -> None:
+        encoding = self.workspace.position_encoding or types.PositionEncodingKind.Utf16
+        self._session.encoding = Encoding(types.PositionEncodingKind(encoding).value)
+        self._folders = [folder.uri for folder in params.workspace_folders or ()]
+        if not self._folders and self.workspace.root_uri:
+            self._folders = [self.workspace.root_uri]
+        self._settings = parse_settings(params.initialization_options)
+        self._initial_python = self._settings.python
+        self._queries.hint_settings = self._settings.hints
+        self._session.configure(self._read_projects())
+        if self._client.pulls_diagnostics:
+            options = types.DiagnosticOptions(inter_file_dependencies=True, workspace_diagnostics=False)
+            self._handle(types.TEXT_DOCUMENT_DIAGNOSTIC, self._queries.diagnostics, options)
+        if params.process_id is not None:
+            self._editor_watch = asyncio.create_task(leave_with(params.process_id))
+
+    def _initialized(self, _: types.InitializedParams) -> None:
+        self._client.watch_files()
+        self._complain()
+
+    def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        self._open(Buffer(params.text_document.uri, [params.text_document]))
+
+    def _did_open_notebook(self, params: types.DidOpenNotebookDocumentParams) -> None:
+        self._open(Notebook(params.notebook_document, params.cell_text_documents))
+
+    def _open(self, buffer: Buffer) -> None:
+        self._close(buffer.uri)
+        self._reporter.schedule(self._session.update(buffer))
+        self._complain()
+
+    def _close(self, uri: str) -> None:
+        if buffer := self._session.buffers.get(uri):
+            self._reporter.closed(buffer.texts, buffer)
+            self._reporter.schedule(self._session.close(buffer))
+
+    def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        if buffer := self._session.owner(params.text_document.uri):
+            buffer.edit(params.text_document, params.content_changes, self._session.encoding)
+            self._reporter.edited(params.text_document.uri)
+            self._reporter.schedule(self._session.update(buffer))
+
+    def _did_change_notebook(self, params: types.DidChangeNotebookDocumentParams) -> None:
+        notebook, changes = self._session.buffers.get(params.notebook_document.uri), params.change.cells
+        if isinstance(notebook, Notebook) and changes:
+            before = set(notebook.texts)
+            notebook.change(changes, self._session.encoding)
+            for content in changes.text_content or ():
+                self._reporter.edited(content.document.uri)
+            self._reporter.closed(before - notebook.texts.keys())
+            self._reporter.schedule(self._session.update(notebook))
+
+    def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
+        """Editors that watch no files catch up with the configuration here."""
+        self._reporter.schedule(self._session.files_changed([path_of(params.text_document.uri)]))
+        self._reconfigure()
+
+    def _did_change_files(self, params: types.DidChangeWatchedFilesParams) -> None:
+        paths = [path_of(change.uri) for change in params.changes]
+        self._reporter.schedule(self._session.files_changed(paths))
+        if any(Path(path).match(pattern) for path in paths for pattern in PROJECT_FILES):
+            self._reconfigure()
+
+    def _did_change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
+        removed = {folder.uri for folder in params.event.removed}
+        self._folders = [uri for uri in self._folders if uri not in removed]
+        self._folders += [folder.uri for folder in params.event.added]
+        self._reconfigure()
+
+    async def _did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
+        section = params.settings.get(SECTION) if isinstance(params.settings, dict) else None
+        if section is None and self._client.has_configuration:
+            request = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])
+            try:
+                section = next(iter(await self.workspace_configuration_async(request) or ()), None)
+            except JsonRpcException as error:
+                log.warning("the editor did not give its settings: %s", error)
+        if section is not None:
+            self._settings = parse_settings(section, self._initial_python)
+            if self._queries.hint_settings != self._settings.hints:
+                self._queries.hint_settings = self._settings.hints
+                self._client.refresh_hints()
+            self._reconfigure()
+
+    def _read_projects(self) -> Projects:
+        paths = map(path_of, self._folders)
+        return Projects([Path(path) for path in paths if os.path.isabs(path)], self._settings.python)
+
+    def _reconfigure(self) -> None:
+        self._reporter.schedule(self._session.configure(self._read_projects()))
+        self._complain()
+
+    def _complain(self) -> None:
+        projects = (self._session.projects.of(buffer.path) for buffer in self._session.buffers.values())
+        in_projects = (problem for project in projects for problem in project.problems)
+        self._client.complain([*self._registry.problems, *self._settings.problems, *in_projects])

@@ -1,0 +1,169 @@
+"""The open buffers, their engine workspaces, and the analyses that are running.
+
+All state changes on the event loop. Worker threads see only a `Snapshot`.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from shape_engine.cancel import Cancelled, CancelToken
+from shape_engine.codes import SEVERITIES
+from shape_engine.results import Diagnostic, Report, Span
+from shape_engine.workspace import Workspace
+from shapelens.config import Config
+from shapelens.findings import describe_crash, findings
+from shapelens.lsp.buffers import Buffer
+from shapelens.lsp.positions import Encoding, Locator
+from shapelens.project import ImportPaths, Projects
+from shapelens.source import Source, Sources
+
+if TYPE_CHECKING:
+    from shape_engine.rules import Registry
+
+T = TypeVar("T")
+_MAX_THREADS = 32
+log = logging.getLogger(__name__)
+
+
+class Outdated(Exception):
+    """The buffer changed or closed before the answer was ready."""
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    source: Source
+    workspace: Workspace
+    config: Config
+    locator: Locator
+    cancel: CancelToken
+
+    def report(self) -> Report:
+        path = self.source.path
+        try:
+            return self.workspace.report(path, self.cancel)
+        except Exception as error:
+            self.cancel.check()
+            log.exception("could not analyse %s", path)
+            code = "internal-error"
+            return Report(
+                diagnostics=(Diagnostic(Span(path, 1, 0, 1, 0), code, SEVERITIES[code], describe_crash(error)),)
+            )
+
+    def findings(self, report: Report) -> list[Diagnostic]:
+        return findings(self.source, report, self.config) if self.config.covers(Path(self.source.path)) else []
+
+
+@dataclass(eq=False, slots=True)
+class _Job:
+    buffer: Buffer
+    cancel: CancelToken = field(default_factory=CancelToken)
+    changed_meanwhile: set[str] = field(default_factory=set)
+
+
+class Session:
+    """Each method that changes something returns the buffers whose results it may have changed."""
+
+    def __init__(self, registry: Registry) -> None:
+        self.encoding = Encoding()
+        self.buffers: dict[str, Buffer] = {}
+        self.projects = Projects(())
+        self._registry = registry
+        self._workspaces: dict[ImportPaths, Workspace] = {}
+        self._jobs: set[_Job] = set()
+        self._pool = ThreadPoolExecutor(_MAX_THREADS, thread_name_prefix="analysis")
+
+    def owner(self, uri: str) -> Buffer | None:
+        """The buffer that holds a text document, which may be a notebook's cell."""
+        return next((buffer for buffer in self.buffers.values() if uri in buffer.texts), None)
+
+    def update(self, buffer: Buffer) -> list[Buffer]:
+        """Take in a buffer that was opened or edited. Every workspace gets it, since any may import it."""
+        self.buffers[buffer.uri] = buffer
+        affected = self._invalidate([buffer.path])
+        for workspace in self._workspaces.values():
+            workspace.set_text(buffer.path, buffer.source.lines.text)
+        return affected
+
+    def close(self, buffer: Buffer) -> list[Buffer]:
+        affected = self._invalidate([buffer.path])
+        buffer.closed = True
+        del self.buffers[buffer.uri]
+        for workspace in self._workspaces.values():
+            workspace.close(buffer.path)
+        self._drop_unused_workspaces()
+        return [other for other in affected if other is not buffer]
+
+    def files_changed(self, paths: Sequence[str]) -> list[Buffer]:
+        opened = {buffer.path for buffer in self.buffers.values()}
+        affected = self._invalidate([path for path in paths if path not in opened])
+        for key, workspace in list(self._workspaces.items()):
+            if any(Path(path).is_relative_to(folder) for folder in key.stubs for path in paths):
+                del self._workspaces[key]
+                affected = self._cancel(self.buffers.values())
+            else:
+                for path in paths:
+                    workspace.file_changed(path)
+        return affected
+
+    def configure(self, projects: Projects) -> list[Buffer]:
+        before, self.projects = self.projects, projects
+        self._drop_unused_workspaces()
+        return self._cancel(each for each in self.buffers.values() if before.of(each.path) != projects.of(each.path))
+
+    async def run(self, buffer: Buffer, source: Source, lane: asyncio.Lock, work: Callable[[Snapshot], T]) -> T:
+        """Do `work` on a worker, again if a file that it read has changed. Raises `Outdated` once `source` is old."""
+        async with lane:
+            while buffer.source is source and not buffer.closed:
+                job = _Job(buffer)
+                workspace = self._workspace(buffer)
+                locator = Locator(Sources([*(each.source for each in self.buffers.values()), source]), self.encoding)
+                snapshot = Snapshot(source, workspace, self.projects.of(buffer.path).config, locator, job.cancel)
+                self._jobs.add(job)
+                try:
+                    result = await asyncio.get_running_loop().run_in_executor(self._pool, work, snapshot)
+                except (Cancelled, Exception):
+                    if not job.cancel.cancelled:
+                        raise
+                else:
+                    read_old_text = any(buffer.path in workspace.dependents(path) for path in job.changed_meanwhile)
+                    if not job.cancel.cancelled and not read_old_text:
+                        return result
+                finally:
+                    job.cancel.cancel()
+                    self._jobs.remove(job)
+        raise Outdated
+
+    def _workspace(self, buffer: Buffer) -> Workspace:
+        paths = self.projects.of(buffer.path).paths
+        if paths not in self._workspaces:
+            workspace = self._workspaces[paths] = Workspace(self._registry, paths.search, paths.stubs)
+            for each in self.buffers.values():
+                workspace.set_text(each.path, each.source.lines.text)
+        return self._workspaces[paths]
+
+    def _drop_unused_workspaces(self) -> None:
+        if used := {self.projects.of(buffer.path).paths for buffer in self.buffers.values()}:
+            self._workspaces = {paths: workspace for paths, workspace in self._workspaces.items() if paths in used}
+
+    def _invalidate(self, paths: Sequence[str]) -> list[Buffer]:
+        stale = set(paths)
+        for workspace in self._workspaces.values():
+            for path in paths:
+                stale.update(workspace.dependents(path))
+        for job in self._jobs:
+            job.changed_meanwhile.update(paths)
+        return self._cancel(buffer for buffer in self.buffers.values() if buffer.path in stale)
+
+    def _cancel(self, buffers: Iterable[Buffer]) -> list[Buffer]:
+        affected = list(buffers)
+        for job in self._jobs:
+            if job.buffer in affected:
+                job.cancel.cancel()
+        return affected

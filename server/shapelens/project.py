@@ -1,0 +1,85 @@
+"""Which configuration and which import paths apply to a file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from shapelens.config import FILE_NAME, Config, read_config
+from shapelens.environment import default_environment, named_environment
+
+_ROOT_MARKERS = (FILE_NAME, "setup.py", "setup.cfg", ".git")
+
+
+@dataclass(frozen=True)
+class ImportPaths:
+    """All that an engine workspace is built from. Files with equal paths share one."""
+
+    search: tuple[Path, ...]
+    stubs: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class Project:
+    config: Config
+    paths: ImportPaths
+    problems: tuple[str, ...]
+
+
+class Projects:
+    """Reads each configuration and environment once. Make a new one to see changes on disk."""
+
+    def __init__(self, folders: Sequence[Path], python: str = "") -> None:
+        self._folders = tuple(folders)
+        self._python = python
+        self._configs: dict[Path, Config] = {}
+        self._by_directory: dict[Path | None, Project] = {}
+        self._by_roots: dict[tuple[Path | None, ...], Project] = {}
+
+    def of(self, path: str) -> Project:
+        """A buffer that has no file belongs to the first folder."""
+        directory = Path(path).parent if os.path.isabs(path) else next(iter(self._folders), None)
+        if directory not in self._by_directory:
+            config = self._config(directory) if directory else Config()
+            roots = self._roots(directory, config) if directory else ()
+            key = (config.file, *roots)
+            if key not in self._by_roots:
+                self._by_roots[key] = self._project(config, roots)
+            self._by_directory[directory] = self._by_roots[key]
+        return self._by_directory[directory]
+
+    def _config(self, directory: Path) -> Config:
+        if directory not in self._configs:
+            file = directory / FILE_NAME
+            config = read_config(file) if os.path.isfile(file) else None
+            if config is None:
+                config = Config() if directory.parent == directory else self._config(directory.parent)
+            self._configs[directory] = config
+        return self._configs[directory]
+
+    def _roots(self, directory: Path, config: Config) -> tuple[Path, ...]:
+        """The folders that the file belongs to, nearest first."""
+        above = (directory, *directory.parents)
+        marked = next((root for root in above if any(os.path.exists(root / name) for name in _ROOT_MARKERS)), None)
+        configured = config.file.parent if config.file else None
+        return tuple(root for root in above if root in (marked, configured, *self._folders))
+
+    def _project(self, config: Config, roots: tuple[Path, ...]) -> Project:
+        problems = list(config.problems)
+        homes = roots or self._folders
+        choices = [(self._python, homes[-1] if homes else Path(), "the setting `shapelens.python`")]
+        if config.file:
+            choices.insert(0, (config.python, config.file.parent, f"{config.file}: `tool.shapelens.python`"))
+        installed: list[Path] = []
+        for python, base, setting in choices:
+            if python and not installed and not (installed := named_environment(python, base)):
+                problems.append(f"{setting} is {python!r}, which is not a Python interpreter or environment")
+        local = [folder for root in (*roots, *self._folders) for folder in (root, root / "src")]
+        inherited = [
+            Path(os.path.abspath(entry)) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry
+        ]
+        search = (*config.search_paths, *local, *inherited, *(installed or default_environment(homes)))
+        existing = tuple(folder for folder in dict.fromkeys(search) if os.path.isdir(folder))
+        return Project(config, ImportPaths(existing, config.stub_paths), tuple(problems))

@@ -1,0 +1,73 @@
+"""Lines of text, split where both Python and LSP split them: at LF, CRLF and CR, and never at a form feed."""
+
+from __future__ import annotations
+
+import json
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+
+from shape_engine.results import Span
+
+NEWLINE = re.compile(r"\r\n?|\n")
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Put `text` in place of the characters from offset `start` to offset `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Lines:
+    """An index over immutable text. Lines count from 1, columns from 0, and places past an end stop at that end."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(match.end() for match in NEWLINE.finditer(self.text))]
+
+    @cached_property
+    def newline(self) -> str:
+        """The line ending that the text uses."""
+        match = NEWLINE.search(self.text)
+        return match[0] if match else "\n"
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def line(self, number: int) -> str:
+        """A line without its ending."""
+        starts = self._starts
+        if not 1 <= number <= len(starts):
+            return ""
+        end = starts[number] if number < len(starts) else None
+        return self.text[starts[number - 1] : end].rstrip("\r\n")
+
+    def offset(self, line: int, column: int) -> int:
+        if line > len(self):
+            return len(self.text)
+        return self._starts[max(line, 1) - 1] + min(column, len(self.line(line)))
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1]
+
+    def span(self, path: str, start: int, end: int) -> Span:
+        return Span(path, *self.position(start), *self.position(end))
+
+    def apply(self, edit: Edit) -> Lines:
+        return Lines(self.text[: edit.start] + edit.text + self.text[edit.end :])
+
+
+def decode_data(data: bytes) -> str:
+    """The text of a data file as an editor may have saved it: UTF-8 or UTF-16, with a BOM or not, or Windows-1252."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
