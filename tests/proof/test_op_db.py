@@ -1,0 +1,18 @@
+"""The operator library is wide, and agrees with PyTorch on PyTorch's own samples."""
+
+from operator_specs import load_registry
+from tests.proof.runner import run_proof
+
+
+def test_at_least_1300_public_names_are_covered():
+    libraries = ("torch.", "einops.", "numpy.")
+    assert sum(name.startswith(libraries) for name in load_registry().names()) >= 1300
+
+
+def test_rules_agree_with_torch_on_op_db():
+    proof = run_proof("tests.proof.op_db")
+    assert proof["operators"] > 600
+    assert proof["faults"] == []
+    assert proof["exact"] >= 0.95 * proof["operators"], proof["inexact"]
+    assert proof["exact_symbolic"] >= 0.95 * proof["operators"], proof["inexact_symbolic"]
+    assert proof["reported"] >= 0.90 * proof["rejected"]
