@@ -47,7 +47,7 @@ def named_environment(python: str, base: Path) -> list[Path]:
 def default_environment(roots: Iterable[Path]) -> list[Path]:
     """The import folders of the project's `.venv`, else of the active environment, else of shapelens's own."""
     local = [root / name for root in roots for name in (".venv", "venv")]
-    active = [Path(prefix) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (prefix := os.environ.get(name))]
+    active = [Path(value) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (value := os.environ.get(name))]
     for prefix in (*local, *active, Path(sys.prefix)):
         if folders := _import_folders(prefix):
             return folders

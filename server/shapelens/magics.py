@@ -12,7 +12,8 @@ _RUNS_IN_THE_NOTEBOOK = {"time", "capture", "prun", "debug"}
 _REST = r"(?:[^\n\\]|\\\n?)*+"
 _WITHOUT_PERCENT = r"(?:pip|conda|cd|ls|mkdir|cat|rm|cp|mv|run|load_ext|autoreload|matplotlib|env)"
 _COMMAND = re.compile(
-    rf"[%!?]{_REST}|[\w.*]+\?\??[ \t]*$|{_WITHOUT_PERCENT} +(?:[\w~]|\.\.|[-/]+[A-Za-z]){_REST}", re.M
+    rf"[%!?]{_REST}|[\w.*]+\?\??[ \t]*$|{_WITHOUT_PERCENT} +(?!(?:if|i[ns]|and|or|not)\b)(?:[\w~]|\.\.|[-/]+[A-Za-z]){_REST}",
+    re.M,
 )
 _CAPTURE = re.compile(rf"([\w., ]++=[ \t]*)[%!]{_REST}")
 _TIMED_ASSIGNMENT = re.compile(r"%time (?= *[\w., ]+=[^=])")

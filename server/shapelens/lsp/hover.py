@@ -17,13 +17,15 @@ from shapelens.source import Source
 _MARKUP = re.compile(
     r"(?P<code>(?<!`)`[^`]+`(?!`))"
     r"|[\\`\[\]~$]|<(?![ =] )(?! )|&(?=[#\w])|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])"
-    r"|:(?=//)|(?<=www)\.|@(?=\w)|^[-+#>=|]|(?<=\d)[.)](?= )"
+    r"|:(?=//)|(?<=www)\.|@(?=\w)|^[-+#>=|]"
 )
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)])")
 
 
 def escape(text: str) -> str:
     """One line of Markdown that reads as `text`, apart from its code spans."""
-    return _MARKUP.sub(lambda match: match["code"] or "\\" + match[0], " ".join(text.split()))
+    escaped = _MARKUP.sub(lambda match: match["code"] or "\\" + match[0], " ".join(text.split()))
+    return _LIST_NUMBER.sub(r"\g<0>\\", escaped)
 
 
 def fence(code: str) -> str:
