@@ -46,6 +46,7 @@ class BlockBuilder:
         self.statements: list[ast.stmt] = []
         self.errors: list[Problem] = []
         self.limits: list[Problem] = []
+        self.effort = limits.Effort()
         self._source_lines = source_lines
         self._open = [_Block(self.statements, -1, width=0)]
         if in_class:
@@ -76,7 +77,8 @@ class BlockBuilder:
                 self.errors.append(line.error)
             if line.limit:
                 self.limits.append(line.limit)
-            if len(self.errors) > limits.MAX_SYNTAX_ERRORS:
+            self.effort = limits.Effort(len(self.errors), self.effort.newer + line.clause.newer)
+            if self.effort.excess:
                 break
         return lines
 

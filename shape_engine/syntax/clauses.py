@@ -41,6 +41,8 @@ class Clause:
     nodes: list[Any]
     opens: bool = False
     star: bool = False
+    newer: int = 0
+    """How many characters libcst had to parse."""
 
 
 def keyword_of(code: str) -> str:
@@ -69,7 +71,7 @@ def _parse_as(keyword: str, indent: str, code: str, line: int, try_newer: bool) 
     if keyword in _AFTER:
         after.append(indent + _AFTER[keyword])
     text = "\n".join([*before, indent + code, *after])
-    nodes = _parse_any_version(text, line - len(before), code if try_newer else "")
+    nodes, newer = _parse_any_version(text, line - len(before), code if try_newer else "")
     if indent:
         nodes = nodes[0].cases if keyword == "case" else nodes[0].body
     if not nodes:
@@ -92,19 +94,19 @@ def _parse_as(keyword: str, indent: str, code: str, line: int, try_newer: bool) 
         node.lineno = line
     if opens:
         setattr(nodes[0], "cases" if keyword == "match" else "body", [])
-    return Clause(keyword, nodes, opens, star)
+    return Clause(keyword, nodes, opens, star, newer)
 
 
-def _parse_any_version(text: str, first_line: int, code: str) -> list[Any]:
+def _parse_any_version(text: str, first_line: int, code: str) -> tuple[list[Any], int]:
     try:
-        return parse_host(text, first_line)
+        return parse_host(text, first_line), 0
     except SyntaxError:
         if (body := parse_plain_generic(text, first_line)) is not None:
-            return body
+            return body, 0
         if not _MAYBE_NEWER.search(code, 0, limits.MAX_LIBCST_CHARACTERS):
             raise
         from shape_engine.syntax.newer import parse_newer
 
         if (body := parse_newer(text, first_line)) is None:
             raise
-        return body
+        return body, len(text)

@@ -17,6 +17,8 @@ _TOKEN = re.compile(r"""[][(){}"'\n,]|\#[^\n]*|\\.?|[=!<>]=|=""", re.S)
 _FORMAT_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.I)
 _FORMAT_TOKEN = re.compile(r"""[][(){}"'\n:#]|\\[^{}]""")
 _FORMAT_REACH = 2_000
+_MOST_DOUBTS = 20
+"""Strings with an open brace in one statement that are searched for a later end."""
 
 _DEFINITION_LINE = re.compile(r"\n[ \t]*+(?:(?:async +)?def \w+ *[(\[]|class \w+ *[(\[:]|@\w)")
 _BEFORE_OPENING = re.compile(r"(?:[=(]|:[ \t]*(?:#[^\n]*)?\n)\s*[rRfFbB]{0,2}\Z")
@@ -32,14 +34,15 @@ def line_end(text: str, position: int) -> int:
     return len(text) if end < 0 else end
 
 
-def string_end(text: str, start: int) -> tuple[int, bool]:
+def string_end(text: str, start: int, nested: bool = True) -> tuple[int, bool]:
     """Where the string whose quote is at `start` ends, and whether it is closed. An open one ends with its line."""
     quote = _quote_at(text, start)
     body = _STRING_BODY[quote].match(text, start + len(quote))
     assert body is not None
     end = body.end()
     if (
-        text.count("{", start, end) != text.count("}", start, end)
+        nested
+        and text.count("{", start, end) != text.count("}", start, end)
         and _FORMAT_PREFIX.search(text, max(start - 2, 0), start)
         and (nested_end := _format_string_end(text, start))
     ):
@@ -93,11 +96,13 @@ def _format_string_end(text: str, start: int) -> int | None:
 
 def tokens(text: str, position: int = 0) -> Iterator[tuple[str, int, int]]:
     """Brackets, commas, `=`, line ends, comments (`#`) and strings (`"`), each with its start and end."""
+    doubts = 0
     while found := _TOKEN.search(text, position):
         start, position = found.span()
         kind = text[start]
         if kind in "'\"":
-            kind, position = '"', string_end(text, start)[0]
+            kind, position = '"', string_end(text, start, nested=doubts < _MOST_DOUBTS)[0]
+            doubts += text.count("{", start, position) != text.count("}", start, position)
         elif kind != "#" and (position - start > 1 or kind == "\\"):
             continue
         yield kind, start, position

@@ -6,15 +6,18 @@ import ast
 import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
-from shape_engine.syntax import limits
 from shape_engine.syntax.blocks import BlockBuilder
 from shape_engine.syntax.depth import prune
 from shape_engine.syntax.host import parse_host
+from shape_engine.syntax.limits import Effort, LimitExceeded
 from shape_engine.syntax.nodes import Problem, end_with, shifted
 from shape_engine.syntax.recovery import read_lines
 from shape_engine.syntax.splitting import Piece, Splitter
+
+_NO_EFFORT = Effort()
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,36 +30,39 @@ class Parsed:
     errors: Sequence[Problem] = ()
     limits: Sequence[Problem] = ()
     parts: Sequence[Parsed] = ()
+    effort: Effort = _NO_EFFORT
 
 
 def parse_whole(text: str, lines: Sequence[str]) -> Parsed | None:
     """The file in one call of the host's parser, if that takes it."""
     try:
         body = parse_host(text)
-    except (SyntaxError, limits.LimitExceeded):
+    except (SyntaxError, LimitExceeded):
         return None
     return Parsed(Piece(1, text), body, limits=prune(body, 0, lines))
 
 
 def parse_pieces(splitter: Splitter, lines: Sequence[str], earlier: Iterable[Parsed]) -> list[Parsed]:
-    """The top-level pieces of a file, up to the one that takes it over the limit on syntax errors."""
+    """The top-level pieces of a file, up to the one that takes it over a limit on effort."""
     joined = {each.piece: each for each in earlier}
     in_place = {part.piece: part for each in joined.values() for part in each.parts or [each]}
     anywhere = {piece[1:]: part for piece, part in in_place.items()}
-    results, errors = [], 0
+    results, effort = [], _NO_EFFORT
     for start, piece in splitter.top_level():
-        if (parsed := joined.get(piece)) and errors + len(parsed.errors) <= limits.MAX_SYNTAX_ERRORS:
-            errors += len(parsed.errors)
+        if (parsed := joined.get(piece)) and not effort.plus(parsed.effort).excess:
+            effort = effort.plus(parsed.effort)
             results.append(parsed)
             continue
         parts = []
         for member in splitter.members(start, piece):
             known = in_place.get(member) or anywhere.get(member[1:])
             parts.append(_moved(known, member) if known else _parse_piece(member, lines))
-            errors += len(parts[-1].errors)
-            if errors > limits.MAX_SYNTAX_ERRORS:
-                # Its own text is not the piece's, so that the cut-off result is never taken for the whole.
-                return [*results, _join(piece._replace(text=""), parts, lines)]
+            effort = effort.plus(parts[-1].effort)
+            if effort.excess:
+                # Without the piece's text, the cut-off result is never taken for the whole of it.
+                last = _join(piece._replace(text=""), parts, lines)
+                line = (last.statements[-1].end_lineno if last.statements else None) or member.line
+                return [*results, replace(last, limits=[*last.limits, Problem(line, 0, effort.excess)])]
         results.append(_join(piece, parts, lines) if len(parts) > 1 else parts[0])
     return results
 
@@ -91,6 +97,7 @@ def _parse_piece(piece: Piece, lines: Sequence[str]) -> Parsed:
     members: list[ast.stmt] = []
     errors: list[Problem] = []
     exceeded: list[Problem] = []
+    effort = _NO_EFFORT
     try:
         if piece.in_class:
             holder: Any
@@ -98,12 +105,13 @@ def _parse_piece(piece: Piece, lines: Sequence[str]) -> Parsed:
             members = holder.body
         else:
             statements = parse_host(piece.text, piece.line)
-    except (SyntaxError, limits.LimitExceeded):
+    except (SyntaxError, LimitExceeded):
         builder = BlockBuilder(lines, piece.in_class)
         builder.build(read_lines(piece.text, piece.line))
         members, statements, errors, exceeded = builder.members, builder.statements, builder.errors, builder.limits
+        effort = builder.effort
     exceeded += prune(members, 1, lines) + prune(statements, 0, lines)
-    return Parsed(piece, statements, members, errors, exceeded)
+    return Parsed(piece, statements, members, errors, exceeded, effort=effort)
 
 
 def _moved(parsed: Parsed, piece: Piece) -> Parsed:
@@ -113,7 +121,9 @@ def _moved(parsed: Parsed, piece: Piece) -> Parsed:
     errors, exceeded = (
         [replace(each, line=each.line + by) for each in group] for group in (parsed.errors, parsed.limits)
     )
-    return Parsed(piece, shifted(parsed.statements, by), shifted(parsed.members, by), errors, exceeded)
+    return Parsed(
+        piece, shifted(parsed.statements, by), shifted(parsed.members, by), errors, exceeded, effort=parsed.effort
+    )
 
 
 def _join(piece: Piece, parts: list[Parsed], lines: Sequence[str]) -> Parsed:
@@ -129,6 +139,7 @@ def _join(piece: Piece, parts: list[Parsed], lines: Sequence[str]) -> Parsed:
         errors=[problem for part in parts for problem in part.errors],
         limits=[problem for part in parts for problem in part.limits],
         parts=parts,
+        effort=reduce(Effort.plus, (part.effort for part in parts)),
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +15,8 @@ from shape_engine.syntax.lexing import LongStrings, long_strings, tokens
 from shape_engine.syntax.nodes import Problem, code_points, utf8_length
 from shape_engine.syntax.pieces import Parsed, deal_out, parse_pieces, parse_whole
 from shape_engine.syntax.splitting import Splitter
+
+_PUNCTUATION = re.compile(r"[-+*/%@&|^~<>=.,:;(\[{]")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,8 +108,6 @@ def parse(text: str, previous: Source | None = None) -> Source:
 
     errors = sorted(problem for each in parsed for problem in each.errors)
     exceeded += [problem for each in parsed for problem in each.limits]
-    if len(errors) > limits.MAX_SYNTAX_ERRORS:
-        exceeded.append(Problem(errors[-1].line, 0, limits.SYNTAX_ERRORS))
     tree = ast.Module(body=[statement for each in parsed for statement in each.statements], type_ignores=[])
     return Source(text, lines, tree, tuple(errors), tuple(sorted(exceeded)), code, None if whole else pieces)
 
@@ -123,13 +124,16 @@ def parse_expression(text: str) -> ast.expr | None:
 
 def _within_limits(code: str, lines: list[str]) -> tuple[str, list[Problem]]:
     """As many whole lines from the start of the file as may be read."""
-    if len(code) <= limits.MAX_FILE_CHARACTERS and len(lines) <= limits.MAX_FILE_LINES:
+    if len(code) <= limits.MAX_FILE_PUNCTUATION and len(lines) <= limits.MAX_FILE_LINES:
         return code, []
-    end = 0
+    end = marks = 0
     for number, line in enumerate(lines, 1):
         if number > limits.MAX_FILE_LINES and end < len(code):
             return code[:end], [Problem(number, 0, limits.FILE_LINES)]
         if end + len(line) > limits.MAX_FILE_CHARACTERS:
             return code[:end], [Problem(number, 0, limits.FILE_CHARACTERS)]
+        marks += len(_PUNCTUATION.findall(line))
+        if marks > limits.MAX_FILE_PUNCTUATION:
+            return code[:end], [Problem(number, 0, limits.FILE_PUNCTUATION)]
         end += len(line) + 1
     return code, []
