@@ -23,8 +23,8 @@ from typing import TypeAlias
 
 from shape_engine.rules.broadcasting import may_be_one
 from shape_engine.rules.context import Context
-from shape_engine.rules.conversion import constant_of
-from shape_engine.rules.doubts import is_parametric
+from shape_engine.rules.conversion import constant_of, item_of
+from shape_engine.rules.doubts import is_parametric, is_traceable, may_be_negative
 from shape_engine.rules.registry import Conventions, Registry
 from shape_engine.symbolic import (
     Condition,
@@ -37,8 +37,10 @@ from shape_engine.symbolic import (
     Variadic,
     all_of,
     any_of,
+    default_of,
     divides,
     eq,
+    evaluate,
     exact_quotient,
     ge,
     gt,
@@ -79,6 +81,8 @@ __all__ = [
     "ARRAY", "CONTIGUOUS", "TENSOR", "Choice", "Condition", "Context", "Conventions", "DType", "Device", "DictValue",
     "Dim", "Expr", "External", "Instance", "Layout", "ListValue", "Many", "Opaque", "Operand", "Ratio", "Record",
     "Registry", "Scalar", "Shape", "Size", "SizeTuple", "Tensor", "Traced", "Truth", "Value", "Variadic", "all_of",
-    "alternatives", "any_of", "constant_of", "divides", "eq", "exact_quotient", "flattened", "ge", "gt",
-    "is_parametric", "le", "lt", "may_be_one", "negate", "product", "sizes_of", "variadic_index",
+    "alternatives", "any_of", "constant_of", "default_of", "divides", "eq", "evaluate", "exact_quotient",
+    "flattened", "ge", "gt",
+    "is_parametric", "is_traceable", "item_of", "le", "lt", "may_be_negative",
+    "may_be_one", "negate", "product", "sizes_of", "variadic_index",
 ]  # fmt: skip

@@ -202,6 +202,8 @@ class Traced(int):
     """A concrete axis of a tensor. It remembers where it arose, and its identity tells it from others of its size."""
 
     place: Place
+    maker: str = ""
+    """The name of the rule that made it."""
 
 
 class Variadic:
