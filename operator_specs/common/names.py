@@ -17,3 +17,7 @@ def methods(names: str) -> list[str]:
 
 def functional(names: str) -> list[str]:
     return under("torch.nn.functional", names)
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -1,0 +1,59 @@
+"""What rules remember about a tensor's history, in `Tensor.marks`."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TypeVar
+
+from shape_engine.rules import Shape, Tensor
+
+M = TypeVar("M")
+
+
+class Mark(Enum):
+    EXACT = auto()
+    """No step that made it rounds differently on another device."""
+    ROWS_SCALED = auto()
+    """It was combined with a vector that was made a column on purpose, so that a row may rightly follow."""
+
+
+@dataclass(frozen=True, slots=True)
+class Typical:
+    """The values that a random tensor without hard bounds spreads over."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Positions:
+    """Evenly spaced values, the farthest of which is `steps` steps from zero."""
+
+    steps: float
+
+
+@dataclass(frozen=True, slots=True)
+class ComputedOn:
+    """The type of the device on which a tensor that has since been moved got its values."""
+
+    device: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reduced:
+    """What is left of `source` after a reduction without `keepdim`: the axes at the indices `kept`."""
+
+    source: Shape
+    kept: tuple[int, ...]
+
+
+def find_mark(x: Tensor, kind: type[M]) -> M | None:
+    for mark in x.marks:
+        if isinstance(mark, kind):
+            return mark
+    return None
+
+
+def marked(x: Tensor, *marks: Hashable) -> Tensor:
+    """The tensor with some more marks. None stands for no mark."""
+    return x.replace(marks=x.marks.union([mark for mark in marks if mark is not None]))

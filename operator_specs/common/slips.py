@@ -1,0 +1,98 @@
+"""Warnings about broadcasts and normalisations that run and are almost surely not what was meant.
+
+They turn on what made an axis of size 1. One that the code inserted says that broadcasting is wanted. One that a layer
+or a reduction left behind says nothing of the kind.
+"""
+
+from enum import Enum, auto
+
+from operator_specs.common.marks import Mark, Positions, Reduced, find_mark
+from operator_specs.common.names import words
+from shape_engine.rules import Context, Dim, Shape, Tensor, Traced, Variadic
+
+
+class Origin(Enum):
+    INSERTED = auto()
+    LAYER = auto()
+    OTHER = auto()
+
+
+_INSERTING = words(
+    "__getitem__ unsqueeze unsqueeze_ view view_as reshape unflatten expand expand_dims rearrange repeat atleast_2d "
+    "atleast_3d t T mT transpose permute"
+)
+_COMPUTING = frozenset(["forward", "linear", "gather", "take_along_dim"])
+
+
+def origin_of(size: Dim) -> Origin:
+    """What made a concrete axis."""
+    maker = size.maker if isinstance(size, Traced) else ""
+    last = maker.rpartition(".")[2]
+    if not maker or last in _INSERTING or "Unflatten" in maker:
+        return Origin.INSERTED
+    return Origin.LAYER if last in _COMPUTING or maker.startswith("torch.nn.") else Origin.OTHER
+
+
+def warn_outer_broadcast(ctx: Context, a: Tensor, b: Tensor, *origins: Origin) -> None:
+    """Warn if `[N, 1]` meets `[N]`. Call it before broadcasting.
+
+    With `origins`, only if one of them made the 1. A loss gives none, since it never means to pair all with all.
+    """
+    column, flat = (a, b) if len(a.shape) > len(b.shape) else (b, a)
+    if len(column.shape) != len(flat.shape) + 1 or not flat.shape or column.shape[-1] != 1:
+        return
+    if origins and (origin_of(column.shape[-1]) not in origins or find_mark(flat, Positions) is not None):
+        return
+    pairs = list(zip(column.shape, flat.shape, strict=False))
+    if any(isinstance(p, Variadic) or isinstance(q, Variadic) or not ctx.same(p, q) for p, q in pairs):
+        return
+    spread = (*flat.shape, flat.shape[-1])
+    if flat.shape[-1] != 1 and all(size in (1, flat.shape[-1]) for size in flat.shape):
+        text = "{op} spreads {} and {} to {}, pairing every element with every other. Give both the same shape"
+        ctx.warn("outer-broadcast", text, a.shape, b.shape, spread)
+
+
+def lacks_keepdim(ctx: Context, whole: Tensor, part: Tensor, is_symmetric: bool) -> bool:
+    """Whether `part` is a reduction of `whole` that would broadcast onto the wrong axes. Reports it if so.
+
+    `is_symmetric` is for a sum or a product, by which a square matrix is often scaled along both axes.
+    """
+    reduced = find_mark(part, Reduced)
+    if reduced is None or len(reduced.source) != len(whole.shape):
+        return False
+    shape = whole.shape
+    if any(p is not q for p, q in zip(ctx.shape(reduced.source), shape, strict=True)):
+        return False
+    if part.shape != tuple(shape[index] for index in reduced.kept):
+        return False
+    moved = [
+        (shape[index], shape[target])
+        for target, index in enumerate(reduced.kept, len(shape) - len(reduced.kept))
+        if target != index and shape[index] != 1
+    ]
+    if not moved or Mark.ROWS_SCALED in whole.marks or (is_symmetric and all(p is q for p, q in moved)):
+        return False
+    if all(isinstance(p, Variadic) for p, _ in moved):
+        return False
+    for p, q in moved:
+        if not isinstance(p, Variadic) and not isinstance(q, Variadic) and q != 1 and ctx.same(p, q) is False:
+            text = "{op} cannot broadcast {} with its reduction {}: {actual} against {expected}. Pass keepdim=True"
+            ctx.require_equal(p, q, "broadcast-mismatch", text, shape, part.shape)
+    text = "{op} lines up {}, a reduction of {}, with the last axes and not with those it came from. Pass keepdim=True"
+    ctx.warn("missing-keepdim", text, part.shape, shape)
+    return True
+
+
+def warn_single_element(ctx: Context, shape: Shape, indices: tuple[int, ...], outcome: str) -> None:
+    """Warn if the axes at `indices`, which an operator normalises over, hold one element. `outcome` is what results.
+
+    Attention over one token is in order: its scores are `[..., 1, 1]`, or `[batch, heads, queries, 1]`.
+    """
+    if not indices or any(shape[index] != 1 for index in indices) or all(size == 1 for size in shape):
+        return
+    index = indices[-1] % len(shape)
+    is_scores = index >= 2 and (shape[index - 1] == 1 or len(shape) >= 4)
+    is_pooled_step = index == 1 and len(shape) >= 3
+    if origin_of(shape[index]) is Origin.LAYER or not (is_scores or is_pooled_step):
+        text = "{op} works over an axis of size 1 in {}, so the result is {} whatever the input"
+        ctx.warn("single-element-axis", text, shape, outcome)
