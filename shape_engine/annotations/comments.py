@@ -14,13 +14,15 @@ __all__ = ["CommentShape", "CommentStyle", "spell_comment_shape", "trailing_shap
 _LONGEST_COMMENT = 1_000
 _MAY_HOLD_SHAPE = re.compile(rf"[(\[,{TIMES}]|[\dA-Z ][xX][\dA-Z ]")
 _REMARK = re.compile(r"(?:^#*|\s#+(?=\s))((?:(?!\s#+\s).)*)")
-_PRAGMA = re.compile(r"\s*(?:noqa|type:|pylint|pyright|mypy|ruff|fmt:|pragma|shapelens:|TODO|FIXME|XXX)")
+_NOT_THE_RESULT = re.compile(r"\s*(?:noqa|type:|pylint|pyright|mypy|ruff|each\b|fmt:|pragma|shapelens:|TODO|FIXME|XXX)")
 _HEAD = re.compile(r"\s*(?:([^\W\d][\w.]*?)(?:[. ](?:shape|size)(?:\(\))?)?\s*(?::|==?(?!>))|shape\b)\s*", re.I)
 _NOT_NAMES = frozenset({"shape", "size", "dim", "dims", "note"})
 _DECORATION = re.compile(r"[\s`]*(?:(?:torch\.)?(?:Size\(|Tensor)|[(\[])?")
-_LEADS_TO_RESULT = re.compile(r"(?:\b(?:to|now|get|gives|becomes|returns?)|[:,])[\s`]*\Z")
+_LEADS_TO_RESULT = re.compile(
+    r"(?:\b(?:to|now|get|gives|becomes|returns?)|[:,]|^\s*[a-z_]+(?: [a-z_]{2,})?\s)[\s`]*\Z", re.I
+)
 _ABOUT_SOMETHING_ELSE = re.compile(
-    r"\b(?:from|expects?|expected|inputs?|each|list|tuple|if|or|not|was|e\.g|for)\b", re.I
+    r"\b(?:from|expects?|expected|inputs?|each|list|tuple|if|or|not|was|e\.g|for|in|per|one|least|prev)\b", re.I
 )
 _GOES_ON = re.compile(rf"[\s`,)\]]*(?:(?:or|if|x|and|each|to)\b|[@*+/|=\-{TIMES}](?!-? [a-z]{{3}})|\.\w)")
 
@@ -42,7 +44,7 @@ def trailing_shape(comment: str) -> CommentShape | None:
         return None
     for remark in _REMARK.finditer(comment):
         start, end = remark.span(1)
-        if _PRAGMA.match(comment, start):
+        if _NOT_THE_RESULT.match(comment, start):
             continue
         name = None
         if head := _HEAD.match(comment, start, end):

@@ -16,18 +16,22 @@ _MAY_HOLD_SHAPE = re.compile(r"[(\[,]|[\dA-Z ]x[\dA-Z ]")
 _TENSOR = re.compile(r"tensor|array|Parameter", re.I)
 _OTHER_TYPE = re.compile(r"\b(?:int|float|bool|str|list|tuple|dict|sequence|iterable|mapping|callable|size)\b", re.I)
 _HOLDS_SEVERAL = re.compile(
-    r"\b(?:lists?|tuples?|dict|dictionary|pair|each|two|sequence of|iterable)\b|Sequence\[", re.I
+    r"\b(?:lists?|tuples?|dict|dictionary|pair|iterable)\b|Sequence\[|\beach\W*(?:of|with)?\W*$", re.I
 )
-_TYPE_IN_BRACKETS = re.compile(r"\s*(?:\(|: )`*(?:Optional\[)?(?:int|float|bool|str|torch\.Size)\b`*[,)\]]")
+_STATED_TYPE = re.compile(r"\s*(?:\([\s\[`~]*([\w.]+)(?=[`\[\]|,)])|: `*(int|float|bool|str)\b)")
+_CONDITION = re.compile(r"\b(?:if|when|unless|instead)\b[^.]*$", re.I)
+_OF_SHAPE = re.compile(r"\b(?:of|with) shape\W*$")
+_LEADING_AXIS = re.compile(r"[(\[]?\s*(?:[BNTLSCb1*]|n\b|\.\.\.|n_|num|bs|seq|time|channel)")
 _NAME_OF_SIZES = re.compile(r"(?:size|shape|sizes|dims?|resolution|stride|padding|kernel|range)$")
 _ONLY_PUNCTUATION = re.compile(r"(?:[\s:=`(\[,-]|:math:|\bis\b|optional)*")
 _OR = re.compile(r"[\s`,)]*(?:or\b(?! `*None)|/|\|(?! *None))")
 _CHOICE = re.compile(r"\b(?:or|if|either|otherwise|else|when|also)\b", re.I)
 _OTHER_RANK = re.compile(r"\b(?:or|also)\b[^.]{0,30}?\b(\d)-?[dD]\b|\b(\d)-?[dD]\b[^.]{0,30}?\bor\b")
 _UP_TO_LABEL = re.compile(r".*?\b(?:shape|size)\b(?: of| is)?:?|\s*[:=]?", re.I)
+_EXPECTS = re.compile(r"^(?:expect(?:s|ed)?|assumes?):? +", re.I)
 _NAMED = re.compile(
     r"(?<![\w.])(\w+(?:, ?\w+)*)(?:\.shape|\.size\(\)|(?:'s)? shape)?"
-    r"\s*(?::|==?|\b(?:is|are|has|of)\b|(?<=\s)(?=[(\[]))"
+    r"\s*(?::|==?(?=\s*(?:torch\.Size)?[(\[])|\b(?:is|are|has|of)\b|(?<=\s)(?=[(\[]))"
 )
 
 
@@ -49,15 +53,31 @@ def parameter_shapes(source: Source, function: ast.FunctionDef | ast.AsyncFuncti
     if docstring and _MAY_HOLD_SHAPE.search(docstring):
         said += entries(docstring, parameters, main)
 
+    plain = _with_plain_defaults(signature) if said else set()
     shapes: dict[str, ShapePattern] = {}
     for name, text in said:
-        if name in shapes or not _MAY_HOLD_SHAPE.search(text):
+        if name in shapes or name in plain or not _MAY_HOLD_SHAPE.search(text):
             continue
         annotation = parameters[name].annotation
         declared = source.segment(annotation) if annotation else ""
         if not _OTHER_TYPE.search(declared) and (shape := _described(name, declared, text[:_LONGEST_TEXT])) is not None:
             shapes[name] = shape
     return shapes
+
+
+def _with_plain_defaults(signature: ast.arguments) -> set[str]:
+    """The parameters whose defaults show that they are not tensors."""
+    positional = reversed([*signature.posonlyargs, *signature.args])
+    defaults = [
+        *zip(positional, reversed(signature.defaults), strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    ]
+    return {
+        parameter.arg
+        for parameter, default in defaults
+        if isinstance(default, ast.Tuple | ast.List)
+        or (isinstance(default, ast.Constant) and default.value is not None)
+    }
 
 
 def _from_comments(
@@ -82,7 +102,7 @@ def _from_comments(
 
 def _named_in(text: str, parameters: dict[str, ast.arg], main: str | None) -> Iterator[tuple[str, str]]:
     """Reads `x: (B, T), mask: (B,)`. The comment must start with a parameter, and not merely mention one."""
-    text = ARROW.split(text)[0].strip()
+    text = _EXPECTS.sub("", ARROW.split(text)[0].strip())
     heads = [head for head in _NAMED.finditer(text) if head.start() == 0 or head[0].endswith(":")]
     heads = [head for head in heads if head.start() == 0 or head[1].lower() not in ("shape", "size")]
     if not heads or heads[0].start():
@@ -99,16 +119,25 @@ def _described(name: str, declared: str, text: str) -> ShapePattern | None:
     label = _UP_TO_LABEL.match(text)
     bare = bare_shape(text, label.end() if label else 0, len(text))
     found = [bare] if bare else list(bracketed_shapes(text))
-    if not found or _TYPE_IN_BRACKETS.match(text):
+    if not found:
         return None
     first = next((each for each in found if each.labelled), found[0])
     before = text[: first.start]
-    is_tensor = _TENSOR.search(declared) or _TENSOR.search(before)
-    if _HOLDS_SEVERAL.search(before.partition("shape")[0]) or (not is_tensor and _NAME_OF_SIZES.search(name)):
+    stated = _STATED_TYPE.match(before)
+    type_name = declared + (stated[1] or stated[2] if stated else "")
+    is_tensor = _TENSOR.search(type_name or before)
+    if (
+        (type_name and not is_tensor)
+        or _HOLDS_SEVERAL.search(before.partition("shape")[0])
+        or _CONDITION.search(before)
+    ):
         return None
-    if not first.labelled and not _ONLY_PUNCTUATION.fullmatch(before):
-        numbers_only = not re.search(r"[^\W\d]", text[first.start : first.end])
-        if not is_tensor or len(first.shape) < 2 or numbers_only:
+    if _NAME_OF_SIZES.search(name) and not _OF_SHAPE.search(before):
+        return None
+    if not first.labelled:
+        # Without the word "shape", `(cx, cy, w, h)` may as well name the values in the tensor.
+        stands_alone = _ONLY_PUNCTUATION.fullmatch(before)
+        if not stands_alone and not (is_tensor and len(first.shape) > 1 and _LEADING_AXIS.match(text, first.start)):
             return None
     return _common_shape(first, [each for each in found if each is not first], text)
 

@@ -21,6 +21,7 @@ _BRACKET = re.compile(r"[][()]")
 _COMMA = re.compile(r"[][()]|(,)")
 _TIMES = re.compile(rf"[][()]|( [xX] |{TIMES})")
 _TIGHT_TIMES = re.compile(r"(?:[A-Z]+|\d+)(?:x(?:[A-Z]+|\d+))+")
+_SPACED_NAMES = re.compile(r"\w+(?: \w+)+")
 _LABELLED = re.compile(
     r"(?:\b(?:shapes?|shaped|size|dimensions?|dims)\b(?: of| is)?|Size\(|\bTensor)(?:[\s:=`]|:math:)*\Z", re.I
 )
@@ -28,6 +29,7 @@ _CALLED = re.compile(r"[\w\])]\Z")
 _MARKUP = re.compile(r":math:|\\text|\\mathrm|[`{}$\\]")
 _MANY = re.compile("\\.\\.\\.?|\N{HORIZONTAL ELLIPSIS}|\\*\\w*")
 _ARITHMETIC = re.compile(r"[\w\s+\-*/%(),]+")
+_PHRASE = re.compile(r"[\w)] [\w(]|\w\.\d")
 _NEVER_AN_AXIS = re.compile(
     r"0|-(?!1$)\d+|-?\d*\.\d.*|\d+e-?\d+|True|False|int|float|bool|str|optional|(?:torch\.)?\w*Tensor|[\"'].*|.*[:<>].*|"
     r"\[.*\]|\(\w+\)|.*\b(?:optional|e\.g|i\.e|etc|default)\b.*|\*\*.*|",
@@ -41,8 +43,9 @@ _AXIS_WORDS = (
 _AXIS_LIKE = re.compile(
     rf"(?!(?:of|to|in|is|it|or|an|as|at|by|if|no|on|be|we|so)$)(?:[^\W\d]{{1,2}}'?|[A-Z][a-z]?(?:[A-Z][a-z]?){{1,3}})|"
     rf"\w*[_\d]\w*|(?i:n?(?:{'|'.join(_AXIS_WORDS.split())})s?)|\.\.\.|[*#]+\w*|"
-    rf"[\w.(){{}}]+(?: ?(?:[+*%=]|//|-(?= ?\d)) ?[\w.(){{}}]+)+"
+    rf"[\w.(){{}}]+(?: ?(?:[+*%=]|//?|-(?= ?\d)) ?[\w.(){{}}]+)+"
 )
+_TELLING = re.compile(rf"^\w\w?$|[A-Z\d*]|^[nd]_|(?<![a-z])(?:size|num|{'|'.join(_AXIS_WORDS.split())})s?(?![a-z])")
 _NAMES_OF_VALUES = (["q", "k", "v"], ["k", "v"], ["x", "y"], ["x", "y", "z"], ["i", "j"], ["x1", "y1", "x2", "y2"])
 
 
@@ -62,7 +65,7 @@ def is_labelled(text: str, position: int) -> bool:
 
 
 def bracketed_shapes(text: str, start: int = 0, end: int | None = None) -> Iterator[WrittenShape]:
-    """Each `(B, T)`, `[B, T]` and `(B x T)`, in order. Brackets that hold something else are searched inside."""
+    """Each `(B, T)`, `[B, T]`, `(b t)` and `(B x T)`, in order. Brackets that hold something else are searched inside."""
     for opening, closing in _pairs(text, start, len(text) if end is None else end):
         if opening >= start and closing - opening <= _LONGEST_SHAPE and (written := _bracketed(text, opening, closing)):
             start = closing
@@ -81,17 +84,18 @@ def bare_shape(text: str, start: int, end: int) -> WrittenShape | None:
     if len(words := _split(written, _COMMA)) == 1:
         style, words = "x", written.split("x") if _TIGHT_TIMES.fullmatch(written) else _split(written, _TIMES)
     labelled = is_labelled(text, start)
-    if len(words) < 2 or any(" " in word and plain_size(word) is None and "/" not in word for word in words):
+    if len(words) < 2 or any(_PHRASE.search(word) and plain_size(word) is None for word in words):
         return None
     if not labelled and (not reads_as_axes(words) or (len(words) == 2 and "".join(words).isdigit())):
         return None
-    shape = _pattern(words)
+    shape = _pattern(words, labelled)
     return WrittenShape(shape, start, start + len(written), style, labelled) if shape else None
 
 
 def reads_as_axes(words: Sequence[str]) -> bool:
     """Whether most of the words look like names of axes, where nothing else says that they are."""
-    return 2 * _axis_like(words) > len(words) and list(words) not in _NAMES_OF_VALUES
+    telling = any(_TELLING.search(word) for word in words)
+    return telling and 2 * _axis_like(words) > len(words) and list(words) not in _NAMES_OF_VALUES
 
 
 def _axis_like(words: Sequence[str]) -> int:
@@ -119,7 +123,11 @@ def _bracketed(text: str, start: int, end: int) -> WrittenShape | None:
     if not inside.strip():
         return WrittenShape((), start, end, style, True) if labelled and text[start - 1] in " `(" else None
     words = _split(_MARKUP.sub("", inside), _COMMA)
-    if len(words) == 1:
+    if len(words) == 1 and _SPACED_NAMES.fullmatch(words[0]) and " x " not in words[0]:
+        words = words[0].split()
+        if not reads_as_axes(words):
+            return None
+    elif len(words) == 1:
         if bare := bare_shape(text, start + 1, end - 1):
             return WrittenShape(bare.shape, bare.start, bare.end, bare.style, labelled)
         if not labelled and (words[0].isdigit() or re.fullmatch(r"[A-Z]{2,}|[a-z]+\d+|[.*]+", words[0])):
@@ -129,7 +137,7 @@ def _bracketed(text: str, start: int, end: int) -> WrittenShape | None:
         labelled |= len(words) == 1 and words[0].isidentifier()
     if not labelled and (2 * _axis_like(words) < len(words) or words in _NAMES_OF_VALUES):
         return None
-    shape = _pattern(words)
+    shape = _pattern(words, labelled)
     return WrittenShape(shape, start, end, style, labelled) if shape else None
 
 
@@ -145,14 +153,14 @@ def _split(text: str, separator: re.Pattern[str]) -> list[str]:
     return [" ".join(part.split()) for part in [*parts, text[start:]]]
 
 
-def _pattern(words: list[str]) -> ShapePattern | None:
+def _pattern(words: list[str], labelled: bool) -> ShapePattern | None:
     if len(words) > _MOST_AXES or any(_NEVER_AN_AXIS.fullmatch(word) for word in words):
         return None
     axes = tuple(map(_axis, words))
     phrases = sum(
         axis == Axis(None) and bool(re.search(r"\w \w", word)) for axis, word in zip(axes, words, strict=True)
     )
-    return None if is_ambiguous(axes) or phrases == len(words) else axes
+    return None if is_ambiguous(axes) or (phrases == len(words) and not (labelled and phrases > 1)) else axes
 
 
 def _axis(word: str) -> Axis | Axes:

@@ -3,6 +3,8 @@
 import ast
 import builtins
 
+from hypothesis import strategies as st
+
 from shape_engine import annotations as a
 
 PRELUDE = """
@@ -16,6 +18,22 @@ from jaxtyping import Array, Bool, Float, Float32, Int, Shaped
 from shape_extensions import Elements, IntTuple
 from torchtyping import TensorType, is_named
 """
+
+_BITS = [
+    *"()[],,  xB3*-:`#\0é",
+    "(B, T)",
+    "[N, 3]",
+    " x ",
+    "->",
+    "...",
+    " or ",
+    "shape ",
+    "x: ",
+    "Input:",
+    "\n",
+    "\n    ",
+]
+PROSE = st.lists(st.sampled_from(_BITS), max_size=14).map("".join)
 
 
 class FileNames:
