@@ -30,6 +30,7 @@ from shape_engine.symbolic import (
     Condition,
     Dim,
     Expr,
+    Role,
     Shape,
     Size,
     Traced,
@@ -80,9 +81,8 @@ Operand: TypeAlias = Tensor | Scalar
 __all__ = [
     "ARRAY", "CONTIGUOUS", "TENSOR", "Choice", "Condition", "Context", "Conventions", "DType", "Device", "DictValue",
     "Dim", "Expr", "External", "Instance", "Layout", "ListValue", "Many", "Opaque", "Operand", "Ratio", "Record",
-    "Registry", "Scalar", "Shape", "Size", "SizeTuple", "Tensor", "Traced", "Truth", "Value", "Variadic", "all_of",
-    "alternatives", "any_of", "constant_of", "default_of", "divides", "eq", "evaluate", "exact_quotient",
-    "flattened", "ge", "gt",
-    "is_parametric", "is_traceable", "item_of", "le", "lt", "may_be_negative",
-    "may_be_one", "negate", "product", "sizes_of", "variadic_index",
+    "Registry", "Role", "Scalar", "Shape", "Size", "SizeTuple", "Tensor", "Traced", "Truth", "Value", "Variadic",
+    "all_of", "alternatives", "any_of", "constant_of", "default_of", "divides", "eq", "evaluate", "exact_quotient",
+    "flattened", "ge", "gt", "is_parametric", "is_traceable", "item_of", "le", "lt", "may_be_negative", "may_be_one",
+    "negate", "product", "sizes_of", "variadic_index",
 ]  # fmt: skip

@@ -7,7 +7,7 @@ from typing import cast
 
 from shape_engine.rules.checks import Checks
 from shape_engine.symbolic import Role, Shape, Size, lone_symbol, sizes_of, variadic_index
-from shape_engine.symbolic.rows import close, expose
+from shape_engine.symbolic.rows import close, element_count, expose
 from shape_engine.values import Tensor
 
 OPEN_RANK = "the number of axes is not known"
@@ -28,7 +28,7 @@ class Axes(Checks):
         """The sizes of a tensor that must have this rank, or one of these. With no rank, gives up on an open shape.
 
         An open shape takes the last of several ranks, so put the batched one last. `names`, such as `"B C H W"`, name
-        the axes of an input that the user has not named, counting from the end.
+        the axes of an input that the user has not named, counting from the end. `_` passes over one.
         """
         shape = self.shape(x)
         sizes = sizes_of(shape)
@@ -42,7 +42,7 @@ class Axes(Checks):
             self.fail("rank-mismatch", "{op} expects a tensor of rank {} but gets {}", wanted, shape)
         for size, name in zip(reversed(sizes), reversed(names.split()), strict=False):
             symbol = lone_symbol(size)
-            if symbol is not None and symbol.name is None and symbol.role is Role.AXIS:
+            if symbol is not None and symbol.name is None and symbol.role is Role.AXIS and name != "_":
                 symbol.name = name
         return sizes
 
@@ -56,6 +56,11 @@ class Axes(Checks):
         """The first `count` sizes, and the axes after them, however many."""
         shape = self._exposed(x, count, 0)
         return cast("tuple[Size, ...]", shape[:count]), shape[count:]
+
+    def around(self, x: Tensor | Shape, front: int, back: int) -> Shape:
+        """The shape with `front` explicit axes at its start and `back` others at its end, which it must have."""
+        shape = expose(self._host.facts, x.shape if isinstance(x, Tensor) else x, front, back, apart=True)
+        return self.give_up(OPEN_RANK) if shape is None else shape
 
     def axis(self, x: Tensor | Shape, dim: int) -> tuple[Shape, int]:
         """The shape, opened far enough that axis `dim` is explicit, and that axis's index in it."""
@@ -77,6 +82,10 @@ class Axes(Checks):
     def size(self, x: Tensor | Shape, dim: int) -> Size:
         shape, index = self.axis(x, dim)
         return cast("Size", shape[index])
+
+    def numel(self, x: Tensor | Shape) -> Size:
+        """The number of elements, also of an open shape."""
+        return self.resolve(element_count(self.shape(x)))
 
     def require_same_shape(
         self,

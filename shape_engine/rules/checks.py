@@ -9,6 +9,7 @@ from shape_engine.rules import doubts
 from shape_engine.rules.host import Host
 from shape_engine.rules.signals import Failure, GiveUp, Message, Undecided
 from shape_engine.symbolic import Condition, Size, Truth, Variadic, eq
+from shape_engine.symbolic.evaluation import holds_by_default
 from shape_engine.values import Value, unknown_size
 
 
@@ -85,6 +86,21 @@ class Checks:
             doubts.about_test(host, Message(code, message, values), test)
             host.needs(test)
             host.facts.assume(test)
+
+    def assume(self, test: Truth) -> bool:
+        """Learn what the library does not require and code nearly always means, such as that a slice is not empty.
+
+        Returns False, and learns nothing, if the test is refuted or fails with the default sizes.
+        """
+        outcome = self.decide(test)
+        if outcome is not None:
+            return outcome
+        assert isinstance(test, Condition)
+        if holds_by_default(test) is False:
+            return False
+        self._host.needs(test)
+        self._host.facts.assume(test)
+        return True
 
     def fail(self, code: str, message: str, *values: Value) -> NoReturn:
         """The library would raise, for every size."""

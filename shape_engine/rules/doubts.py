@@ -19,6 +19,19 @@ def is_parametric(size: Size) -> bool:
     return all(map(_is_parameter, symbols_of(size)))
 
 
+def is_traceable(size: Size) -> bool:
+    """Whether the size follows from parameters and inputs alone, and is the same in every layer."""
+    return all(
+        not s.varying and (all(map(is_traceable, s.cases[1:])) if s.cases else s.role is not Role.UNKNOWN)
+        for s in symbols_of(size)
+    )
+
+
+def may_be_negative(size: Size) -> bool:
+    """Whether it depends on a parameter whose default is negative."""
+    return any(symbol.low is None and symbol.cases is None for symbol in symbols_of(size))
+
+
 def _is_parameter(symbol: Symbol) -> bool:
     if symbol.varying:
         return False

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from itertools import islice
+from typing import TypeVar
 
 from shape_engine.symbolic.conditions import All, Condition, Flag, HasLength, NonNegative, Not, Truth, Zero, eq, negate
 from shape_engine.symbolic.division import common_factor, split_multiples, without
-from shape_engine.symbolic.rows import close
+from shape_engine.symbolic.rows import COUNT, close, element_count
 from shape_engine.symbolic.substitution import Substitution
 from shape_engine.symbolic.terms import (
     Atom,
@@ -17,10 +19,14 @@ from shape_engine.symbolic.terms import (
     Size,
     Symbol,
     Variadic,
+    lone_symbol,
     ordered,
     symbols_of,
     term,
 )
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 MAX_CASE_SPLITS = 2
 MAX_REMEMBERED = 48
@@ -44,19 +50,24 @@ class Facts(Substitution):
         self.multiples, self.inequalities = other.multiples, other.inequalities
         self._resolved, self._provers = other._resolved, other._provers
 
-    def intersection(self, other: Facts) -> Facts:
-        """What holds on both paths."""
-        result = Facts()
-        result.bindings = {
-            atom: size
-            for atom, size in self.bindings.items()
-            if other.bindings.get(atom) is size or other.resolve(atom.expr) == other.resolve(size)
-        }
-        result.rows = {axes: row for axes, row in self.rows.items() if other.rows.get(axes) == row}
-        result.outcomes = {test: value for test, value in self.outcomes.items() if other.outcomes.get(test) is value}
-        result.multiples = [pair for pair in self.multiples if pair in other.multiples]
-        result.inequalities = [size for size in self.inequalities if size in other.inequalities]
+    def common(self, a: Facts, b: Facts) -> Facts:
+        """What holds on both of two paths that started from these facts."""
+        result = self.copy()
+        for atom, size in islice(a.bindings.items(), len(self.bindings), None):
+            if b.bindings.get(atom) is size or b.resolve(atom.expr) == b.resolve(size):
+                result.bindings[atom] = size
+        result.rows.update(_shared(self.rows, a.rows, b.rows))
+        result.outcomes.update(_shared(self.outcomes, a.outcomes, b.outcomes))
+        if a.multiples is not self.multiples and b.multiples is not self.multiples:
+            result.multiples = [pair for pair in a.multiples if pair in b.multiples]
+        if a.inequalities is not self.inequalities and b.inequalities is not self.inequalities:
+            result.inequalities = [size for size in a.inequalities if size in b.inequalities]
+        if result._extent() != self._extent():
+            result._forget()
         return result
+
+    def _extent(self) -> tuple[int, ...]:
+        return len(self.bindings), len(self.rows), len(self.outcomes), id(self.multiples), id(self.inequalities)
 
     # Questions
 
@@ -172,6 +183,8 @@ class Facts(Substitution):
     def bind_axes(self, axes: Variadic, row: Shape) -> None:
         if axes not in row:
             self.rows[axes] = row
+            if COUNT in axes.splits and (count := lone_symbol(axes.splits[COUNT][0])) is not None:
+                self.bindings.setdefault(count, element_count(row))
             self._forget()
 
     def learn_multiple(self, a: Size, b: Size) -> None:
@@ -197,13 +210,18 @@ class Facts(Substitution):
         self._forget()
 
     def _learn_exact_floor(self, difference: Expr) -> bool:
-        """From `k * b * (a // b) == k * a`, learn that `b` divides `a`."""
+        """From `k * b * (a // b) == k * a`, learn that `b` divides `a`. Likewise from a quotient that is rounded up."""
         for monomial, coefficient in difference.terms:
             for atom in monomial:
                 if isinstance(atom, Compound) and atom.op == "//":
                     weight = term(without(monomial, (atom,)) or (), coefficient)
-                    if (difference - weight * atom.expr) * atom.right + weight * atom.left == 0:
+                    rest = difference - weight * atom.expr
+                    if rest * atom.right + weight * atom.left == 0:
                         self.learn_multiple(atom.left, atom.right)
+                        return True
+                    whole = atom.left - atom.right + 1
+                    if rest * atom.right + weight * whole == 0 or rest + weight * (whole // atom.right) == 0:
+                        self.learn_multiple(whole, atom.right)
                         return True
         return False
 
@@ -234,6 +252,10 @@ class Facts(Substitution):
         self.learn_multiple(-rest, weight)
         self.bindings[atom] = -rest // weight
         return True
+
+
+def _shared(base: dict[K, V], a: dict[K, V], b: dict[K, V]) -> list[tuple[K, V]]:
+    return [(key, value) for key, value in islice(a.items(), len(base), None) if b.get(key) == value]
 
 
 def _as_condition(test: Truth) -> Condition:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from shape_engine.symbolic.facts import Facts
 
 MAX_RANK = 64
+COUNT = "count"
 
 
 def variadic_index(shape: Shape) -> int | None:
@@ -22,6 +23,18 @@ def variadic_index(shape: Shape) -> int | None:
 def sizes_of(shape: Shape) -> tuple[Size, ...] | None:
     """The shape itself, if its rank is known."""
     return cast("tuple[Size, ...]", shape) if variadic_index(shape) is None else None
+
+
+def element_count(shape: Shape) -> Size:
+    """The product of the sizes. That of a variadic part is a symbol, which is solved when the part is taken apart."""
+    count: Size = 1
+    for dim in shape:
+        if isinstance(dim, Variadic):
+            if COUNT not in dim.splits:
+                dim.splits[COUNT] = (Symbol(place=dim.place, reason=dim.reason).expr,)
+            dim = cast("Size", dim.splits[COUNT][0])
+        count = count * dim
+    return count
 
 
 def _axis(axes: Variadic, position: int) -> Size:
@@ -69,11 +82,12 @@ def close(facts: Facts, shape: Shape, rank: int) -> tuple[Size, ...] | None:
     return close(facts, shape, rank)
 
 
-def expose(facts: Facts, shape: Shape, front: int, back: int) -> Shape | None:
+def expose(facts: Facts, shape: Shape, front: int, back: int, apart: bool = False) -> Shape | None:
     """The shape with at least `front` explicit axes before its variadic part and `back` after it.
 
     None if the axes asked for might be ones that are already explicit at the other end. The one exception is the first
-    axis against the last: a tensor that is used at both ends is taken to have at least two axes.
+    axis against the last: a tensor that is used at both ends is taken to have at least two axes. `apart` says that
+    those at the front are known not to be those at the back.
     """
     shape = facts.shape(shape)
     index = variadic_index(shape)
@@ -84,7 +98,8 @@ def expose(facts: Facts, shape: Shape, front: int, back: int) -> Shape | None:
     if not more_front and not more_back:
         return shape
     at_front, at_back = before + more_front, after + more_back
-    if axes.rigid or max(front, back) > MAX_RANK or (at_front and at_back and at_front + at_back > 2):
+    may_overlap = at_front and at_back and at_front + at_back > 2 and not (apart and before <= front and after <= back)
+    if axes.rigid or max(front, back) > MAX_RANK or may_overlap:
         return None
     if not _settle_cases(facts, axes, more_front + more_back, MAX_RANK):
         row = (
@@ -93,4 +108,4 @@ def expose(facts: Facts, shape: Shape, front: int, back: int) -> Shape | None:
             *[_axis(axes, position) for position in range(-more_back, 0)],
         )
         facts.bind_axes(axes, row)
-    return expose(facts, shape, front, back)
+    return expose(facts, shape, front, back, apart)
