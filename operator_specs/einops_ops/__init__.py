@@ -1,1 +1,1 @@
-"""einops_ops."""
+"""einops: its functions, its layers and the patterns that they read."""

@@ -1,1 +1,1 @@
-"""numpy_ops."""
+"""NumPy, as it appears around a model."""

@@ -1,0 +1,18 @@
+"""Reading and assigning by index."""
+
+from operator_specs.common.indexing import assign, indexed
+from shape_engine.rules import Context, Registry, Tensor, Value
+
+specs = Registry()
+
+
+@specs.rule("torch.Tensor.__getitem__")
+def getitem(ctx: Context, input: Tensor, index: Value) -> Tensor:
+    return indexed(ctx, input, index)
+
+
+@specs.rule("torch.Tensor.__setitem__", "numpy.ndarray.__setitem__")
+def setitem(ctx: Context, input: Tensor, index: Value, value: Value) -> None:
+    assign(ctx, input, index, value)
+    if input.bounds is not None:
+        ctx.replace_receiver(input.replace(bounds=None))
