@@ -65,7 +65,7 @@ def is_labelled(text: str, position: int) -> bool:
 
 
 def bracketed_shapes(text: str, start: int = 0, end: int | None = None) -> Iterator[WrittenShape]:
-    """Each `(B, T)`, `[B, T]`, `(b t)` and `(B x T)`, in order. Brackets that hold something else are searched inside."""
+    """Each `(B, T)`, `[B, T]`, `(b t)` and `(B x T)`, in order. Other brackets are searched inside."""
     for opening, closing in _pairs(text, start, len(text) if end is None else end):
         if opening >= start and closing - opening <= _LONGEST_SHAPE and (written := _bracketed(text, opening, closing)):
             start = closing
