@@ -8,9 +8,9 @@ from shape_engine.places import Reason
 from shape_engine.rules import doubts
 from shape_engine.rules.host import Host
 from shape_engine.rules.signals import Failure, GiveUp, Message, Undecided
-from shape_engine.symbolic import Condition, Size, Truth, Variadic, eq
+from shape_engine.symbolic import Condition, Size, Symbol, Truth, Variadic, eq
 from shape_engine.symbolic.evaluation import holds_by_default
-from shape_engine.values import Value, unknown_size
+from shape_engine.values import Value
 
 
 class Checks:
@@ -118,9 +118,10 @@ class Checks:
         """End with an unknown result. Hover shows `why`."""
         raise GiveUp(why)
 
-    def fresh(self, why: str, low: int = 1) -> Size:
-        """A new size of at least `low`, such as one that depends on data. Hover shows `why`."""
-        return unknown_size(Reason(why, self._host.place), low)
+    def fresh(self, why: str, low: int = 1, name: str | None = None) -> Size:
+        """A new size of at least `low`, such as one that depends on data. Hints show `name`, and hover shows `why`."""
+        place = self._host.place
+        return Symbol(name, low=low, reason=Reason(why, place), place=place).expr
 
     def fresh_axes(self, why: str) -> Variadic:
         """Any number of new axes."""
