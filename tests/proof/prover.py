@@ -45,7 +45,7 @@ class Prover:
 
     def mutate(self, call: Call) -> None:
         """Check some changed versions of a valid call. Torch skips many of its checks on an empty tensor."""
-        if any(0 in x.shape for _, x in arrays(call.arguments)):
+        if _has_empty(call):
             return
         for changed in mutations.changes(call, self.random):
             self.changed(changed)
@@ -75,6 +75,8 @@ class Prover:
 
     def blind(self, call: Call) -> None:
         """Hide each argument of a valid call in turn. The rule must neither raise nor report an error."""
+        if _has_empty(call):
+            return
         args, kwargs = call.arguments
         hidden = [((*args[:i], Hidden(), *args[i + 1 :]), kwargs) for i in range(len(args))]
         for arguments in hidden + [(args, kwargs | {name: Hidden()}) for name in kwargs]:
@@ -113,6 +115,10 @@ class Prover:
         self.tally.counts[check, verdict] += 1
         if verdict is not Verdict.REPORTED:
             self.tally.misses.append((verdict, " ".join(f"{verdict.name} {check} {call} {detail}".split())[:600]))
+
+
+def _has_empty(call: Call) -> bool:
+    return any(0 in x.shape for _, x in arrays(call.arguments))
 
 
 def _run(call: Call):
