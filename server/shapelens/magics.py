@@ -10,11 +10,11 @@ from shapelens.text import NEWLINE
 _CELL_MAGIC = re.compile(r"(?:\s*#[^\n]*\n)*\s*%%(\w*)")
 _RUNS_IN_THE_NOTEBOOK = {"time", "capture", "prun", "debug"}
 _REST = r"(?:[^\n\\]|\\\n?)*+"
-_WITHOUT_PERCENT = r"(?:pip|conda|cd|ls|mkdir|cat|rm|cp|mv|run|load_ext|autoreload|matplotlib|env)"
-_COMMAND = re.compile(
-    rf"[%!?]{_REST}|[\w.*]+\?\??[ \t]*$|{_WITHOUT_PERCENT} +(?!(?:if|i[ns]|and|or|not)\b)(?:[\w~]|\.\.|[-/]+[A-Za-z]){_REST}",
-    re.M,
+_WITHOUT_PERCENT = (
+    r"(?:pip|conda|cd|ls|mkdir|cat|rm|cp|mv|run|load_ext|autoreload|matplotlib|env)"
+    r" +(?!(?:if|in|is|and|or|not)\b)(?:[\w~]|\.\.|[-/]+[A-Za-z])"
 )
+_COMMAND = re.compile(rf"(?:[%!?]|{_WITHOUT_PERCENT}){_REST}|[\w.*]+\?\??[ \t]*$", re.MULTILINE)
 _CAPTURE = re.compile(rf"([\w., ]++=[ \t]*)[%!]{_REST}")
 _TIMED_ASSIGNMENT = re.compile(r"%time (?= *[\w., ]+=[^=])")
 

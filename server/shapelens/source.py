@@ -8,7 +8,9 @@ import re
 import stat
 from bisect import bisect_right
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from shape_engine.syntax import UnreadableSource, decode
@@ -132,8 +134,14 @@ class Sources:
 
     def get(self, path: str) -> Source | None:
         if path not in self._by_path:
-            try:
-                self._by_path[path] = read_source(path) if os.path.isabs(path) else None
-            except Unreadable:
-                self._by_path[path] = None
+            self._by_path[path] = None
+            with suppress(OSError, ValueError, Unreadable):
+                status = os.stat(path)
+                self._by_path[path] = _read_version(path, status.st_mtime_ns, status.st_size)
         return self._by_path[path]
+
+
+@lru_cache(maxsize=16)
+def _read_version(path: str, _modified: int, _size: int) -> Source:
+    """Hints link to the same few files on every keystroke."""
+    return read_source(path)
