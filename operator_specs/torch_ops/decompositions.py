@@ -85,6 +85,8 @@ def svd_lowrank(ctx: Context, A: Tensor, q: Size | None = None, *arguments: Valu
     most = ctx.minimum(rows, columns)
     if q is not None and "pca" in ctx.name:
         ctx.require(le(q, most), "invalid-argument", "{op} cannot find {} components in {}", q, ctx.shape(A))
+    if isinstance(mean := options.get("M"), Tensor):
+        ctx.require_broadcasts_to(mean, A)
     rank = ctx.minimum(6 if q is None else q, most)
     values = typed(A, real_of(A.dtype), *batch, rank)
     return A.with_shape(*batch, rows, rank), values, A.with_shape(*batch, columns, rank)
@@ -177,14 +179,13 @@ def pinv(ctx: Context, input: Tensor, rcond: Value = None, hermitian: Value = Fa
     batch, rows, columns = matrices(ctx, input)
     if hermitian is True:
         require_square(ctx, input, rows, columns)
-    return input.with_shape(*batch, columns, rows)
+    tolerances = [x for x in (rcond, options.get("atol"), options.get("rtol")) if isinstance(x, Tensor)]
+    return input.with_shape(*ctx.broadcast(batch, *tolerances), columns, rows)
 
 
 @specs.rule("torch.linalg.matrix_rank")
 def matrix_rank(ctx: Context, input: Tensor, tol: Value = None, hermitian: Value = False, **options: Value) -> Tensor:
-    batch = pinv(ctx, input, hermitian=hermitian).shape[:-2]
-    tolerances = [x for x in (tol, options.get("atol"), options.get("rtol")) if isinstance(x, Tensor)]
-    return typed(input, INT64, *ctx.broadcast(batch, *tolerances))
+    return typed(input, INT64, *pinv(ctx, input, tol, hermitian, **options).shape[:-2])
 
 
 @specs.rule("torch.linalg.cond")

@@ -1,6 +1,6 @@
 """`torch.masked`: reductions and normalisations that leave out the elements where a mask is false."""
 
-from operator_specs.common.dtypes import INT64, is_integral, read_dtype, real_of
+from operator_specs.common.dtypes import INT64, floating, is_integral, read_dtype, real_of
 from operator_specs.common.names import under
 from operator_specs.common.operands import check_axis, typed
 from operator_specs.common.reduction import Dims, reduce
@@ -19,8 +19,8 @@ def _checked_dtype(ctx: Context, input: Tensor, options: dict[str, Value]) -> DT
     if isinstance(mask, Tensor):
         ctx.require_broadcasts_to(mask, input)
     dtype = read_dtype(options.get("dtype"), input.dtype)
-    if name.startswith("arg"):
-        return INT64
+    if name in ("std", "var"):
+        return floating(ctx, dtype)
     if name == "norm":
         return real_of(dtype)
     is_widened = name in ("sum", "prod") and is_integral(dtype) and options.get("dtype") is None

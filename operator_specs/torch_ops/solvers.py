@@ -6,7 +6,7 @@ from operator_specs.common.names import forms
 from operator_specs.common.numerics import check_solver, warn_nonfinite_linalg
 from operator_specs.common.operands import typed
 from operator_specs.common.square import matrices, require_square, square_matrices, status
-from shape_engine.rules import Context, DType, Record, Registry, Shape, Size, Tensor, Value, all_of, eq, product
+from shape_engine.rules import Context, DType, Record, Registry, Shape, Size, Tensor, Value, all_of, eq, le, product
 
 specs = Registry()
 
@@ -45,7 +45,7 @@ def solve_ex(ctx: Context, A: Tensor, B: Tensor, *, left: bool = True, **options
 
 @specs.rule("torch.linalg.solve_triangular")
 def solve_triangular(ctx: Context, input: Tensor, B: Tensor, *, left: bool = True, **options: Value) -> Tensor:
-    return _solution(ctx, input, B, left).replace(dtype=input.dtype if input.dtype == B.dtype else None)
+    return _solution(ctx, input, B, left).replace(dtype=input.dtype)
 
 
 @specs.rule(*forms("triangular_solve"))
@@ -91,7 +91,7 @@ def lstsq(ctx: Context, input: Tensor, b: Tensor, rcond: Value = None, *, driver
     values = (*batch, ctx.minimum(rows, columns)) if driver in ("gelsd", "gelss") else (0,)
     return Record(
         solution=solution,
-        residuals=optional(real, (0,) if driver == "gelsy" else None),
+        residuals=optional(real, (0,) if driver == "gelsy" or ctx.decide(le(rows, columns)) else None),
         rank=optional(INT64, rank if is_chosen else None),
         singular_values=optional(real, values if is_chosen or driver is None else None),
     )

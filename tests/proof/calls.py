@@ -1,9 +1,9 @@
 """One call, which the library and the rules can both be given."""
 
-import importlib
 import inspect
+import pkgutil
 from dataclasses import dataclass, field, replace
-from functools import cache, reduce
+from functools import cache
 
 import torch
 
@@ -13,8 +13,10 @@ from tests.proof.values import describe
 @cache
 def resolve(name: str):
     """The real object of a dotted name, or None."""
-    package, *parts = name.split(".")
-    return reduce(lambda owner, part: getattr(owner, part, None), parts, importlib.import_module(package))
+    try:
+        return pkgutil.resolve_name(name)
+    except (AttributeError, ImportError):
+        return None
 
 
 @cache
@@ -59,8 +61,6 @@ class Call:
     def model(self, sandbox, translate):
         """The sandbox's `Outcome`. `translate` turns a real value into the engine's."""
         args, kwargs = translate(self.arguments)
-        if inspect.isdatadescriptor(resolve(self.name)):
-            return sandbox.attribute(*args, self.name.rpartition(".")[2])
         return sandbox.call(self.name, *args, **kwargs)
 
     def names_at(self, key: int | str) -> set[str]:

@@ -1,12 +1,19 @@
 """The operator library is wide, and agrees with PyTorch on PyTorch's own samples."""
 
 from operator_specs import load_registry
+from tests.proof.calls import resolve
 from tests.proof.runner import run_proof
 
 
 def test_at_least_1300_public_names_are_covered():
-    libraries = ("torch.", "einops.", "numpy.")
-    assert sum(name.startswith(libraries) for name in load_registry().names()) >= 1300
+    names = [name for name in load_registry().names() if name.startswith(("torch.", "einops.", "numpy."))]
+    assert sum(resolve(name) is not None for name in names) >= 1300
+
+
+def test_no_name_has_rules_in_two_files():
+    registry = load_registry()
+    files = {name: {rule.function.__module__ for rule in rules} for name, rules in registry.rules.items()}
+    assert [name for name in files if len(files[name]) > 1 or name in registry.stubs] == []
 
 
 def test_rules_agree_with_torch_on_op_db():
