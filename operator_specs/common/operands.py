@@ -31,13 +31,6 @@ def is_empty(x: Tensor) -> bool:
     return 0 in x.shape
 
 
-def element_count(ctx: Context, x: Tensor | Shape) -> Size:
-    count: Size = 1
-    for size in ctx.shape(x):
-        count *= size if isinstance(size, Size) else ctx.fresh("the number of axes is not known")
-    return count
-
-
 def require_indices(ctx: Context, index: Tensor) -> None:
     if index.dtype not in (None, INT64, INT32):
         ctx.fail("dtype-mismatch", "{op} expects indices of int64 but gets {}", index.dtype)

@@ -5,7 +5,6 @@ from operator_specs.common.elementwise import is_inplace
 from operator_specs.common.names import forms
 from operator_specs.common.operands import (
     as_vector,
-    element_count,
     is_empty,
     overwritten,
     require_indices,
@@ -68,7 +67,7 @@ def take_along_dim(
 ) -> Tensor:
     require_indices(ctx, indices)
     if dim is None:
-        return input.with_shape(element_count(ctx, indices))
+        return input.with_shape(ctx.numel(indices))
     _paired(ctx, input, indices, "the indices")
     others = ctx.broadcast(resized(ctx, input, dim, 1), resized(ctx, indices, dim, 1))
     return input.with_shape(*resized(ctx, others, dim, ctx.size(indices, dim)))
@@ -84,7 +83,7 @@ def take(ctx: Context, input: Tensor, index: Tensor, *, out: Value = None) -> Te
 def put(ctx: Context, input: Tensor, index: Tensor, source: Tensor, accumulate: Value = False) -> Tensor:
     require_indices(ctx, index)
     text = "{op} has {expected} indices but gets {actual} values"
-    ctx.require_equal(element_count(ctx, source), element_count(ctx, index), "size-mismatch", text)
+    ctx.require_equal(ctx.numel(source), ctx.numel(index), "size-mismatch", text)
     return overwritten(ctx, input)
 
 

@@ -14,7 +14,7 @@ from operator_specs.common.dtypes import (
     result_dtype,
 )
 from operator_specs.common.names import forms
-from operator_specs.common.operands import element_count, overwritten, typed, without_axis
+from operator_specs.common.operands import overwritten, typed, without_axis
 from shape_engine.rules import Context, DType, Registry, Shape, Size, Tensor, Value, product, sizes_of
 
 specs = Registry()
@@ -69,7 +69,7 @@ def diag_embed(ctx: Context, input: Tensor, offset: Size = 0, dim1: int = -2, di
 
 @specs.rule(*forms("diagflat"))
 def diagflat(ctx: Context, input: Tensor, offset: Size = 0) -> Tensor:
-    return diag_embed(ctx, input.with_shape(element_count(ctx, input)), offset)
+    return diag_embed(ctx, input.with_shape(ctx.numel(input)), offset)
 
 
 @specs.rule(*forms("diag"))

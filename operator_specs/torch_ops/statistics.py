@@ -10,7 +10,7 @@ from operator_specs.common.dtypes import (
     result_dtype,
 )
 from operator_specs.common.names import forms, under
-from operator_specs.common.operands import as_vector, element_count, resized, typed, without_axis
+from operator_specs.common.operands import as_vector, resized, typed, without_axis
 from operator_specs.common.reduction import Dims, reduced_axes
 from operator_specs.common.scalars import require_floating
 from shape_engine.rules import Context, DType, ListValue, Record, Registry, Size, Tensor, Value, eq, gt
@@ -45,7 +45,7 @@ def _bin_count(ctx: Context, bins: Value) -> Size:
 def histogram(ctx: Context, input: Tensor, bins: Value = 100, *, weight: Value = None, **options: Value) -> Record:
     if isinstance(weight, Tensor):
         text = "{op} expects {expected} weights but gets {actual}"
-        ctx.require_equal(element_count(ctx, weight), element_count(ctx, input), "size-mismatch", text)
+        ctx.require_equal(ctx.numel(weight), ctx.numel(input), "size-mismatch", text)
     count = _bin_count(ctx, bins)
     return Record(hist=input.with_shape(count), bin_edges=input.with_shape(count + 1))
 
