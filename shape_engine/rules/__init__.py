@@ -24,7 +24,7 @@ from typing import TypeAlias
 from shape_engine.rules.broadcasting import may_be_one
 from shape_engine.rules.context import Context
 from shape_engine.rules.conversion import constant_of, item_of
-from shape_engine.rules.doubts import is_parametric, is_traceable, may_be_negative
+from shape_engine.rules.doubts import is_parametric, is_traceable, maker_of, may_be_negative
 from shape_engine.rules.registry import Conventions, Registry
 from shape_engine.symbolic import (
     Condition,
@@ -83,6 +83,6 @@ __all__ = [
     "Dim", "Expr", "External", "Instance", "Layout", "ListValue", "Many", "Opaque", "Operand", "Ratio", "Record",
     "Registry", "Role", "Scalar", "Shape", "Size", "SizeTuple", "Tensor", "Traced", "Truth", "Value", "Variadic",
     "all_of", "alternatives", "any_of", "constant_of", "default_of", "divides", "eq", "evaluate", "exact_quotient",
-    "flattened", "ge", "gt", "is_parametric", "is_traceable", "item_of", "le", "lt", "may_be_negative", "may_be_one",
-    "negate", "product", "sizes_of", "variadic_index",
+    "flattened", "ge", "gt", "is_parametric", "is_traceable", "item_of", "le", "lt", "maker_of", "may_be_negative",
+    "may_be_one", "negate", "product", "sizes_of", "variadic_index",
 ]  # fmt: skip

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import replace
 
 from shape_engine.rules.host import Host
@@ -10,7 +11,7 @@ from shape_engine.symbolic import Condition, Expr, Facts, Role, Size, Symbol, Tr
 from shape_engine.symbolic.conditions import NonNegative, Not, Zero
 from shape_engine.symbolic.division import split_multiples
 from shape_engine.symbolic.evaluation import holds_by_default
-from shape_engine.symbolic.terms import Compound, lone_symbol, ordered
+from shape_engine.symbolic.terms import Compound, Traced, lone_symbol, ordered
 from shape_engine.values import Tensor
 
 
@@ -30,6 +31,15 @@ def is_traceable(size: Size) -> bool:
 def may_be_negative(size: Size) -> bool:
     """Whether it depends on a parameter whose default is negative."""
     return any(symbol.low is None and symbol.cases is None for symbol in symbols_of(size))
+
+
+def maker_of(size: object) -> tuple[str, str] | None:
+    """The call that made a concrete axis, as spelled: `("nn", "Linear")`, `("", "model")`. None for any other axis."""
+    node = size.place.node if isinstance(size, Traced) else None
+    callee = node.func if isinstance(node, ast.Call) else None
+    if isinstance(callee, ast.Attribute):
+        return callee.value.id if isinstance(callee.value, ast.Name) else "...", callee.attr
+    return ("", callee.id) if isinstance(callee, ast.Name) else None
 
 
 def _is_parameter(symbol: Symbol) -> bool:
