@@ -141,7 +141,9 @@ def common_device(ctx: Context, operands: Iterable[Value]) -> Device | None:
 def require_same_dtype(ctx: Context, expected: Tensor, *others: Tensor | None) -> DType | None:
     """For operators that do not promote. Under autocast, floats other than float64 become the autocast dtype."""
     dtypes = [x.dtype for x in (expected, *others) if x is not None and x.dtype is not None]
-    autocast = ctx.setting("autocast")
+    autocast, target = ctx.setting("autocast"), ctx.setting("autocast_device")
+    if isinstance(target, str) and any(x and x.device and x.device.type != target for x in (expected, *others)):
+        autocast = None
     if autocast is not None and all(is_floating(dtype) and dtype != FLOAT64 for dtype in dtypes):
         return autocast if isinstance(autocast, DType) else None
     for dtype in dtypes[1:]:

@@ -30,6 +30,7 @@ from shape_engine.rules import (
     Value,
 )
 
+_FORMAT_RANKS = {"torch.channels_last": 4, "torch.channels_last_3d": 5}
 _GIVEN = frozenset([Mark.EXACT])
 
 
@@ -61,7 +62,15 @@ def _made(ctx: Context, x: Tensor, options: dict[str, Value]) -> Tensor:
     dtype, device = dtype_argument(options.get("dtype"), dtype), read_device(options.get("device"), device)
     if options.get("requires_grad") is True:
         require_floating(ctx, dtype)
-    return Tensor(x.shape, dtype, device, x.layout if options.get("memory_format") is None else None, marks=_GIVEN)
+    return formatted(ctx, Tensor(x.shape, dtype, device, x.layout, marks=_GIVEN), options.get("memory_format"))
+
+
+def formatted(ctx: Context, x: Tensor, memory_format: Value) -> Tensor:
+    """The tensor after a `memory_format=` argument. Channels can be last only at one rank."""
+    name = memory_format.name if isinstance(memory_format, External) else None
+    if memory_format is None or name == "torch.preserve_format":
+        return x
+    return x.replace(shape=ctx.dims(x, _FORMAT_RANKS[name]) if name in _FORMAT_RANKS else x.shape, layout=None)
 
 
 _PYTHON_TYPES = {

@@ -114,11 +114,7 @@ def filled(ctx: Context, x: Tensor, value: Value) -> Tensor:
 
 
 def positions_of(x: Tensor) -> Positions | None:
-    """The tensor's mark, or for integers the positions that its range holds."""
-    positions = find_mark(x, Positions) if x.marks else None
-    if positions is None and x.bounds and x.dtype in INTEGER_RANGES and x.bounds[0] < x.bounds[1]:
-        return Positions(abs(farthest(x.bounds)))
-    return positions
+    return find_mark(x, Positions) if x.marks else None
 
 
 def checked_positions(ctx: Context, positions: Positions | None, dtype: DType | None) -> Positions | None:

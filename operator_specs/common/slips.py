@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from operator_specs.common.marks import Mark, Positions, Reduced, find_mark
 from operator_specs.common.names import words
-from shape_engine.rules import Context, Dim, Shape, Tensor, Traced, Variadic
+from shape_engine.rules import Context, Dim, Shape, Tensor, Variadic, maker_of
 
 
 class Origin(Enum):
@@ -18,19 +18,20 @@ class Origin(Enum):
 
 
 _INSERTING = words(
-    "__getitem__ unsqueeze unsqueeze_ view view_as reshape unflatten expand expand_dims rearrange repeat atleast_2d "
-    "atleast_3d t T mT transpose permute"
+    "unsqueeze unsqueeze_ view view_as reshape reshape_as unflatten Unflatten expand expand_dims rearrange Rearrange "
+    "repeat atleast_2d atleast_3d stack column_stack"
 )
-_COMPUTING = frozenset(["forward", "linear", "gather", "take_along_dim"])
+_COMPUTING = words("linear gather take_along_dim")
 
 
 def origin_of(size: Dim) -> Origin:
-    """What made a concrete axis."""
-    maker = size.maker if isinstance(size, Traced) else ""
-    last = maker.rpartition(".")[2]
-    if not maker or last in _INSERTING or "Unflatten" in maker:
+    """What made an axis of size 1. A subscript inserts it, and so may anything that is not known."""
+    maker = maker_of(size)
+    if maker is None or maker[1] in _INSERTING:
         return Origin.INSERTED
-    return Origin.LAYER if last in _COMPUTING or maker.startswith("torch.nn.") else Origin.OTHER
+    owner, name = maker
+    is_class = name[0].isupper() and not name.endswith("Tensor")
+    return Origin.LAYER if is_class or owner == "self" or name in _COMPUTING else Origin.OTHER
 
 
 def warn_outer_broadcast(ctx: Context, a: Tensor, b: Tensor, *origins: Origin) -> None:

@@ -58,7 +58,7 @@ def _with_values(ctx: Context, formula: Formula, a: Operand, b: Operand, result:
     tensors = [x for x in (a, b) if isinstance(x, Tensor)]
     if (is_sum or is_product) and all(Mark.EXACT in x.marks for x in tensors):
         result = marked(result, Mark.EXACT)
-    if len(tensors) == 1 and (is_sum or is_product or (formula is operator.truediv and a is tensors[0])):
+    if len(tensors) == 1 and is_sum:
         positions = positions_of(tensors[0])
         result = marked(result, checked_positions(ctx, positions, result.dtype)) if positions else result
     if a is b:

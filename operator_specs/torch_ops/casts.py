@@ -4,7 +4,7 @@ from operator_specs.common.dtypes import BOOL, CPU, is_floating, is_integral, re
 from operator_specs.common.layout import dense_layout
 from operator_specs.common.marks import ComputedOn, Mark, Positions, Typical, marked
 from operator_specs.common.names import forms, methods, words
-from operator_specs.common.new_tensors import dtype_argument
+from operator_specs.common.new_tensors import dtype_argument, formatted
 from operator_specs.common.numerics import checked_positions, computed_on, holding, is_nonfinite, positions_of
 from operator_specs.common.ranges import NONFINITE, span_of
 from shape_engine.rules import Context, Device, DType, External, Opaque, Registry, Tensor, Value, alternatives
@@ -82,13 +82,13 @@ def to(ctx: Context, self: Tensor, *args: Value, **options: Value) -> Tensor:
             device = read_device(target, device)
     dtype, device = dtype_argument(options.get("dtype"), dtype), read_device(options.get("device"), device)
     result = converted(ctx, self, dtype, device)
-    return result.replace(layout=None) if options.get("memory_format") or options.get("copy") else result
+    return formatted(ctx, result.replace(layout=None) if options.get("copy") else result, options.get("memory_format"))
 
 
 @specs.rule(*[f"torch.Tensor.{name}" for name in _METHODS])
 def cast(ctx: Context, self: Tensor, *, memory_format: Value = None) -> Tensor:
     result = converted(ctx, self, DType(_METHODS[ctx.name.rpartition(".")[2]]), self.device)
-    return result if memory_format is None else result.replace(layout=None)
+    return formatted(ctx, result, memory_format)
 
 
 @specs.rule(*methods("cpu cuda xpu mtia ipu"))
@@ -96,7 +96,7 @@ def move(ctx: Context, self: Tensor, device: Value = None, non_blocking: Value =
     given = read_device(device, None)
     index = device if isinstance(device, int) else given.index if given else None
     result = converted(ctx, self, self.dtype, Device(ctx.name.rpartition(".")[2], index))
-    return result.replace(layout=None) if options else result
+    return formatted(ctx, result, options.get("memory_format"))
 
 
 @specs.rule("torch.Tensor.type_as")
@@ -118,7 +118,7 @@ def type_(ctx: Context, self: Tensor, dtype: Value = None, non_blocking: Value =
 
 @specs.rule(*forms("clone"), "torch.detach_copy", "torch.alias_copy")
 def clone(ctx: Context, input: Tensor, *, memory_format: Value = None) -> Tensor:
-    return input.replace(layout=dense_layout(input) if memory_format is None else None)
+    return formatted(ctx, input.replace(layout=dense_layout(input)), memory_format)
 
 
 @specs.rule(

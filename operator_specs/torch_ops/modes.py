@@ -5,7 +5,7 @@ from operator_specs.common.names import under
 from operator_specs.common.scalars import require_floating, unknown_flag
 from operator_specs.torch_ops.casts import DEVICE_NOT_KNOWN, DTYPE_NOT_KNOWN, TENSOR_TYPES
 from operator_specs.torch_ops.types import unknown_object
-from shape_engine.rules import Choice, Condition, Context, Device, External, Instance, Opaque, Registry, Value
+from shape_engine.rules import Choice, Condition, Context, Device, External, Instance, Opaque, Registry, Truth, Value
 
 specs = Registry()
 
@@ -26,11 +26,12 @@ def autocast(
     enabled: Value = True,
     cache_enabled: Value = None,
 ) -> None:
-    usual = {"cpu": BFLOAT16, "cuda": FLOAT16}.get(device_type) if isinstance(device_type, str) else None
+    device = read_device(device_type, None)
+    usual = {"cpu": BFLOAT16, "cuda": FLOAT16}.get(device.type) if device else None
     fast = read_dtype(dtype, usual) if enabled is True else None
     # An autocast that may be off, or that is to a dtype which it does not support, leaves the dtype unknown.
     target = fast if fast in (FLOAT16, BFLOAT16) else unknown_object(ctx, DTYPE_NOT_KNOWN)
-    ctx.set(self, device=device_type, fast_dtype=target, _enabled=enabled)
+    ctx.set(self, device=device.type if device else None, fast_dtype=target, _enabled=enabled)
 
 
 @specs.rule("torch.cpu.amp.autocast.__init__", "torch.cuda.amp.autocast.__init__")
@@ -44,8 +45,12 @@ def device_autocast(
 def enter_autocast(ctx: Context, self: Instance) -> Instance:
     ctx.set(self, _outer=(ctx.setting("autocast"), ctx.setting("autocast_device")))
     enabled = ctx.get(self, "_enabled")
-    ctx.change_setting("autocast", None if enabled is False else ctx.get(self, "fast_dtype"))
-    ctx.change_setting("autocast_device", ctx.get(self, "device") if enabled is True else None)
+    device, outer = ctx.get(self, "device"), ctx.setting("autocast_device")
+    if enabled is not False:
+        ctx.change_setting("autocast", ctx.get(self, "fast_dtype"))
+        ctx.change_setting("autocast_device", device if enabled is True else None)
+    elif None in (device, outer) or device == outer:
+        ctx.change_setting("autocast", None)
     return self
 
 
@@ -82,10 +87,14 @@ def switch_grad_mode(ctx: Context, self: Instance, *exception: Value) -> None:
 
 @specs.rule(
     *under("torch", "is_grad_enabled is_inference_mode_enabled is_autocast_enabled is_autocast_cpu_enabled"),
-    *under("torch", "cuda.is_available cuda.is_bf16_supported backends.mps.is_available xpu.is_available"),
 )
 def is_enabled(ctx: Context, *args: Value, **options: Value) -> Opaque:
     return unknown_flag(ctx, "this depends on where and how the code is run")
+
+
+@specs.rule(*under("torch", "cuda.is_available cuda.is_bf16_supported backends.mps.is_available xpu.is_available"))
+def is_available(ctx: Context, *args: Value, **options: Value) -> Truth:
+    return ctx.flag(ctx.name)
 
 
 @specs.rule(*under("torch", "get_autocast_dtype get_autocast_cpu_dtype get_autocast_gpu_dtype"))

@@ -62,6 +62,8 @@ def matrix_norm(
     **options: Value,
 ) -> Tensor:
     _require_matrix(ctx, input, dim)
+    if isinstance(ord, int | float | str) and ord not in ("fro", "nuc", 1, -1, 2, -2, math.inf, -math.inf):
+        ctx.fail("invalid-argument", "{op} has no matrix norm of order {}", str(ord))
     if ord in ("nuc", 2, -2):
         check_solver(ctx, input)
     return _norm(ctx, input, dim, keepdim, dtype, options)

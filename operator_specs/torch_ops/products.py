@@ -47,9 +47,14 @@ def _as(result: Tensor, out_dtype: Value) -> Tensor:
     return result.replace(dtype=read_dtype(out_dtype, result.dtype))
 
 
+def _of_vectors(ctx: Context, result: Tensor) -> Tensor:
+    """Autocast treats a product with a vector differently on each device."""
+    return result if ctx.setting("autocast") is None else result.replace(dtype=None)
+
+
 def _added(ctx: Context, input: Tensor, shape: Shape, a: Tensor, b: Tensor, out_dtype: Value) -> Tensor:
     """`input + a @ b`, where the product has this shape."""
-    if is_inplace(ctx):
+    if is_inplace(ctx) and not ctx.name.endswith(".addbmm_"):
         ctx.require_same_shape(input, shape)
     else:
         ctx.require_broadcasts_to(input, shape)
@@ -69,14 +74,14 @@ def bmm(ctx: Context, input: Tensor, mat2: Tensor, out_dtype: Value = None, *, o
 
 @specs.rule(*forms("mv"))
 def mv(ctx: Context, input: Tensor, vec: Tensor, *, out: Value = None) -> Tensor:
-    return product_of(ctx, _mv(ctx, input, vec), input, vec)
+    return _of_vectors(ctx, product_of(ctx, _mv(ctx, input, vec), input, vec))
 
 
 @specs.rule(*forms("dot vdot"))
 def dot(ctx: Context, input: Tensor, tensor: Tensor, *, out: Value = None) -> Tensor:
     message = "{op} expects vectors of one length but gets {actual} and {expected}"
     ctx.require_equal(ctx.dims(input, 1)[0], ctx.dims(tensor, 1)[0], "matmul-mismatch", message)
-    return product_of(ctx, (), input, tensor)
+    return _of_vectors(ctx, product_of(ctx, (), input, tensor))
 
 
 @specs.rule(*forms("dot vdot"))
@@ -108,7 +113,7 @@ def addmm(ctx: Context, input: Tensor, mat1: Tensor, mat2: Tensor, out_dtype: Va
 
 @specs.rule(*forms("addmv", inplace=True), "torch.addmv_")
 def addmv(ctx: Context, input: Tensor, mat: Tensor, vec: Tensor, **options: Value) -> Tensor:
-    return _added(ctx, input, _mv(ctx, mat, vec), mat, vec, None)
+    return _of_vectors(ctx, _added(ctx, input, _mv(ctx, mat, vec), mat, vec, None))
 
 
 @specs.rule(*forms("baddbmm addbmm", inplace=True))

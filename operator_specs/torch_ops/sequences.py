@@ -105,4 +105,7 @@ def linspace(ctx: Context, start: Value, end: Value, steps: Size, base: Value = 
     if ctx.name == "torch.logspace":
         exponents = Tensor((steps,), bounds=(min(first, last), max(first, last)))
         return computed(ctx, result, math.pow, (base, exponents))
-    return _spaced(ctx, result, first, (last - first) / (steps - 1), steps)
+    step = (last - first) / (steps - 1)
+    if step.is_integer():
+        return _spaced(ctx, result, first, step, steps)
+    return holding(ctx, result, (min(first, last), max(first, last)))
