@@ -26,11 +26,11 @@ def _declare_adaptive(count: int) -> None:
 
     @specs.rule(*functional(f"adaptive_avg_pool{count}d"), *["torch.adaptive_avg_pool1d"] * twins)
     def adaptive_avg_pool(ctx: Context, input: Tensor, output_size: Value) -> Pooled:
-        if count == 2 and ctx.rank(input) not in (None, 3, 4):
+        if count > 1 and ctx.rank(input) not in (None, count + 1, count + 2):
             # Pooling to one element is a mean, which takes any rank.
-            leading, sizes = ctx.trailing(input, 2)
-            if _target(ctx, output_size, sizes) == (1, 1):
-                return pooled(input, (*leading, 1, 1))
+            leading, sizes = ctx.trailing(input, count)
+            if _target(ctx, output_size, sizes) == (1,) * count:
+                return pooled(input, (*leading, *(1,) * count))
         batch, channels, sizes = spatial_input(ctx, input, count)
         return pooled(input, (*batch, channels, *_target(ctx, output_size, sizes)))
 

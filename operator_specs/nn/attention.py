@@ -1,6 +1,6 @@
 """Scaled dot-product attention."""
 
-from operator_specs.common.dtypes import BOOL, FLOAT32, common_device, require_same_dtype
+from operator_specs.common.dtypes import BOOL, CPU, FLOAT32, common_device, require_same_dtype
 from operator_specs.common.names import functional
 from operator_specs.nn.arguments import require_floats
 from operator_specs.nn.layers import NN
@@ -40,7 +40,10 @@ def scaled_dot_product_attention(
     ctx.require_equal(
         key_depth, depth, "size-mismatch", "{op} gets queries of {expected} features but keys of {actual}"
     )
-    ctx.require_equal(value_count, sources, "size-mismatch", "{op} gets {expected} keys but {actual} values")
+    # The fused kernel for the CPU does not count the values.
+    is_fused = query.device == CPU and len(queries) == 2 and dropout_p == 0 and ctx.same(width, depth) is not False
+    if not is_fused:
+        ctx.require_equal(value_count, sources, "size-mismatch", "{op} gets {expected} keys but {actual} values")
     if enable_gqa is True or (enable_gqa is not False and queries and keys and values):
         keys, values = _with_heads_of(ctx, queries, keys), _with_heads_of(ctx, queries, values)
     scores = ctx.broadcast(queries, keys)

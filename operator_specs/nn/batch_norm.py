@@ -1,6 +1,6 @@
 """Batch and instance normalisation, which keep running statistics."""
 
-from operator_specs.common.dtypes import INT64
+from operator_specs.common.dtypes import INT64, common_device
 from operator_specs.common.names import functional
 from operator_specs.nn.arguments import AXIS_NAMES, memory_format, spatial_input
 from operator_specs.nn.layers import NN, declare, layer, method, only_if, optional_tensor_of, parameter
@@ -20,9 +20,11 @@ def _require_several_values(ctx: Context, input: Tensor, pooled: Shape) -> None:
 
 
 def _per_channel(ctx: Context, input: Tensor, channels: Size | None, *state: Tensor | None) -> Tensor:
-    if channels is not None:
+    if channels is not None and 0 not in input.shape:
         require_channels(ctx, channels, *state)
-    return normalized(ctx, input, memory_format(input), *state)
+    common_device(ctx, (input, *state))
+    parameters = [tensor for tensor in state if tensor is not None]
+    return normalized(ctx, input, memory_format(input), *parameters[:1])
 
 
 @specs.rule(*functional("batch_norm"))
@@ -37,7 +39,12 @@ def batch_norm(
     momentum: Value = 0.1,
     eps: Value = 1e-5,
 ) -> Tensor:
+    if 0 in input.shape:
+        return input.with_shape(*input.shape)
     result = _per_channel(ctx, input, channels_of(ctx, input), weight, bias, running_mean, running_var)
+    for statistic in (running_mean, running_var):
+        if statistic is not None:
+            ctx.dims(statistic, 1)
     if training is True:
         _require_several_values(ctx, input, result.shape[:1] + result.shape[2:])
     return result
@@ -55,7 +62,8 @@ def instance_norm(
     momentum: Value = 0.1,
     eps: Value = 1e-5,
 ) -> Tensor:
-    result = _per_channel(ctx, input, channels_of(ctx, input), weight, bias, running_mean, running_var)
+    statistics = [tensor and tensor.replace(dtype=None) for tensor in (running_mean, running_var)]
+    result = _per_channel(ctx, input, channels_of(ctx, input), weight, bias, *statistics)
     if use_input_stats is True and ctx.rank(result) is not None:
         _require_several_values(ctx, input, result.shape[2:])
     return result

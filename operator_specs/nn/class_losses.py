@@ -2,12 +2,12 @@
 
 from operator_specs.common.dtypes import INT64, UINT8, common_device, is_floating, is_integral, result_dtype
 from operator_specs.common.names import functional
-from operator_specs.nn.arguments import Sizes, require_floats, require_probability, require_vector
+from operator_specs.nn.arguments import Sizes, insist, require_floats, require_probability, require_vector
 from operator_specs.nn.layers import NN, declare, layer, method, optional_tensor_of
 from operator_specs.nn.linear import linear
 from operator_specs.nn.loss_layers import LEGACY, loss_layer, reduced
 from operator_specs.nn.scaling import listed
-from shape_engine.rules import Context, Instance, Registry, Shape, Size, Tensor, Value, product
+from shape_engine.rules import Context, Instance, Registry, Shape, Size, Tensor, Value, le, product
 
 specs = Registry()
 _TARGET = "{op} expects a target of {} but gets {}"
@@ -24,7 +24,9 @@ def _split_classes(ctx: Context, input: Tensor, weight: Tensor | None) -> tuple[
     ctx.leading(input, 1)
     sizes = ctx.dims(input)
     index = min(len(sizes) - 1, 1)
-    require_vector(ctx, "weight", weight, sizes[index])
+    if weight is not None:
+        is_flat = len(sizes) <= 2 or ctx.rank(weight) is None
+        require_vector(ctx, "weight", weight if is_flat else weight.with_shape(product(ctx.dims(weight))), sizes[index])
     return (*sizes[:index], *sizes[index + 1 :]), sizes[index]
 
 
@@ -69,7 +71,7 @@ def _cross_entropies(ctx: Context, input: Tensor, target: Tensor, weight: Tensor
     if is_ranked:
         ctx.require_same_shape(target, input, message="{op} expects probabilities of the input's shape {} but gets {}")
     device = common_device(ctx, (input, target, weight))
-    dtype = input.dtype if target.dtype is None else result_dtype(ctx, (input, target))
+    dtype = input.dtype if target.dtype is None else result_dtype(ctx, (input, target, weight or input))
     if rank is None:
         return Tensor((ctx.fresh_axes("the scores have no known rank"),), dtype, device)
     return Tensor(_split_classes(ctx, input, weight)[0], dtype, device)
@@ -108,7 +110,15 @@ def linear_cross_entropy(
 ) -> Tensor:
     ctx.leading(linear_weight, 2)
     *outputs, features = ctx.dims(linear_weight)
-    *batch, _ = ctx.dims(input, (1, 2) if len(outputs) == 1 else 2)
+    is_single = ctx.rank(target) == 0 or (ctx.rank(target) == 1 and is_floating(target.dtype))
+    *batch, _ = ctx.dims(input, 2 if len(outputs) > 1 else (2, 1) if is_single else (1, 2))
+    if options is not None and target.dtype == INT64 and len(outputs) == 1:
+        # In chunks, it converts its operands and reads one label for each row.
+        logits = linear(ctx, input, linear_weight.replace(dtype=input.dtype))
+        if ctx.rank(target) != 1 or not batch or ctx.decide(le(ctx.size(target, 0), batch[0])):
+            _label_losses(ctx, logits, target, weight)
+        dtype = input.dtype if input.dtype == linear_weight.dtype else None
+        return reduced(ctx, Tensor(tuple(batch), dtype, logits.device), reduction)
     if linear_bias is not None:
         ctx.require_same_shape(linear_bias, tuple(outputs), message="{op} expects a bias of {} but gets {}")
     logits = linear(ctx, input, linear_weight.with_shape(product(outputs), features)).with_shape(*batch, *outputs)
@@ -144,7 +154,8 @@ def linear_cross_entropy_forward(ctx: Context, self: Instance, input: Tensor, ta
     flat = ctx.get(ctx.get(self, "linear"), "weight", Tensor)
     outputs = (ctx.get(self, "num_classes", Size), *ctx.get(self, "out_features", Shape))
     matrix, weight = flat.with_shape(*outputs, ctx.size(flat, -1)), optional_tensor_of(ctx, self, "weight")
-    return linear_cross_entropy(ctx, input, matrix, target, weight=weight, reduction=ctx.get(self, "reduction"))
+    reduction, options = ctx.get(self, "reduction"), ctx.get(self, "options")
+    return linear_cross_entropy(ctx, input, matrix, target, weight=weight, reduction=reduction, options=options)
 
 
 @specs.rule(*functional("multi_margin_loss"))
@@ -159,6 +170,7 @@ def multi_margin_loss(
     reduce: Value = None,
     reduction: Value = "mean",
 ) -> Tensor:
+    insist(ctx, not isinstance(p, int) or p in (1, 2), "{op} expects p to be 1 or 2 but gets {}", p)
     rows, classes = (1, 1, *ctx.dims(input, (0, 1, 2)))[-2:]
     labels = ctx.dims(target, (0, 1))
     ctx.require_equal(product(labels), rows, "size-mismatch", "{op} expects {expected} labels but gets {actual}")
@@ -177,9 +189,8 @@ def multilabel_margin_loss(
     reduce: Value = None,
     reduction: Value = "mean",
 ) -> Tensor:
-    sizes = ctx.dims(input, (0, 1, 2))
-    if {sizes, target.shape} != {(), (1,)}:
-        ctx.require_same_shape(target, sizes, message=_TARGET)
+    sizes = ctx.dims(input, (0, 2, 1) if ctx.rank(target) in (0, 1) else (0, 1, 2))
+    ctx.require_same_shape(target.shape or (1,), sizes or (1,), message=_TARGET)
     _require_labels(ctx, target)
     losses = Tensor(sizes[:-1], input.dtype, common_device(ctx, (input, target)))
     return reduced(ctx, losses, reduction, size_average, reduce)
@@ -197,16 +208,35 @@ def ctc_loss(
     zero_infinity: Value = False,
 ) -> Tensor:
     require_floats(ctx, log_probs)
-    _, *batch, _ = ctx.dims(log_probs, (2, 3), "T B C")
+    steps, *batch, _ = ctx.dims(log_probs, (2, 3), "T B C")
     message = "{op} gets a batch of {expected} on axis 1 of its input, but {actual} {}"
     for name, lengths in (("input lengths", input_lengths), ("target lengths", target_lengths)):
         if isinstance(lengths, Tensor) and ctx.rank(lengths) is not None:
             ctx.require_equal(product(ctx.dims(lengths)), product(batch), "size-mismatch", message, name)
         elif (items := listed(lengths)) is not None:
             ctx.require_equal(len(items), product(batch), "size-mismatch", message, name)
-    if ctx.rank(targets) is not None and len(rows := ctx.dims(targets, (1, 2))) == 2:
-        ctx.require_equal(rows[0], product(batch), "size-mismatch", message, "targets")
+    _require_room(ctx, steps, input_lengths, "input")
+    if ctx.rank(targets) is not None:
+        *rows, labels = ctx.dims(targets, (1, 2))
+        _require_room(ctx, labels, target_lengths, "target")
+        if rows:
+            ctx.require_equal(rows[0], product(batch), "size-mismatch", message, "targets")
+        elif counts := _constant_lengths(target_lengths):
+            message = "{op} expects the joined targets to hold {expected} labels but gets {actual}"
+            ctx.require_equal(labels, sum(counts), "size-mismatch", message)
     return reduced(ctx, log_probs.with_shape(*batch), reduction)
+
+
+def _constant_lengths(lengths: Value) -> list[int]:
+    items = listed(lengths) or ()
+    numbers = [item for item in items if isinstance(item, int)]
+    return numbers if len(numbers) == len(items) else []
+
+
+def _require_room(ctx: Context, size: Size, lengths: Value, name: str) -> None:
+    longest = max(_constant_lengths(lengths), default=0)
+    message = "{op} gets {} lengths of up to {} for an axis of {}"
+    insist(ctx, le(longest, size), message, name, longest, size, code="size-mismatch")
 
 
 _LABELS: dict[str, Value] = {"weight": None, "size_average": None, "ignore_index": -100, "reduce": None}

@@ -114,7 +114,7 @@ def _result(ctx: Context, shape: Sizes, channels: Size, input: Tensor, weight: T
     require_vector(ctx, "bias", bias, channels)
     device = common_device(ctx, (input, weight, bias))
     layout = memory_format(input) and memory_format(weight)
-    return Tensor(shape, require_same_dtype(ctx, weight, input, bias), device, layout)
+    return Tensor(shape, require_same_dtype(ctx, weight, input), device, layout)
 
 
 def _declare(count: int) -> None:

@@ -1,6 +1,6 @@
 """Distances between vectors, and scaling vectors to unit length."""
 
-from operator_specs.common.dtypes import common_device, floating, result_dtype
+from operator_specs.common.dtypes import common_device, floating, real_of, result_dtype
 from operator_specs.common.elementwise import unary
 from operator_specs.common.names import functional
 from operator_specs.common.numerics import check_constant
@@ -30,7 +30,7 @@ def pairwise_distance(
     ctx: Context, x1: Tensor, x2: Tensor, p: Value = 2.0, eps: Value = 1e-6, keepdim: bool = False
 ) -> Tensor:
     differences = combined(ctx, x1, x2)
-    return reduce(ctx, differences, -1, keepdim, differences.dtype).replace(marks=frozenset())
+    return reduce(ctx, differences, -1, keepdim, real_of(differences.dtype)).replace(marks=frozenset())
 
 
 @specs.rule(*functional("pdist"), "torch.pdist")

@@ -1,6 +1,6 @@
 """Losses that compare a prediction with a target element by element."""
 
-from operator_specs.common.dtypes import common_device, real_of, require_same_dtype
+from operator_specs.common.dtypes import common_device, is_floating, real_of, require_same_dtype
 from operator_specs.common.names import functional
 from operator_specs.common.numerics import check_constant
 from operator_specs.common.slips import warn_outer_broadcast
@@ -64,7 +64,7 @@ def huber_loss(
     weight: Tensor | None = None,
 ) -> Tensor:
     losses = _weighted(ctx, input, target, weight)
-    return reduced(ctx, losses.replace(dtype=losses.dtype if losses.dtype == input.dtype else None), reduction)
+    return reduced(ctx, losses.replace(dtype=input.dtype) if weight is None else losses, reduction)
 
 
 @specs.rule(*functional("kl_div"))
@@ -185,7 +185,8 @@ def hinge_embedding_loss(
     reduce: Value = None,
     reduction: Value = "mean",
 ) -> Tensor:
-    return reduced(ctx, paired(ctx, input, target.replace(dtype=input.dtype)), reduction, size_average, reduce)
+    losses = paired(ctx, input, target).replace(dtype=input.dtype if is_floating(input.dtype) else None)
+    return reduced(ctx, losses, reduction, size_average, reduce)
 
 
 @specs.rule(*functional("multilabel_soft_margin_loss"))

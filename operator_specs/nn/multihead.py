@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from operator_specs.common.dtypes import BOOL, common_device, require_same_dtype
 from operator_specs.common.names import functional
-from operator_specs.nn.arguments import Sizes, chosen, require_at_least, require_floats, require_vector, unless_autocast
+from operator_specs.nn.arguments import Sizes, chosen, require_at_least, require_floats, unless_autocast
 from operator_specs.nn.layers import NN, layer, method, only_if, parameter
 from shape_engine.rules import Context, Instance, Registry, Size, Tensor, Value, all_of, divides, eq, negate, product
 
@@ -127,7 +127,12 @@ def multi_head_attention_forward(
     for weight, shape in (*projections, (out_proj_weight, (ctx.dims(out_proj_weight, 2)[0], width))):
         if weight is not None:
             ctx.require_same_shape(weight, shape, message=message)
-    require_vector(ctx, "in_proj_bias", in_proj_bias, 3 * width)
+    if out_proj_bias is not None:
+        ctx.require_broadcasts_to(out_proj_bias.shape[-1:], (ctx.size(out_proj_weight, 0),))
+    for bias in (bias_k, bias_v):
+        if isinstance(bias, Tensor):
+            message = "{op} expects bias_k and bias_v to have {expected} features but gets {actual}"
+            ctx.require_equal(ctx.size(bias, -1) if bias.shape else 1, width, "size-mismatch", message)
     static_k = chosen(ctx, static_k)
     static_length = None if static_k is None else ctx.dims(ctx.convert(static_k, Tensor), 3)[1]
     extra_keys = (chosen(ctx, bias_k) is not None) + add_zero_attn

@@ -149,6 +149,9 @@ def group_norm(
     cudnn_enabled: Value = True,
 ) -> Tensor:
     channels = channels_of(ctx, input)
+    for vector in (weight, bias):
+        if vector is not None:
+            ctx.dims(vector, 1)
     if channels is not None:
         require_channels(ctx, channels, weight, bias)
         require_groups(ctx, channels, num_groups)
@@ -207,7 +210,8 @@ def local_response_norm(
 ) -> Tensor:
     if ctx.rank(input) is not None:
         ctx.leading(input, 3)
-    return Tensor(input.shape, floating(ctx, input.dtype), input.device, memory_format(input))
+    dtype = input.dtype if 0 in input.shape else floating(ctx, input.dtype)
+    return Tensor(input.shape, dtype, input.device, memory_format(input))
 
 
 plain_layer(specs, "LocalResponseNorm", size=REQUIRED, alpha=1e-4, beta=0.75, k=1.0)

@@ -14,3 +14,6 @@ for _name in _LAYER_MODULES.split():
     specs.alias(f"{NN}.{_name}", NN)
 for _name in ("clip_grad", "convert_parameters", "fusion", "init", "memory_format"):
     specs.alias(f"{NN}.utils.{_name}", f"{NN}.utils")
+for _name in ("weight_norm", "spectral_norm"):
+    for _function in (_name, f"remove_{_name}"):
+        specs.alias(f"{NN}.utils.{_name}.{_function}", f"{NN}.utils.{_function}")

@@ -101,7 +101,12 @@ def _declare_functions(count: int) -> None:
         count_include_pad: Value = True,
         divisor_override: Value = None,
     ) -> Pooled:
-        return pooled(input, _pool(ctx, count, input, kernel_size, stride, padding, 1, ceil_mode))
+        shape = _pool(ctx, count, input, kernel_size, stride, padding, 1, ceil_mode)
+        if count == 3:
+            for size, kernel in zip(ctx.dims(input)[-3:], per_axis(ctx, kernel_size, 3, "kernel_size"), strict=True):
+                message = "{op} gets an axis of {}, which is shorter than its kernel of {}"
+                insist(ctx, le(kernel, size), message, size, kernel, code="size-mismatch")
+        return pooled(input, shape)
 
     @specs.rule(*functional(f"lp_pool{count}d"))
     def lp_pool(

@@ -120,8 +120,10 @@ def _final_states(
     given = _given_states(ctx, hx, len(shapes))
     for state, shape in zip(given, shapes, strict=False) if len(given) == len(shapes) else ():
         ctx.require_same_shape(state, shape, message="{op} expects a state of shape {} but gets {}" + advice)
-    dtype, device = require_same_dtype(ctx, weight, input, *given), common_device(ctx, (input, weight, *given))
-    return [Tensor(shape, None if ctx.setting("autocast") else dtype, device) for shape in shapes]
+    dtype, device = require_same_dtype(ctx, weight, input, *given[:1]), common_device(ctx, (input, weight, *given))
+    if ctx.setting("autocast") or any(state.dtype not in (None, dtype) for state in given):
+        dtype = None
+    return [Tensor(shape, dtype, device) for shape in shapes]
 
 
 @method(specs, "RNN LSTM GRU")
