@@ -112,15 +112,15 @@ def linear_cross_entropy(
     *outputs, features = ctx.dims(linear_weight)
     is_single = ctx.rank(target) == 0 or (ctx.rank(target) == 1 and is_floating(target.dtype))
     *batch, _ = ctx.dims(input, 2 if len(outputs) > 1 else (2, 1) if is_single else (1, 2))
-    if options is not None and target.dtype == INT64 and len(outputs) == 1:
-        # In chunks, it converts its operands and reads one label for each row.
-        logits = linear(ctx, input, linear_weight.replace(dtype=input.dtype))
-        if ctx.rank(target) != 1 or not batch or ctx.decide(le(ctx.size(target, 0), batch[0])):
-            _label_losses(ctx, logits, target, weight)
-        dtype = input.dtype if input.dtype == linear_weight.dtype else None
-        return reduced(ctx, Tensor(tuple(batch), dtype, logits.device), reduction)
     if linear_bias is not None:
         ctx.require_same_shape(linear_bias, tuple(outputs), message="{op} expects a bias of {} but gets {}")
+    if options is not None and target.dtype == INT64 and len(outputs) == 1:
+        # In chunks, it converts its operands and reads only the labels and weights that it needs.
+        logits = linear(ctx, input, linear_weight.replace(dtype=input.dtype))
+        if ctx.rank(target) != 1 or not batch or ctx.decide(le(ctx.size(target, 0), batch[0])):
+            _label_losses(ctx, logits, target, None)
+        dtype = input.dtype if input.dtype == linear_weight.dtype else None
+        return reduced(ctx, Tensor(tuple(batch), dtype, logits.device), reduction)
     logits = linear(ctx, input, linear_weight.with_shape(product(outputs), features)).with_shape(*batch, *outputs)
     return cross_entropy(ctx, logits, target, weight, reduction=reduction, label_smoothing=label_smoothing)
 

@@ -1,7 +1,10 @@
 """Tables that are looked up by index."""
 
+import math
+
 from operator_specs.common.dtypes import INT32, INT64, common_device, require_same_dtype
 from operator_specs.common.names import functional
+from operator_specs.common.numerics import positions_of
 from operator_specs.nn.arguments import chosen, insist, require_at_least, require_option
 from operator_specs.nn.layers import NN, layer, method, parameter, tensor_of
 from shape_engine.rules import CONTIGUOUS, Context, Instance, Registry, Size, Tensor, Value, lt
@@ -13,6 +16,14 @@ _MODES = ("sum", "mean", "max")
 def _check_indices(ctx: Context, indices: Tensor) -> None:
     if indices.dtype not in (None, INT32, INT64):
         ctx.fail("dtype-mismatch", "{op} expects indices of int64 or int32 but gets {}", indices.dtype)
+
+
+def _check_range(ctx: Context, indices: Tensor, count: Size, what: str) -> None:
+    """Only evenly spaced indices are certain to reach the upper end of their range."""
+    if indices.bounds is not None and isinstance(count, int) and 0 not in indices.shape:
+        reached = indices.bounds[positions_of(indices) is not None]
+        if count <= reached < math.inf:
+            ctx.fail("index-out-of-range", "{op} has {} {} but gets the index {}", count, what, int(reached))
 
 
 def _check_padding_index(ctx: Context, index: Value, rows: Size) -> None:
@@ -34,6 +45,7 @@ def embedding(
 ) -> Tensor:
     rows, width = ctx.dims(weight, 2)
     _check_indices(ctx, input)
+    _check_range(ctx, input, rows, "rows")
     _check_padding_index(ctx, padding_idx, rows)
     return Tensor((*input.shape, width), weight.dtype, common_device(ctx, (input, weight)), CONTIGUOUS)
 
@@ -173,4 +185,5 @@ def one_hot(ctx: Context, tensor: Tensor, num_classes: Size = -1) -> Tensor:
         ctx.fail("dtype-mismatch", "{op} expects indices of int64 but gets {}", tensor.dtype)
     if ctx.choose(lt(num_classes, 0)):
         num_classes = ctx.fresh("the number of classes depends on the data")
+    _check_range(ctx, tensor, num_classes, "classes")
     return Tensor((*tensor.shape, num_classes), INT64, tensor.device, CONTIGUOUS, bounds=(0, 1))

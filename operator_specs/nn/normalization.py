@@ -6,6 +6,7 @@ from operator_specs.common.slips import warn_single_element
 from operator_specs.nn.arguments import (
     HALVES,
     memory_format,
+    require_at_least,
     require_floats,
     shows_last_axes,
     unless_autocast,
@@ -206,8 +207,9 @@ def group_norm_forward(ctx: Context, self: Instance, input: Tensor) -> Tensor:
 
 @specs.rule(*functional("local_response_norm"))
 def local_response_norm(
-    ctx: Context, input: Tensor, size: Value, alpha: Value = 1e-4, beta: Value = 0.75, k: Value = 1.0
+    ctx: Context, input: Tensor, size: Size, alpha: Value = 1e-4, beta: Value = 0.75, k: Value = 1.0
 ) -> Tensor:
+    require_at_least(ctx, 1, size=size)
     if ctx.rank(input) is not None:
         ctx.leading(input, 3)
     dtype = input.dtype if 0 in input.shape else floating(ctx, input.dtype)

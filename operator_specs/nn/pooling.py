@@ -128,7 +128,9 @@ def _declare_functions(count: int) -> None:
         ctx.require_same_shape(indices, input, message="{op} expects indices of shape {} but gets {}")
         if indices.dtype not in (None, INT64):
             ctx.fail("dtype-mismatch", "{op} expects indices of int64 but gets {}", indices.dtype)
-        windows = read_windows(ctx, count, kernel_size, _stride_or_kernel(ctx, stride, kernel_size), padding)
+        unpadded = read_windows(ctx, count, kernel_size, _stride_or_kernel(ctx, stride, kernel_size))
+        paddings = per_axis(ctx, padding, count, "padding")
+        windows = [window._replace(padding=amount) for window, amount in zip(unpadded, paddings, strict=True)]
         return pooled(input, (*batch, channels, *_unpooled_sizes(ctx, sizes, windows, chosen(ctx, output_size))))
 
 
