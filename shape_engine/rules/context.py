@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import ast
 from typing import Any
 
 from shape_engine.places import Reason
 from shape_engine.rules.broadcasting import Broadcasting
 from shape_engine.rules.conversion import converter
 from shape_engine.rules.signals import GiveUp, NoMatch
+from shape_engine.symbolic import Size, Truth
 from shape_engine.values import ABSENT, Bound, External, Instance, Opaque, Store, Value, present, unknown
 
 
@@ -30,6 +32,10 @@ class Context(Broadcasting):
     def number(self, why: str = "this number depends on data") -> Opaque:
         """A Python number whose value is not known. As a size it is new, and stays the same one."""
         return unknown(Reason(why, self._host.place), "number")
+
+    def flag(self, name: str) -> Truth:
+        """A test that is not known, and has the same outcome wherever it is made: `training`."""
+        return self._host.flag(name)
 
     def get(self, instance: Value, name: str, annotation: object = object) -> Any:
         """An attribute, read as `convert` does."""
@@ -73,6 +79,20 @@ class Context(Broadcasting):
     def replace_receiver(self, value: Value) -> None:
         """For a method that changes a tensor in place: the variable that held the receiver now holds `value`."""
         self._host.replace_receiver(value)
+
+    def surroundings(self, size: Size | None = None) -> list[tuple[str, str]]:
+        """The definitions around this call, or around the place where a concrete axis arose, outermost first.
+
+        Each is `("class", name)` or `("def", name)`. This searches the source, so ask it only before a warning.
+        """
+        place = self._host.place if size is None else getattr(size, "place", None)
+        if place is None:
+            return []
+        return [
+            ("class" if isinstance(node, ast.ClassDef) else "def", node.name)
+            for node in ast.walk(place.module.source.tree)
+            if isinstance(node, ast.ClassDef | ast.FunctionDef) and any(place.node is inner for inner in ast.walk(node))
+        ]
 
     def setting(self, name: str, default: Value = None) -> Any:
         """Global state of the library, such as the default dtype or an active autocast."""

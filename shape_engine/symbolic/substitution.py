@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from shape_engine.symbolic.bounds import Prover
 from shape_engine.symbolic.conditions import Truth
 from shape_engine.symbolic.division import exact_quotient, without
+from shape_engine.symbolic.rows import rank_of
 from shape_engine.symbolic.terms import (
     Atom,
     Compound,
@@ -115,6 +116,8 @@ class Substitution(ABC):
             total = size.const
             for monomial, coefficient in size.terms:
                 total = total + product([self.resolve(atom.expr) for atom in monomial]) * coefficient
+        if isinstance(total, Expr) and len(total.terms) > 1:
+            total = _join_halves(total)
         return self._cancel_floors(total) if self.multiples and isinstance(total, Expr) else total
 
     def _cancel_floors(self, size: Expr) -> Size:
@@ -134,6 +137,8 @@ class Substitution(ABC):
         if isinstance(atom, Symbol):
             if atom.cases and (outcome := self.decide(atom.cases[0])) is not None:
                 return self.resolve(atom.cases[1] if outcome else atom.cases[2])
+            if atom.counts and (row := self._row(atom.counts)) is not None:
+                return self.resolve(rank_of(row))
             return atom.expr
         assert isinstance(atom, Compound)
         return self.resolve(self._operation(atom, self.resolve(atom.left), self.resolve(atom.right)))
@@ -158,3 +163,13 @@ class Substitution(ABC):
         if isinstance(a, Expr) and isinstance(b, int) and 0 < a.const < b and self.is_multiple(a - a.const, b):
             return (a - a.const) // b
         return a // b
+
+
+def _join_halves(size: Expr) -> Size:
+    """Turn `(a + 1) // 2 + a // 2` into `a`."""
+    for (atom, *others), coefficient in size.terms:
+        if isinstance(atom, Compound) and atom.op == "//" and atom.right == 2 and not others:
+            lower = (atom.left - 1) // 2
+            if isinstance(lower, Expr) and lower.atom and ((lower.atom,), coefficient) in size.terms:
+                return size + (atom.left - 1 - atom.expr - lower) * coefficient
+    return size
