@@ -74,6 +74,7 @@ def indexed(ctx: Context, x: Tensor, index: Value) -> Tensor:
     arrays: list[Shape] = []
     places: set[int] = set()
     steps = False
+    is_parted = False  # In NumPy an ellipsis keeps two index arrays apart even if it stands for no axis.
     for item, axis, end in zip(items, starts, [*starts[1:], len(shape)], strict=True):
         if item.kind is Kind.SLICE:
             part = cast("slice", item.value)
@@ -85,22 +86,21 @@ def indexed(ctx: Context, x: Tensor, index: Value) -> Tensor:
             sources.append(None)
         elif item.kind is Kind.ELLIPSIS:
             sources += range(axis, end)
+            is_parted = x.kind == ARRAY and bool(places)
         elif item.kind is Kind.POSITION:
             check_position(ctx, shape, axis, item.value)
             if is_advanced and x.kind == ARRAY:
-                places.add(len(sources))
+                places.add(len(sources) + is_parted)
         else:
             arrays.append(_selection(ctx, item, shape, axis, is_alone=_count_arrays(items) == 1))
-            places.add(len(sources))
+            places.add(len(sources) + is_parted)
     view = rearranged(x.replace(shape=shape), sources)
     result = tuple([lengths.get(axis, dim) for axis, dim in enumerate(view.shape)]) if lengths else view.shape
     if is_advanced:
         return _gathered(ctx, x, result, arrays, min(places) if len(places) == 1 else 0)
     layout = None if steps else view.layout
     for axis, length in lengths.items():
-        if layout is not None and length is not view.shape[axis]:
-            is_shorter = (axis == 0 and not layout.order) or ctx.decide(lt(length, cast("Size", view.shape[axis])))
-            layout = narrowed_layout(layout, result, axis) if is_shorter else None
+        layout = narrowed_layout(ctx, layout, view.shape, axis, length)
     is_part = bool(lengths) or any(item.kind is Kind.POSITION for item in items)
     return (part_of if is_part else view_of)(x, ctx.shape(result), layout)
 

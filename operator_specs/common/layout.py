@@ -2,9 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import cast
 
 from operator_specs.common.marks import ComputedOn, Mark, Reduced, Typical
-from shape_engine.rules import CONTIGUOUS, Layout, Shape, Tensor, Value, Variadic, variadic_index
+from shape_engine.rules import (
+    CONTIGUOUS,
+    Context,
+    Layout,
+    Shape,
+    Size,
+    Tensor,
+    Value,
+    Variadic,
+    is_traceable,
+    lt,
+    may_be_one,
+    variadic_index,
+)
+
+
+def is_plural(size: Size) -> bool:
+    """Whether the size is above 1, unless someone picks a degenerate value for a parameter or an input."""
+    return size > 1 if isinstance(size, int) else is_traceable(size) and not may_be_one(size)
 
 
 def make_layout(order: Sequence[int], gaps: Iterable[int] = ()) -> Layout:
@@ -55,7 +74,7 @@ def rearranged_layout(x: Tensor, sources: Sequence[int | None]) -> Layout | None
     for axis in order_of(layout, len(shape)):
         if axis in kept:
             order.append(sources.index(axis))
-        elif shape[axis] != 1 and (layout.gaps or not isinstance(shape[axis], int)):
+        elif shape[axis] != 1 and (layout.gaps or not is_plural(cast("Size", shape[axis]))):
             return None
         if order and (axis in layout.gaps or (axis not in kept and shape[axis] != 1)):
             gaps.add(order[-1])
@@ -65,10 +84,15 @@ def rearranged_layout(x: Tensor, sources: Sequence[int | None]) -> Layout | None
     return make_layout(order, gaps)
 
 
-def narrowed_layout(layout: Layout | None, shape: Shape, axis: int) -> Layout | None:
-    """The layout after an axis is cut to a run of its elements that is certainly shorter."""
-    if layout is None or variadic_index(shape) is not None:
-        return layout if axis == 0 and layout == CONTIGUOUS else None
+def narrowed_layout(ctx: Context, layout: Layout | None, shape: Shape, axis: int, length: Size) -> Layout | None:
+    """The layout after an axis of `shape` is cut to a run of its elements."""
+    size = cast("Size", shape[axis])
+    if layout is None or length == size or (axis == 0 and layout == CONTIGUOUS):
+        return layout
+    if variadic_index(shape) is not None or not (is_plural(size) if length == 1 else ctx.decide(lt(length, size))):
+        return None
+    if axis in layout.gaps:  # It may have been expanded, and then its gaps may close.
+        return None
     order = order_of(layout, len(shape))
     position = order.index(axis)
     return Layout(layout.order, layout.gaps | {order[position - 1]}) if position else layout

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from operator import mul
 
-from operator_specs.common.layout import can_merge
+from operator_specs.common.layout import can_merge, is_plural
 from operator_specs.common.regrouping import Regrouping
+from operator_specs.conventions import CONVENTIONS
 from shape_engine.rules import (
     Context,
     Layout,
@@ -13,16 +14,9 @@ from shape_engine.rules import (
     Traced,
     exact_quotient,
     is_parametric,
-    is_traceable,
-    may_be_one,
     product,
     sizes_of,
 )
-
-
-def is_plural(size: Size) -> bool:
-    """Whether the size is above 1, unless someone picks a degenerate value for a parameter or an input."""
-    return size > 1 if isinstance(size, int) else is_traceable(size) and not may_be_one(size)
 
 
 def is_surely_plural(size: Size) -> bool:
@@ -142,8 +136,14 @@ def _cuts_through_samples(sample: Sequence[Size], row: Sequence[Size]) -> bool:
     return not splits_evenly or (len(row) == 1 and len(sample) >= 3 and product(sample[-whole_axes:]) != 1 < whole_axes)
 
 
+def _is_batch(ctx: Context, size: Size) -> bool:
+    """Whether a model, which must serve any batch, got this axis from outside. A script may squeeze as it likes."""
+    in_model = any(kind == "def" and name in CONVENTIONS.entry_points for kind, name in ctx.surroundings())
+    return in_model and isinstance(size, Traced) and all(kind != "class" for kind, _ in ctx.surroundings(size))
+
+
 def warn_of_dropped_batch(ctx: Context, sizes: Sequence[Size]) -> None:
     """For a `squeeze()` that is there to remove other axes, and takes a batch of one along."""
-    if len(sizes) > 1 and sizes[0] == 1 and 1 in sizes[1:] and sizes[1] != 1:
+    if len(sizes) > 1 and sizes[0] == 1 and 1 in sizes[1:] and _is_batch(ctx, sizes[0]):
         message = "{op} removes the batch axis of {} too, since the batch holds one sample. Name the axes to remove"
         ctx.warn("squeeze-drops-batch", message, tuple(sizes))

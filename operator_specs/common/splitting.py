@@ -6,7 +6,7 @@ from typing import cast
 
 from operator_specs.common.layout import narrowed_layout, part_of
 from operator_specs.common.slicing import slice_length
-from shape_engine.rules import Context, Many, Size, Tensor, Value, divides, exact_quotient, lt
+from shape_engine.rules import Context, Many, Size, Tensor, Value, divides, exact_quotient
 
 MAX_PIECES = 256
 """A longer run of equal pieces is one `Many`."""
@@ -23,10 +23,7 @@ class Cutter:
     def piece(self, length: Size) -> Tensor:
         length = self.ctx.resolve(length)
         shape = (*self.shape[: self.axis], length, *self.shape[self.axis + 1 :])
-        layout = self.x.layout
-        if layout is not None and length != self.size:
-            layout = narrowed_layout(layout, shape, self.axis) if self.ctx.decide(lt(length, self.size)) else None
-        return part_of(self.x, shape, layout)
+        return part_of(self.x, shape, narrowed_layout(self.ctx, self.x.layout, self.shape, self.axis, length))
 
     def run(self, length: Size, count: Size) -> tuple[Value, ...]:
         return repeated(self.piece(length), self.ctx.resolve(count))

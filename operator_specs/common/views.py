@@ -86,7 +86,7 @@ def swapped(ctx: Context, x: Tensor, first: int, second: int) -> Tensor:
 def moved(ctx: Context, x: Tensor, source: Sequence[int], destination: Sequence[int]) -> Tensor:
     if len(source) != len(destination):
         ctx.fail("invalid-argument", "{op} gets {} axes to move and {} places", len(source), len(destination))
-    if variadic_index(x.shape) is not None and len(source) == 1 and (source[0] < 0) != (destination[0] < 0):
+    if variadic_index(x.shape) is not None and len(source) == 1 and {0, -1} & {*source, *destination}:
         x, (axis,) = opened(ctx, x, source)
         rest = rearranged(x, [other for other in range(len(x.shape)) if other != axis])
         return view_of(x, inserted(ctx, rest.shape, destination[0], x.shape[axis]))

@@ -86,9 +86,10 @@ def mix(ctx: Context, self: Instance, input: Tensor) -> Tensor:
     mixed = read_side(ctx.get(self, "weight_shape", str)).names
     axes, rest = split_axes(ctx, input, left)
     for group, size in axes:
-        if not is_regrouped and group[0] not in mixed:
+        # An input that needs no regrouping goes straight to einsum, which broadcasts and knows only the weight.
+        if not is_regrouped and (group[0] not in mixed or lengths.of(group[0]) == 1):
             lengths.known.pop(str(group[0]), None)
-        if is_regrouped or size != 1 or group[0] not in mixed:
+        if is_regrouped or size != 1 or group[0] not in lengths.known:
             lengths.solve(input, group, size)
     dtype = require_same_dtype(ctx, weight, input)
     return Tensor(lengths.shape(right, rest), dtype, common_device(ctx, (input, weight)))

@@ -42,8 +42,7 @@ def _numeric(dtype: DType | None) -> DType | None:
 
 
 def _rounded(dtype: DType | None) -> DType | None:
-    """Releases of NumPy differ in what these make of integers."""
-    return None if is_integral(dtype) else dtype
+    return float_for(dtype) if dtype == BOOL else dtype
 
 
 def _truth(dtype: DType | None) -> DType | None:
@@ -51,9 +50,8 @@ def _truth(dtype: DType | None) -> DType | None:
 
 
 _UNARY: dict[Typing, str] = {
-    _same: "negative positive sign invert bitwise_not nan_to_num",
+    _same: "negative positive sign invert bitwise_not nan_to_num floor ceil trunc",
     _numeric: "square reciprocal conjugate",
-    _rounded: "floor ceil trunc",
     real_of: "abs absolute real imag",
     _truth: "isnan isinf isfinite logical_not signbit",
     float_for: "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh "

@@ -9,14 +9,15 @@ from operator_specs.common.contraction import (
     PatternError,
     Term,
     contracted,
+    labelled,
     make_equation,
     read_equation,
 )
-from operator_specs.common.dtypes import common_device
+from operator_specs.common.dtypes import INT64, common_device, is_integral
 from operator_specs.common.joining import common_dtype
+from operator_specs.common.layout import is_plural
 from operator_specs.common.matmul import product_of
-from operator_specs.common.reshape_slips import is_plural
-from shape_engine.rules import Context, ListValue, Many, Registry, Tensor, Value
+from shape_engine.rules import Context, ListValue, Many, Registry, Size, Tensor, Value
 
 specs = Registry()
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase
@@ -50,29 +51,30 @@ def _numbered(ctx: Context, labels: Value) -> Term:
 
 
 def summed(ctx: Context, equation: Equation, operands: Sequence[Tensor]) -> Tensor:
+    """Torch sums a label that one operand has by `sum`, which widens integers, and one that two have by `bmm`."""
     shape = contracted(ctx, equation, operands)
-    if len(operands) == 2 and _is_matrix_product(ctx, equation, operands):
+    gone = [sizes for label, sizes in _sizes_by_label(ctx, equation, operands).items() if label not in equation.output]
+    gone = [kept for sizes in gone if (kept := [size for size in sizes if size != 1])]
+    is_certain = all(is_plural(size) for sizes in gone for size in sizes)
+    if len(operands) == 2 and gone and is_certain and all(len(sizes) == 2 for sizes in gone):
         return product_of(ctx, shape, operands[0], operands[1]).replace(layout=None)
-    dtypes = {x.dtype for x in operands}
-    sums = any(label not in equation.output for term in equation.inputs for label in term)
     dtype = common_dtype(operands)
-    # What a sum makes of integers, and autocast of floats, depends on the order of the contractions.
-    if sums and (len(dtypes) > 1 or ctx.setting("autocast") is not None or "float" not in str(dtype)):
-        dtype = dtype if "complex" in str(dtype) or str(dtype) == "int64" else None
+    if is_integral(dtype) and any(label not in equation.output for term in equation.inputs for label in term):
+        dtype = INT64 if dtype == INT64 or (is_certain and any(len(sizes) == 1 for sizes in gone)) else None
+    elif gone and ctx.setting("autocast") is not None:
+        dtype = None
     return Tensor(shape, dtype, common_device(ctx, operands))
 
 
-def _is_matrix_product(ctx: Context, equation: Equation, operands: Sequence[Tensor]) -> bool:
-    """Whether torch multiplies the two operands by `bmm`, which does not promote."""
-    left, right = equation.inputs
-    gone = {*left, *right} - {*equation.output}
-    if not gone or ELLIPSIS in gone or gone != gone & {*left} & {*right}:
-        return False
-    return all(
-        is_plural(ctx.size(x, term.index(label) - len(term) * (ELLIPSIS in term[: term.index(label)])))
-        for term, x in zip(equation.inputs, operands, strict=True)
-        for label in gone
-    )
+def _sizes_by_label(ctx: Context, equation: Equation, operands: Sequence[Tensor]) -> dict[str, list[Size]]:
+    """The size that a label has in each operand that has it."""
+    found: dict[str, list[Size]] = {}
+    for term, x in zip(equation.inputs, operands, strict=True):
+        labels = [label for label in term if label != ELLIPSIS]
+        sizes, batch = labelled(ctx, x, labels, term.index(ELLIPSIS) if ELLIPSIS in term else None)
+        for label, size in {ELLIPSIS: ctx.numel(batch), **dict(zip(labels, sizes, strict=True))}.items():
+            found.setdefault(label, []).append(size)
+    return found
 
 
 @specs.rule("torch.einsum")

@@ -93,14 +93,16 @@ def _piece_or_run(cutter: Cutter, item: Value) -> Value:
 
 @specs.rule(*forms("chunk unsafe_chunk"))
 def chunk(ctx: Context, input: Tensor, chunks: Size, dim: int = 0) -> tuple[Value, ...]:
-    """Halves, and chunks of features, are taken to be equal. Of others, the last may be shorter."""
+    """Chunks of features are taken to be equal. Of others, the last may be shorter."""
     cutter = Cutter(ctx, input, dim)
     require_positive(ctx, chunks)
     size, even = cutter.size, divides(chunks, cutter.size)
-    is_meant_even = is_parametric(size) or chunks == 2 or (isinstance(chunks, int) and dim == -1)
+    is_meant_even = is_parametric(size) or (isinstance(chunks, int) and dim == -1)
     if ctx.assume(even) if is_meant_even else ctx.decide(even):
         return cutter.run(size // chunks, chunks)
     length = (size + chunks - 1) // chunks
+    if chunks == 2 and ctx.assume(ge(size, 2)):
+        return cutter.piece(length), cutter.piece(size // 2)
     if isinstance(chunks, int) and ctx.assume(lt((chunks - 1) * length, size)):
         return (*cutter.run(length, chunks - 1), cutter.piece(size - (chunks - 1) * length))
     return cutter.by_length(length)
