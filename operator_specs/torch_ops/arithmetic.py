@@ -106,7 +106,10 @@ def mul(ctx: Context, input: Operand, other: Operand, *, out: Value = None) -> T
 @specs.rule(*_names("div divide true_divide", "truediv"), *methods("__div__ __idiv__ __rdiv__"))
 def div(ctx: Context, input: Operand, other: Operand, *, rounding_mode: Value = None, out: Value = None) -> Tensor:
     a, b = _ordered(ctx, input, other)
-    dtype = promoted(ctx, (a, b))
+    # The reflected operator multiplies by the reciprocal.
+    dtype = promoted(
+        ctx, (a, b.replace(dtype=floating(ctx, b.dtype)) if a is not input and isinstance(b, Tensor) else b)
+    )
     if rounding_mode is None:
         divisor = span_of(b)
         has_pole = isinstance(b, Tensor) and divisor is not None and divisor[0] <= 0 <= divisor[1]

@@ -107,6 +107,8 @@ def polar(ctx: Context, abs: Tensor, angle: Tensor, *, out: Value = None) -> Ten
 @specs.rule(*forms("lerp", inplace=True))
 def lerp(ctx: Context, input: Tensor, end: Tensor, weight: Operand, *, out: Value = None) -> Tensor:
     dtype = require_floating(ctx, require_one_dtype(ctx, input, end))
+    if isinstance(weight, Tensor) and is_complex(weight.dtype):
+        dtype = complex_of(dtype)
     return stored(ctx, elementwise(ctx, (input, end, weight), dtype))
 
 

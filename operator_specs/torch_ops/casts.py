@@ -70,8 +70,10 @@ def _kind(value: Value) -> str | None:
 @specs.rule("torch.Tensor.to")
 def to(ctx: Context, self: Tensor, *args: Value, **options: Value) -> Tensor:
     dtype, device = self.dtype, self.device
-    targets = [arg for arg in (*args[:2], options.get("other")) if arg is not None and not isinstance(arg, bool)]
-    for target in targets:
+    second = [arg for arg in args[1:2] if not isinstance(arg, bool)]
+    for target in (*args[:1], *second, options.get("other")):
+        if target is None:
+            continue
         kinds = {_kind(option) for option in alternatives(target) if option is not None}
         if isinstance(target, Tensor):
             dtype, device = target.dtype, target.device

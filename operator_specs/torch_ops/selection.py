@@ -1,6 +1,6 @@
 """Pointwise operators that pick each element from one of their operands: `where`, `clamp`, `masked_fill`, `maximum`."""
 
-from operator_specs.common.dtypes import BOOL, UINT8
+from operator_specs.common.dtypes import BOOL, UINT8, category, is_floating
 from operator_specs.common.elementwise import elementwise, is_inplace, stored
 from operator_specs.common.names import forms, methods, under
 from operator_specs.common.numerics import (
@@ -16,6 +16,8 @@ from operator_specs.common.scalars import promoted
 from shape_engine.rules import Context, Operand, Registry, Tensor, Value
 
 specs = Registry()
+
+_HUGE = 1e308
 
 
 def _require_mask(ctx: Context, mask: Tensor, accepts_bytes: bool = False) -> None:
@@ -73,14 +75,22 @@ def clamp(
     limits = [limit for limit in (min, max) if limit is not None]
     if not limits:
         ctx.fail("invalid-argument", "{op} needs at least one of min and max")
-    result = elementwise(ctx, (input, *limits), promoted(ctx, (input, *limits)))
+    # Beside a number, a tensor is read as a number too, and numbers leave a float dtype as it is.
+    has_number = not all(isinstance(limit, Tensor) for limit in limits)
+    read = [_as_number(ctx, limit) for limit in limits] if has_number else limits
+    dtype = input.dtype if has_number and is_floating(input.dtype) else promoted(ctx, (input, *read))
+    result = elementwise(ctx, (input, *limits), dtype)
     if not any(not is_nonfinite(limit) and require_convertible(ctx, limit, result.dtype) for limit in limits):
         check_margin(ctx, max, result.dtype)
     ends = [-_HUGE if min is None else min, _HUGE if max is None else max]
     return stored(ctx, computed(ctx, result, _clamped, (input, *ends)))
 
 
-_HUGE = 1e308
+def _as_number(ctx: Context, value: Operand) -> Operand:
+    """A Python number that promotes as the one element of a tensor does."""
+    if not isinstance(value, Tensor):
+        return value
+    return (True, 1, 1.0, 1j)[category(value.dtype)] if value.dtype else ctx.number()
 
 
 def _clamped(x: float, low: float, high: float) -> float:
