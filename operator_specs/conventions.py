@@ -1,16 +1,47 @@
 """What is usually so in model code, and which packages the rules stand for."""
 
-from shape_engine.rules import Conventions, Registry
+import re
+
+from shape_engine.rules import Context, Conventions, Registry, Tensor, Value
 
 specs = Registry()
 specs.library("torch", "numpy", "einops")
 
+
+@specs.rule("_usual.elementwise")
+def elementwise(ctx: Context, x: Tensor) -> Tensor:
+    return x.with_shape(*x.shape)
+
+
+@specs.rule("_usual.cache_update")
+def cache_update(ctx: Context, keys: Tensor, values: Tensor, /, *args: Value, **kwargs: Value) -> Value:
+    """A key-value cache returns all that it holds: the same axes, with more steps."""
+    steps = ctx.fresh("the cache holds the steps of earlier calls too")
+    parts = [(x, *ctx.trailing(x, 2)) for x in (keys, values)]
+    return tuple(x.with_shape(*leading, steps, width) for x, leading, (_, width) in parts)
+
+
 CONVENTIONS = Conventions(
     inputs={
         "input_ids": "batch seq",
-        "decoder_input_ids": "batch target_seq",
         "token_type_ids": "batch seq",
+        "position_ids": "_ seq",
+        "inputs_embeds": "batch seq _",
+        "decoder_input_ids": "batch target_seq",
+        "decoder_inputs_embeds": "batch target_seq _",
+        "encoder_hidden_states": "_ source_seq _",
     },
     axis_names={1: "N", 2: "B D", 3: "B T C", 4: "B C H W", 5: "B C D H W"},
     entry_points=("forward", "__call__"),
+    module_base="torch.nn.Module",
+    calls=(
+        (re.compile(r"(^|[._])(act|activation|nonlinearity|drop|dropout|drop_path|norm)(_fn|_func|_?\d)?$"), "_usual.elementwise"),
+        (re.compile(r"(cache|past)\w*\.update$"), "_usual.cache_update"),
+    ),
+    configs=re.compile(r"(^|_)(config|cfg|conf|args|opts?|hparams|hps|settings)$"),
+    field_aliases="attribute_map",
+    shared_methods=frozenset(
+        "get items values keys copy update pop index count split sort add type data append format to_dict".split()
+    ),
+    moving_methods=frozenset(("to", "cuda", "cpu", "half")),
 )

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from shape_engine.analysis.document import Document
 from shape_engine.cancel import CancelToken
+from shape_engine.modules.files import Files
+from shape_engine.modules.loader import Loader
+from shape_engine.modules.module import Module
 from shape_engine.results import Hint, Hover, Report
+from shape_engine.rules import Registry
+
+RECURSION_LIMIT = 8000
 
 
 class Workspace:
@@ -16,32 +24,47 @@ class Workspace:
     A query describes the text as it was when the query began, and raises `Cancelled` once its token is cancelled.
     """
 
-    def __init__(self, registry: object, search_paths: Sequence[Path] = (), stub_paths: Sequence[Path] = ()) -> None:
-        raise NotImplementedError
+    def __init__(self, registry: Registry, search_paths: Sequence[Path] = (), stub_paths: Sequence[Path] = ()) -> None:
+        self._registry = registry
+        self._search_paths = [str(path) for path in search_paths]
+        self._stub_paths = [str(path) for path in stub_paths]
+        self._files = Files()
+        self._documents: dict[str, Document] = {}
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
 
     def set_text(self, path: str, text: str) -> None:
         """Open a buffer or replace its text, which from now on wins over the disk. Does no analysis."""
-        raise NotImplementedError
+        self._files.set_text(path, text)
+        self._documents.setdefault(path, Document(path, self._files, self._registry, self._loader))
 
     def close(self, path: str) -> None:
         """Forget a buffer and its results."""
-        raise NotImplementedError
+        self._documents.pop(path, None)
+        self._files.close(path)
 
     def file_changed(self, path: str) -> None:
         """Note that a file was written, created or deleted on disk."""
-        raise NotImplementedError
+        self._files.changed_on_disk(path)
 
     def dependents(self, path: str) -> list[str]:
         """The other open buffers whose last analysis read `path`, or looked for it."""
-        raise NotImplementedError
+        related = {path, *map(str, Path(path).parents)} if self._files.text(path) is None else {path}
+        documents = list(self._documents.items())
+        return [other for other, document in documents if other != path and not related.isdisjoint(document.dependencies)]
 
     def report(self, path: str, cancel: CancelToken | None = None) -> Report:
         """Analyse a whole buffer. The result is kept until the buffer, or a file that it read, changes."""
-        raise NotImplementedError
+        document = self._documents.get(path)
+        return document.report(cancel or CancelToken()) if document else Report()
 
     def hints(self, path: str, first_line: int, last_line: int, cancel: CancelToken | None = None) -> list[Hint]:
         """The hints on a range of lines. After an edit, this reruns only the functions on those lines if it can."""
-        raise NotImplementedError
+        document = self._documents.get(path)
+        return document.hints(first_line, last_line, cancel or CancelToken()) if document else []
 
     def hover(self, path: str, line: int, column: int, cancel: CancelToken | None = None) -> Hover | None:
-        raise NotImplementedError
+        document = self._documents.get(path)
+        return document.hover(line, column, cancel or CancelToken()) if document else None
+
+    def _loader(self, module: Module) -> Loader:
+        return Loader(self._files, module, self._search_paths, self._stub_paths)

@@ -74,7 +74,6 @@ class Broadcasting(Axes):
         if p == 1 or q == 1:
             return p if q == 1 else q
         if self.same(p, q):
-            self._host.verified()
             return p
         if may_be_one(p) and may_be_one(q):
             return self._either(may_be_one=True)

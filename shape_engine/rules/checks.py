@@ -63,7 +63,6 @@ class Checks:
         host = self._host
         outcome = host.facts.equal(actual, expected)
         if outcome:
-            host.verified()
             return host.facts.resolve(actual)
         a, b = host.facts.resolve(actual), host.facts.resolve(expected)
         problem = Message(code, message, values, (a, b))

@@ -79,6 +79,9 @@ def _constant(facts: Facts, value: Value) -> int:
     size = to_size(facts, value)
     number = evaluate(size, lambda symbol: symbol.agreed)
     if number is None:
+        symbol = lone_symbol(size)
+        if symbol is not None and symbol.cases is not None:
+            raise Undecided(symbol.cases[0])
         raise GiveUp("an argument that must be a constant is not known")
     return int(number)
 

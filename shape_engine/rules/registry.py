@@ -42,8 +42,18 @@ class Conventions:
     """Names for the axes of an input that nothing else names, by rank."""
     entry_points: tuple[str, ...] = ()
     """The methods whose arguments are tensors unless the code says otherwise."""
-    methods: dict[tuple[str, str], str] = field(default_factory=dict)
-    """The rule for a method of a parameter whose class is not known, by the parameter's name and the method's."""
+    module_base: str | None = None
+    """The class that stands for a base that cannot be found, in a class that has an entry point."""
+    calls: tuple[tuple[re.Pattern[str], str], ...] = ()
+    """The rule for a callee that is not known, by how the call spells it."""
+    configs: re.Pattern[str] | None = None
+    """The names of the parameters whose attributes are hyperparameters."""
+    field_aliases: str | None = None
+    """The class attribute in which a config maps other names to its fields."""
+    shared_methods: frozenset[str] = frozenset()
+    """The tensor methods that other common types have too, so that they say nothing about their receiver."""
+    moving_methods: frozenset[str] = frozenset()
+    """The methods that give a tensor of the same shape, and a module itself."""
 
 
 class Registry:
@@ -52,14 +62,16 @@ class Registry:
     def __init__(self) -> None:
         self.rules: dict[str, list[Rule]] = {}
         self.classes: dict[str, LibraryClass] = {}
+        self.class_methods: set[str] = set()
         self.constants: dict[str, Value] = {}
         self.aliases: dict[str, str] = {}
         self.libraries: set[str] = set()
         self.stubs: dict[str, tuple[Path, str]] = {}
         self.conventions = Conventions()
         self.problems: list[str] = []
+        self._packages: set[str] | None = None
 
-    def rule(self, *names: str, is_property: bool = False) -> Callable[[F], F]:
+    def rule(self, *names: str, is_property: bool = False, is_classmethod: bool = False) -> Callable[[F], F]:
         """Serve calls of these dotted names by the decorated function, whose first parameter is a `Context`.
 
         A method's name is its class's name and its own, and it gets the receiver as its first argument. Several rules
@@ -68,6 +80,7 @@ class Registry:
 
         def register(function: F) -> F:
             rule = Rule(function, is_property)
+            self.class_methods.update(names if is_classmethod else ())
             for name in names:
                 self.rules.setdefault(name, []).append(rule)
             return function
@@ -98,6 +111,7 @@ class Registry:
         for name, rules in other.rules.items():
             self.rules.setdefault(name, []).extend(rules)
         self.classes |= other.classes
+        self.class_methods |= other.class_methods
         self.constants |= other.constants
         self.aliases |= other.aliases
         self.libraries |= other.libraries
@@ -115,6 +129,15 @@ class Registry:
             return not any(part.startswith("_") and not part.endswith("__") for part in name.split("."))
 
         return sorted(filter(is_public, names))
+
+    def covers(self, name: str) -> bool:
+        return name in self.rules or name in self.classes or name in self.stubs or name in self.aliases
+
+    def has_package(self, name: str) -> bool:
+        """Whether a name inside this package has a rule."""
+        if self._packages is None:
+            self._packages = {name.partition(".")[0] for name in (*self.rules, *self.classes, *self.stubs)}
+        return name.partition(".")[0] in self._packages
 
     def ancestry(self, name: str) -> list[str]:
         """A class's name and those of its bases, nearest first."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from shape_engine.rules.conversion import Converter, converter, shape_of_arguments
 from shape_engine.rules.signals import NoMatch
 from shape_engine.symbolic import Facts, Shape, Variadic
-from shape_engine.values import Many, Value, settle_items, unknown
+from shape_engine.values import ABSENT, Many, Opaque, Value, settle_items
 
 UNKNOWN_KEYWORDS = "**"
 """The keyword under which a call carries a `**kwargs` whose keys are not known."""
@@ -33,6 +33,8 @@ class RuleSignature:
     ) -> tuple[list[Value], dict[str, Value]]:
         args = settle_items(tuple(args), facts)
         count = len(self.positional)
+        if args and isinstance(rest := args[-1], Many) and isinstance(rest.items[0], Opaque) and self.rest is None:
+            args, kwargs = args[:-1], {UNKNOWN_KEYWORDS: rest.items[0], **kwargs}
         if (len(args) > count and self.rest is None) or any(isinstance(a, Many | Variadic) for a in args[:count]):
             raise NoMatch
         given = dict(zip(self.positional, args, strict=False))
@@ -48,11 +50,13 @@ class RuleSignature:
                 raise NoMatch
             else:
                 extra[name] = self.keywords(facts, value)
+        hidden = kwargs.get(UNKNOWN_KEYWORDS)
         for name in self.converters:
-            if name not in given and name not in self.defaults:
-                if UNKNOWN_KEYWORDS not in kwargs:
+            if name not in given:
+                if isinstance(hidden, Opaque):
+                    given[name] = hidden.keyword(name, self.defaults.get(name, ABSENT))
+                elif name not in self.defaults:
                     raise NoMatch
-                given[name] = unknown(None)
         values = {name: self.converters[name](facts, value) for name, value in given.items()}
         positional = [values.pop(name) if name in values else self.defaults[name] for name in self.positional]
         return [*positional, *self._rest(facts, args[count:])], values | extra

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from shape_engine.symbolic.terms import Expr, Size, Variadic
+from shape_engine.symbolic.terms import Expr, Size
 
 
 class Condition:
@@ -45,14 +45,6 @@ class Not(Condition):
 @dataclass(frozen=True, slots=True)
 class All(Condition):
     parts: tuple[Condition, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class HasLength(Condition):
-    """`axes` stands for exactly `length` axes."""
-
-    axes: Variadic
-    length: int
 
 
 def eq(a: Size, b: Size) -> Truth:

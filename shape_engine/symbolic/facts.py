@@ -6,7 +6,7 @@ import math
 from itertools import islice
 from typing import TypeVar
 
-from shape_engine.symbolic.conditions import All, Condition, Flag, HasLength, NonNegative, Not, Truth, Zero, eq, negate
+from shape_engine.symbolic.conditions import All, Condition, Flag, NonNegative, Not, Truth, Zero, eq, negate
 from shape_engine.symbolic.division import common_factor, split_multiples, without
 from shape_engine.symbolic.rows import COUNT, close, element_count
 from shape_engine.symbolic.substitution import Substitution
@@ -66,6 +66,13 @@ class Facts(Substitution):
             result._forget()
         return result
 
+    def about_inputs(self) -> Facts:
+        """Only what the axes of inputs turned out to be, under which the other facts can be stated as requirements."""
+        result = Facts()
+        result.rows = self.rows
+        result.bindings = {a: s for a, s in self.bindings.items() if isinstance(a, Symbol) and a.role <= Role.AXIS}
+        return result
+
     def _extent(self) -> tuple[int, ...]:
         return len(self.bindings), len(self.rows), len(self.outcomes), id(self.multiples), id(self.inequalities)
 
@@ -101,11 +108,6 @@ class Facts(Substitution):
             case NonNegative(size):
                 resolved, prover = self.resolve(size), self.prover(typical)
                 return True if prover.non_negative(resolved) else False if prover.non_negative(-resolved - 1) else None
-            case HasLength(axes, length):
-                row = self.shape((axes,))
-                if any(isinstance(dim, Variadic) for dim in row):
-                    return False if len(row) - 1 > length else None
-                return len(row) == length
         return None
 
     def simplest(self, difference: Size) -> Size:
@@ -175,8 +177,6 @@ class Facts(Substitution):
                 bound = size if outcome else -size - 1
                 if isinstance(bound, Expr) and not any(symbol.varying for symbol in size.symbols):
                     self.inequalities = [*self.inequalities[-MAX_REMEMBERED:], bound]
-            case HasLength(axes, length) if outcome:
-                close(self, (axes,), length)
         self.outcomes[test] = outcome
         self._forget()
 
@@ -250,7 +250,9 @@ class Facts(Substitution):
         if self.prover().non_negative(-weight):
             weight, rest = -weight, -rest
         self.learn_multiple(-rest, weight)
-        self.bindings[atom] = -rest // weight
+        solution = self.bindings[atom] = -rest // weight
+        if isinstance(atom, Symbol) and atom.counts and isinstance(solution, int):
+            close(self, (atom.counts,), solution)
         return True
 
 

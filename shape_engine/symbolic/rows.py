@@ -37,6 +37,19 @@ def element_count(shape: Shape) -> Size:
     return count
 
 
+def rank_of(shape: Shape) -> Size:
+    """The number of axes. Assuming a value for it closes the shape."""
+    index = variadic_index(shape)
+    if index is None:
+        return len(shape)
+    axes = cast("Variadic", shape[index])
+    if "rank" not in axes.splits:
+        symbol = Symbol(low=0, reason=axes.reason)
+        symbol.counts = axes
+        axes.splits["rank"] = (symbol.expr,)
+    return cast("Size", axes.splits["rank"][0]) + (len(shape) - 1)
+
+
 def _axis(axes: Variadic, position: int) -> Size:
     """The symbol for one of the axes: always the same one for the same position."""
     if position not in axes.splits:

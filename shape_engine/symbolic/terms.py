@@ -51,7 +51,7 @@ class Atom:
 
 class Symbol(Atom):
     __slots__ = (
-        "agreed", "cases", "default", "derived", "low", "may_be_one", "name", "path", "place", "position", "real",
+        "agreed", "cases", "counts", "default", "derived", "low", "may_be_one", "name", "path", "place", "position", "real",
         "reason", "role", "table", "varying",
     )  # fmt: skip
 
@@ -83,6 +83,8 @@ class Symbol(Atom):
         """Differs between the layers of a list that was built in a loop, so that nothing may be learned about it."""
         self.cases: tuple[Condition, Size, Size] | None = None
         """For a size that was joined from two branches: the test, and the size in each."""
+        self.counts: Variadic | None = None
+        """The axes whose number this is."""
         self.position: tuple[str, int] | None = None
         """For an axis of an input: the input's name and the axis, negative if counted from the end."""
         self.table: dict[object, object] = {}
@@ -202,8 +204,6 @@ class Traced(int):
     """A concrete axis of a tensor. It remembers where it arose, and its identity tells it from others of its size."""
 
     place: Place
-    maker: str = ""
-    """The name of the rule that made it."""
 
 
 class Variadic:

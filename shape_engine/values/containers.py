@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import cast
 
 from shape_engine.symbolic import Condition, Facts, Size, Variadic
-from shape_engine.values.store import ABSENT, Store, Value
+from shape_engine.values.store import ABSENT, Store, Value, now
 
 OTHER_KEYS = object()
-"""The key under which a dict keeps a value for the entries whose keys are not known."""
+"""The key under which a dict keeps the entries whose keys are not known, as pairs in the manner of a list."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,22 +42,41 @@ class Ratio:
 class ListValue(Store):
     """A list, a set, or what an iterator will yield."""
 
-    __slots__ = ("kind",)
+    __slots__ = ("kind", "read_at")
 
     def __init__(self, items: Iterable[Value] = (), kind: str = "list") -> None:
         super().__init__({"items": tuple(items)})
         self.kind = kind
+        self.read_at = -1
+        """When the items were last read. A loop that only appends to a list need not be run again for it."""
 
     @property
     def items(self) -> tuple[Value, ...]:
+        self.read_at = now()
         return cast("tuple[Value, ...]", self.cells["items"])
 
 
 class DictValue(Store):
-    __slots__ = ()
+    __slots__ = ("origin",)
+
+    def __init__(self, cells: dict[object, Value] | None = None) -> None:
+        super().__init__(cells)
+        self.origin: Value = None
+        """For a `**kwargs` whose keys are not known: the value whose children stand for its entries."""
 
     def entries(self) -> list[tuple[Value, Value]]:
+        """The entries whose keys are known."""
         return [(key, present(value)) for key, value in self.cells.items() if key is not OTHER_KEYS]
+
+    @property
+    def others(self) -> tuple[Value, ...]:
+        return cast("tuple[Value, ...]", self.cells.get(OTHER_KEYS, ()))
+
+    def pairs(self) -> tuple[Value, ...]:
+        found: list[Value] = []
+        for key, value in self.cells.items():
+            found += self.others if key is OTHER_KEYS else [(key, present(value))]
+        return tuple(found)
 
 
 def is_exact(items: tuple[Value, ...]) -> bool:

@@ -68,7 +68,7 @@ class ClassValue(Store):
 class Instance(Store):
     """An object. Its cells are its attributes."""
 
-    __slots__ = ("arguments", "cls", "generic", "place", "sizes")
+    __slots__ = ("arguments", "assumed", "cls", "generic", "place", "sizes")
 
     def __init__(self, cls: ClassValue | External, place: Place | None = None) -> None:
         super().__init__()
@@ -78,6 +78,8 @@ class Instance(Store):
         """The arguments that it was built with, each with its source."""
         self.sizes: dict[str, Value] = {}
         """The values of its class's type parameters."""
+        self.assumed: dict[str, Value] = {}
+        """Stand-ins for the attributes that were read and never set."""
         self.generic = False
         """It stands for any instance of its class, so that others may have set attributes on it."""
 

@@ -23,8 +23,8 @@ class Opaque(Store):
     """
 
     __slots__ = (
-        "agreed", "candidates", "children", "cls", "default", "derived", "flags", "item", "loose", "may_be_none",
-        "name", "path", "place", "reason", "role", "symbol", "tensor", "type", "varying",
+        "agreed", "candidates", "children", "cls", "declared", "default", "derived", "flags", "item", "loose",
+        "may_be_none", "name", "path", "place", "reason", "role", "source", "symbol", "tensor", "type", "varying",
     )  # fmt: skip
 
     def __init__(
@@ -36,6 +36,10 @@ class Opaque(Store):
         self.place = place
         self.reason = reason
         self.type: OpaqueType | None = None
+        self.declared = False
+        """The type is certain, and not just that of the default."""
+        self.source: Opaque | None = None
+        """A value that this one was computed from, and whose shape it has if they are tensors."""
         self.item: OpaqueType | None = None
         self.default: Value = ABSENT
         self.agreed: int | None = None
@@ -61,6 +65,8 @@ class Opaque(Store):
 
     def size(self) -> Expr:
         if self.symbol is None:
+            if self.source is not None:
+                self.source.size()
             role = Role.UNKNOWN if self.role is Role.UNKNOWN else Role.PARAMETER
             name = None if role is Role.UNKNOWN else self.name
             symbol = self.symbol = Symbol(name, role, low=int(role is Role.PARAMETER), place=self.place)
@@ -75,6 +81,8 @@ class Opaque(Store):
         return self.symbol.expr
 
     def as_tensor(self) -> Tensor:
+        if self.tensor is None and self.source is not None:
+            self.tensor = Tensor(self.source.as_tensor().shape)
         if self.tensor is None:
             is_input = self.role is Role.AXIS
             reason = self.reason or Reason(f"`{self.path}` has no known shape", self.place)
@@ -90,6 +98,14 @@ class Opaque(Store):
         if self.role is Role.UNKNOWN:
             found.name = found.path = None
         return found
+
+    def keyword(self, name: str, default: Value) -> Value:
+        """What this, as a `**kwargs` whose keys are not known, gives a parameter."""
+        if name not in self.children:
+            found = self.child(name, name, name)
+            if default is not ABSENT:
+                found.set_default(default)
+        return self.children[name]
 
     def flag(self, key: object, default: bool | None = None) -> Flag:
         if key not in self.flags:
@@ -133,7 +149,7 @@ _TYPES: dict[type, OpaqueType] = {bool: "bool", int: "int", float: "float", str:
 def unknown(reason: Reason | None, type: OpaqueType | None = None) -> Opaque:
     value = Opaque(Role.UNKNOWN, reason=reason)
     if type is not None:
-        value.type, value.may_be_none = type, False
+        value.type, value.declared, value.may_be_none = type, True, False
     return value
 
 

@@ -8,7 +8,8 @@ from typing import TypeAlias
 Value: TypeAlias = object
 """Anything that an expression evaluates to. A Python constant, tuple or slice stands for itself."""
 
-_clock = itertools.count()
+now = itertools.count().__next__
+"""A time that is later than any before it."""
 
 
 class _Absent:
@@ -27,7 +28,7 @@ class Store:
 
     def __init__(self, cells: dict[object, Value] | None = None) -> None:
         self.cells = {} if cells is None else cells
-        self.born = next(_clock)
+        self.born = now()
 
 
 Changes: TypeAlias = dict[tuple[Store, object], Value]
@@ -52,7 +53,7 @@ class Journal:
 
     def protect(self) -> None:
         """Log the writes to every store that exists now."""
-        self.horizon = next(_clock)
+        self.horizon = now()
 
     def changes(self, mark: int) -> Changes:
         """The present value of each cell that was written since the trail had `mark` entries."""

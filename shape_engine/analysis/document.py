@@ -1,0 +1,182 @@
+"""The results for one open buffer, kept up to date with as little work as each edit allows."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from shape_engine.analysis import hovers, passes
+from shape_engine.analysis.shifting import LineShift
+from shape_engine.analysis.survey import Result, Survey
+from shape_engine.analysis.units import SCRIPT, Outline, Unit
+from shape_engine.analysis.views import Runner
+from shape_engine.cancel import CancelToken
+from shape_engine.interpreter.seeds import Call, Seeds
+from shape_engine.modules.files import Files
+from shape_engine.modules.loader import Loader
+from shape_engine.modules.module import Module
+from shape_engine.results import Hint, Hover, Report
+from shape_engine.rules import Registry
+
+MAX_CHANGED_UNITS = 4
+
+
+@dataclass(slots=True, eq=False)
+class _State:
+    """What is known about one version of the text."""
+
+    outline: Outline
+    clock: int
+    dependencies: set[str]
+    seeds: dict[str, dict[str, Call]]
+    documented: set[str]
+    results: dict[str, Result]
+    """Each unit's latest result, which may be for an earlier text in which the unit did the same."""
+    current: set[str]
+    """The units whose result is for this text, positions included."""
+    hints: dict[str, tuple[Hint, ...]] = field(default_factory=dict)
+    report: Report | None = None
+
+
+class Document:
+    """After an edit inside functions, only those are run again, provided that nobody else could notice the change.
+
+    A report always comes from a survey of the whole file, which reuses the results that ran no changed code.
+    """
+
+    def __init__(self, path: str, files: Files, registry: Registry, make_loader: Callable[[Module], Loader]) -> None:
+        self._path = path
+        self._files = files
+        self._registry = registry
+        self._make_loader = make_loader
+        self._state: _State | None = None
+        self._surveyed: _State | None = None
+        self._surveying = threading.Lock()
+        self._showing = threading.RLock()
+
+    @property
+    def dependencies(self) -> set[str]:
+        state = self._state
+        return state.dependencies if state else set()
+
+    def report(self, cancel: CancelToken) -> Report:
+        module = self._files.module(self._path)
+        return (module and self._survey(module, cancel).report) or Report()
+
+    def hints(self, first: int, last: int, cancel: CancelToken) -> list[Hint]:
+        state = self._fresh(cancel)
+        if state is None:
+            return []
+        found: dict[object, Hint] = {}
+        for unit in state.outline.on_lines(first, last):
+            if unit.key not in state.hints:
+                result = self._result(state, unit, cancel)
+                with self._showing:
+                    state.hints[unit.key] = result.shown.hints
+            found |= {h.span: h for h in state.hints[unit.key] if first <= h.span.end_line and h.span.line <= last}
+        return sorted(found.values(), key=lambda hint: hint.span)
+
+    def hover(self, line: int, column: int, cancel: CancelToken) -> Hover | None:
+        state = self._fresh(cancel)
+        if state is None:
+            return None
+        result = self._result(state, state.outline.at(line), cancel)
+        with self._showing:
+            return hovers.hover(result.shown, line, column)
+
+    def _is_valid(self, state: _State) -> bool:
+        """Whether no other file that the state rests on has changed."""
+        return self._files.changed_since(state.clock).isdisjoint(state.dependencies)
+
+    def _fresh(self, cancel: CancelToken) -> _State | None:
+        module, state = self._files.module(self._path), self._state
+        if module is None:
+            return None
+        if state is not None and self._is_valid(state):
+            if state.outline.module is module:
+                return state
+            if (updated := self._after_edit(state, Outline(module), cancel)) is not None:
+                self._state = updated
+                return updated
+        return self._survey(module, cancel)
+
+    def _runner(self, outline: Outline, seeds: dict[str, dict[str, Call]], cancel: CancelToken) -> Runner:
+        return Runner(self._registry, self._make_loader(outline.module), outline, Seeds(outline.keys, seeds), cancel)
+
+    def _result(self, state: _State, unit: Unit, cancel: CancelToken) -> Result:
+        if unit.key not in state.current:
+            runner = self._runner(state.outline, state.seeds, cancel)
+            view = passes.analyse(runner, unit, (), unit.key in state.documented)
+            state.dependencies |= runner.loader.dependencies - {self._path}
+            state.results[unit.key] = Result(view, self._registry, None)
+            state.current.add(unit.key)
+        return state.results[unit.key]
+
+    def _after_edit(self, old: _State, outline: Outline, cancel: CancelToken) -> _State | None:
+        """None if the edit may matter outside the functions that it is in."""
+        changed = _changed_units(old.outline, outline)
+        if changed is None or len(changed) > MAX_CHANGED_UNITS:
+            return None
+        state = replace(old, outline=outline, results=dict(old.results), current=set(), hints={}, report=None)
+        for unit in changed:
+            if self._result(state, unit, cancel).summary != old.results[unit.key].summary:
+                return None
+        shift = LineShift(self._path, old.outline.module.source.lines, outline.module.source.lines)
+        for key, hints in list(old.hints.items()):
+            if key not in state.current and (moved := shift.hints(hints)) is not None:
+                state.hints[key] = moved
+        return state
+
+    def _survey(self, module: Module, cancel: CancelToken) -> _State:
+        with _acquired(self._surveying, cancel):
+            old = self._surveyed if self._surveyed and self._is_valid(self._surveyed) else None
+            if old is None or old.outline.module is not module:
+                old = self._surveyed = self._run_survey(Outline(module), old, cancel)
+            if self._files.text(self._path) == module.source.text or self._state is None:
+                self._state = old
+            return old
+
+    def _run_survey(self, outline: Outline, old: _State | None, cancel: CancelToken) -> _State:
+        clock, runner = self._files.clock, self._runner(outline, {}, cancel)
+        survey = Survey(runner, _reusable(old, outline) if old else {})
+        survey.run()
+        with self._showing:
+            report = survey.report()
+        dependencies = (runner.loader.dependencies | (old.dependencies if old else set())) - {self._path}
+        hints = {key: result.shown.hints for key, result in survey.results.items()}
+        seeds, results = runner.seeds.known, survey.results
+        return _State(outline, clock, dependencies, seeds, survey.documented, results, set(results), hints, report)
+
+
+def _changed_units(old: Outline, new: Outline) -> list[Unit] | None:
+    """None if more than the bodies of functions has changed."""
+    if old.skeleton != new.skeleton or old.units.keys() != new.units.keys():
+        return None
+    return [unit for key, unit in new.units.items() if new.body_of(unit) != old.body_of(old.units[key])]
+
+
+def _reusable(old: _State, outline: Outline) -> dict[str, Result]:
+    """The results that ran no changed code. Only an edit that moves no line leaves their positions right."""
+    changed = _changed_units(old.outline, outline)
+    if changed is None or len(old.outline.module.source.lines) != len(outline.module.source.lines):
+        return {}
+    gone = {unit.node for key, unit in old.outline.units.items() if unit.node is not outline.units[key].node}
+    if gone != {old.outline.units[unit.key].node for unit in changed} or len(changed) != 1:
+        return {}
+    return {
+        key: result
+        for key, result in old.results.items()
+        if key != SCRIPT and result.view.unit.node not in gone and result.view.log.reached.isdisjoint(gone)
+    }
+
+
+@contextmanager
+def _acquired(lock: threading.Lock, cancel: CancelToken) -> Iterator[None]:
+    while not lock.acquire(timeout=0.01):
+        cancel.check()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,118 @@
+"""Writing a size as people do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from shape_engine.results import Part
+from shape_engine.symbolic import Expr, Size, Symbol
+from shape_engine.symbolic.division import common_factor, split_multiples
+from shape_engine.symbolic.terms import Atom, Compound, Monomial
+
+SUM, PRODUCT, POWER, ATOM = range(4)
+Names = Callable[[Expr], Part | None]
+
+
+class Unnamed(Exception):
+    """The size holds a symbol that has no name."""
+
+
+class _Text(NamedTuple):
+    parts: list[Part]
+    binding: int
+
+    def within(self, binding: int) -> list[Part]:
+        return self.parts if self.binding >= binding else [Part("("), *self.parts, Part(")")]
+
+
+def spell(size: Size, names: Names) -> list[Part]:
+    """`names` gives the name of a symbol, and of any expression that has one."""
+    return _size(size, names).parts
+
+
+def _size(size: Size, names: Names) -> _Text:
+    if isinstance(size, int):
+        text = str(int(size)) if size.bit_length() < 200 else f"2 ** {size.bit_length() - 1} + ?"
+        return _Text([Part(text)], ATOM if size >= 0 else SUM)
+    if (name := names(size)) is not None:
+        return _Text([name], ATOM)
+    if size.atom is not None:
+        return _atom(size.atom, names)
+    (monomial, coefficient), first = size.terms[0], size.terms[0][0][0]
+    if len(size.terms) == 1 and (coefficient, len(monomial)) == (1, 1) and size.const < 0:
+        if isinstance(first, Compound) and first.op == "//" and isinstance(first.right, int) and not names(first.expr):
+            return _operation(first.left + size.const * first.right, " // ", first.right, names)
+    options = [_sum(size, names)]
+    if len(size.terms) + bool(size.const) > 1 and any(len(monomial) > 1 for monomial, _ in size.terms):
+        options.append(_factored(size, names))
+    return min(options, key=lambda text: sum(len(part.text) for part in text.parts))
+
+
+def _sum(size: Expr, names: Names) -> _Text:
+    terms = sorted(size.terms, key=lambda term: (term[1] < 0, not _follows_input(term[0]), term[0][0].order))
+    signed = [(coefficient < 0, _product(abs(coefficient), [_size(a.expr, names) for a in m])) for m, coefficient in terms]
+    if size.const:
+        constant = (size.const < 0, _size(abs(size.const), names))
+        signed.insert(0 if signed[0][0] and size.const > 0 else len(signed), constant)
+    if len(signed) == 1 and not signed[0][0]:
+        return signed[0][1]
+    parts: list[Part] = []
+    for is_negative, text in signed:
+        sign = (" - " if is_negative else " + ") if parts else "-" if is_negative else ""
+        parts += [Part(sign), *text.within(ATOM if sign == "-" else PRODUCT)] if sign else text.within(PRODUCT)
+    return _Text(parts, SUM)
+
+
+def _follows_input(monomial: Monomial) -> bool:
+    return any(symbol.position is not None for atom in monomial for symbol in atom.symbols)
+
+
+def _factored(size: Expr, names: Names) -> _Text:
+    shared, coefficient = common_factor(size)
+    rest = split_multiples(size, shared, coefficient)[0]
+    factors: list[Size] = [rest]
+    if isinstance(rest, Expr) and len(rest.terms) + bool(rest.const) >= 3 and max(len(m) for m, _ in rest.terms) > 1:
+        if _may_factor(rest):
+            from shape_engine.symbolic.algebra import factors as irreducible
+
+            sign, found = irreducible(rest)
+            factors = sorted(found, key=_age) if sign == 1 else factors
+    if not shared and coefficient == 1 and len(factors) == 1:
+        return _sum(size, names)
+    return _product(coefficient, [_size(factor, names) for factor in (*[atom.expr for atom in shared], *factors)])
+
+
+def _may_factor(size: Expr) -> bool:
+    """In a product of sums every atom occurs in two terms. Testing that saves most calls of sympy."""
+    atoms = [atom for monomial, _ in size.terms for atom in set(monomial)]
+    return all(atoms.count(atom) > 1 for atom in atoms)
+
+
+def _age(size: Size) -> tuple[int, int]:
+    return size.terms[0][0][0].order if isinstance(size, Expr) else (-1, -1)
+
+
+def _product(coefficient: int, factors: list[_Text]) -> _Text:
+    if coefficient == 1 and len(factors) == 1:
+        return factors[0]
+    parts = [] if coefficient == 1 else [Part(str(coefficient))]
+    for factor in factors:
+        parts += [Part(" * "), *factor.within(POWER)] if parts else factor.within(POWER)
+    return _Text(parts, PRODUCT)
+
+
+def _atom(atom: Atom, names: Names) -> _Text:
+    if isinstance(atom, Symbol):
+        raise Unnamed
+    assert isinstance(atom, Compound)
+    if atom.op in ("//", "%", "**"):
+        return _operation(atom.left, f" {atom.op} ", atom.right, names)
+    second = [] if atom.op == "int" else [Part(", "), *_size(atom.right, names).parts]
+    return _Text([Part(f"{atom.op}("), *_size(atom.left, names).parts, *second, Part(")")], ATOM)
+
+
+def _operation(left: Size, op: str, right: Size, names: Names) -> _Text:
+    binding = POWER if op == " ** " else PRODUCT
+    a, b = _size(left, names), _size(right, names)
+    return _Text([*a.within(ATOM if binding == POWER else PRODUCT), Part(op), *b.within(binding + 1)], binding)

@@ -1,0 +1,29 @@
+"""Every limit on the interpreter's work. Running out loses precision, never truth."""
+
+STEPS_PER_FUNCTION = 150_000
+"""Statements, calls and iterations in one function, those of its callees included."""
+STEPS_PER_FILE = 600_000
+"""The same for a file, plus `STEPS_PER_LINE`. After that, calls are no longer followed."""
+STEPS_PER_LINE = 40
+STEPS_PER_IMPORTED_HELPER = 300
+"""For an imported function that gets no tensor and builds no module."""
+CALL_DEPTH = 48
+RECURSION_DEPTH = 8
+"""How often one function may be on the stack."""
+UNROLLED_RANGE = 8
+"""A longer `range` is run to a fixed point."""
+UNROLLED_ITEMS = 64
+SEQUENCE_LENGTH = 1024
+STRING_LENGTH = 10_000
+WIDENING_PASSES = 4
+NESTED_FIXED_POINTS = 6
+ALTERNATIVES = 8
+"""How many different things one variable may be."""
+RULE_FORKS = 4
+"""How many undecided options of one operator are tried both ways."""
+CONSTRUCTIONS = 3
+"""How often factory functions build one class in one file."""
+
+
+class LimitReached(Exception):
+    """The argument names the limit."""

@@ -1,0 +1,134 @@
+"""Calls: evaluating one in the source, and sending it to whatever is called."""
+
+from __future__ import annotations
+
+import ast
+
+from shape_engine.interpreter import (
+    attributes,
+    classes,
+    expressions,
+    functions,
+    guesses,
+    iteration,
+    library,
+    names,
+    stdlib,
+)
+from shape_engine.interpreter.branches import fork
+from shape_engine.interpreter.state import Arguments, Frame, Keywords
+from shape_engine.rules.signature import UNKNOWN_KEYWORDS
+from shape_engine.values import (
+    ABSENT,
+    Bound,
+    Choice,
+    ClassValue,
+    DictValue,
+    External,
+    Function,
+    Instance,
+    Opaque,
+    Value,
+    excluding,
+    settle,
+)
+
+
+def evaluate_call(frame: Frame, node: ast.Call) -> Value:
+    frame.callee = node.func
+    callee = expressions.evaluate(frame, node.func)
+    args: list[Value] = []
+    kwargs: Keywords = {}
+    sources: list[tuple[ast.expr, Value]] = []
+    for argument in node.args:
+        if isinstance(argument, ast.Starred):
+            args += iteration.items_of(frame, expressions.evaluate(frame, argument.value))
+        else:
+            args.append(expressions.evaluate(frame, argument))
+            sources.append((argument, args[-1]))
+    for keyword in node.keywords:
+        value = expressions.evaluate(frame, keyword.value)
+        if keyword.arg is None:
+            _spread_keywords(frame, value, kwargs)
+        else:
+            kwargs[keyword.arg] = value
+            sources.append((keyword.value, value))
+    frame.node, frame.call = node, sources
+    frame.run.step()
+    return guesses.call_in_source(frame, node, callee, args, kwargs)
+
+
+def _spread_keywords(frame: Frame, value: Value, kwargs: Keywords) -> None:
+    if isinstance(value, DictValue):
+        kwargs.update({key: item for key, item in value.entries() if isinstance(key, str)})
+        if value.others and value.origin is not None:
+            kwargs[UNKNOWN_KEYWORDS] = value.origin
+        elif value.others and frame.run.constructing:
+            kwargs[UNKNOWN_KEYWORDS] = frame.unknown("these keyword arguments are not known")
+    else:
+        kwargs[UNKNOWN_KEYWORDS] = value if isinstance(value, Opaque) else frame.unknown("these keywords are not known")
+
+
+def call_method(frame: Frame, receiver: Value, name: str, *args: Value) -> Value:
+    return call(frame, attributes.get(frame, receiver, name), args, {})
+
+
+def call(frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
+    if isinstance(callee, Bound):
+        return call(frame, callee.function, (*callee.args, *args), callee.kwargs | kwargs if callee.kwargs else kwargs)
+    if isinstance(callee, External):
+        return _call_external(frame, callee, args, kwargs)
+    if isinstance(callee, Instance):
+        return call(frame, _call_of(frame, callee), args, kwargs)
+    if isinstance(callee, Function):
+        return functions.call_function(frame, callee, args, kwargs)
+    if isinstance(callee, ClassValue):
+        return classes.construct(frame, callee, args, kwargs)
+    if isinstance(callee, Choice):
+        return _call_either(frame, callee, args, kwargs)
+    if isinstance(callee, Opaque) and callee.candidates is not ABSENT:
+        return call(frame, callee.candidates, args, kwargs)
+    return guesses.unknown_result(frame, callee, args, kwargs)
+
+
+def _call_of(frame: Frame, instance: Instance) -> Value:
+    method = attributes.find(frame, instance, "__call__")
+    conventions = frame.run.registry.conventions
+    is_plain_module = isinstance(method, Bound) and method.function == External(f"{conventions.module_base}.__call__")
+    return attributes.get(frame, instance, conventions.entry_points[0]) if method is ABSENT or is_plain_module else method
+
+
+def _call_either(frame: Frame, callee: Choice, args: Arguments, kwargs: Keywords) -> Value:
+    options = excluding(settle(callee, frame.run.facts), None)
+    if not isinstance(options, Choice):
+        return call(frame, options, args, kwargs)
+    a, b = options.if_true, options.if_false
+    for known, other in ((a, b), (b, a)):
+        # A class or function that the user may swap is taken to be swapped for one that does the same.
+        if isinstance(other, Opaque) and other.candidates is ABSENT and isinstance(known, Function | External | Bound | ClassValue):
+            return call(frame, known, args, kwargs)
+    place = frame.node, frame.call
+
+    def one(option: Value) -> Value:
+        frame.node, frame.call = place
+        return call(frame, option, args, kwargs)
+
+    return fork(frame.run, options.test, lambda: one(a), lambda: one(b))
+
+
+def _call_external(frame: Frame, callee: External, args: Arguments, kwargs: Keywords) -> Value:
+    run, name = frame.run, callee.name
+    rules = run.registry.rules.get(name)
+    if rules is not None:
+        return library.apply_rules(frame, name, rules, args, kwargs)
+    if name in stdlib.FUNCTIONS:
+        return stdlib.call(frame, name, args, kwargs)
+    if name in run.registry.classes:
+        return classes.construct(frame, callee, args, kwargs)
+    if name in run.registry.stubs:
+        return library.apply_stub(frame, name, args, kwargs)
+    if (source := names.behind_external(frame, name)) is not ABSENT and source != callee:
+        return call(frame, source, args, kwargs)
+    if name.partition(".")[0] in run.registry.libraries:
+        run.log.missing.setdefault(frame.place, name)
+    return guesses.unknown_result(frame, callee, args, kwargs)

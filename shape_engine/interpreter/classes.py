@@ -1,0 +1,178 @@
+"""Inheritance, members and construction."""
+
+from __future__ import annotations
+
+import ast
+
+from shape_engine.interpreter import attributes, budgets, calls, definitions, expressions, names, records, upkeep
+from shape_engine.interpreter.state import Arguments, Frame, Keywords
+from shape_engine.modules.module import Definition, class_index
+from shape_engine.values import (
+    ABSENT,
+    Bound,
+    ClassValue,
+    External,
+    Function,
+    Instance,
+    Opaque,
+    Scope,
+    Value,
+    alternatives,
+)
+
+_NO_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
+
+
+def ancestry(frame: Frame, cls: Value) -> list[Value]:
+    """The method resolution order. A base that is not understood stands in it as it is."""
+    if isinstance(cls, External):
+        return [External(name) for name in frame.run.registry.ancestry(cls.name)]
+    if not isinstance(cls, ClassValue):
+        return [cls]
+    if cls.mro is None:
+        cls.mro = [cls]  # A class that inherits from itself meets this.
+        try:
+            cls.mro = _linearize(frame, cls)
+        except BaseException:
+            cls.mro = None
+            raise
+    return cls.mro
+
+
+def _linearize(frame: Frame, cls: ClassValue) -> list[Value]:
+    inner = Frame(frame.run, cls.scope, cls.node, frame)
+    found: list[Value] = []
+    for node in cls.node.bases:
+        base = next(alternatives(expressions.evaluate(inner, node.value if isinstance(node, ast.Subscript) else node)))
+        if isinstance(base, External) and (source := names.behind_external(frame, base.name)) is not ABSENT:
+            base = base if base.name in frame.run.registry.classes else source
+        if not (isinstance(base, External) and base.name in _NO_BASES):
+            found += ancestry(frame, base)
+    conventions, registry = frame.run.registry.conventions, frame.run.registry
+    is_unknown = any(isinstance(c, Opaque) or (isinstance(c, External) and c.name not in registry.classes) for c in found)
+    if is_unknown and conventions.module_base and conventions.entry_points[0] in class_index(cls.node).bindings:
+        found += ancestry(frame, External(conventions.module_base))
+    # Keeping the last of each repeated class gives Python's order for every hierarchy that has one.
+    return [cls, *reversed(dict.fromkeys(c for c in reversed(found) if isinstance(c, ClassValue | External | Opaque)))]
+
+
+def own_member(frame: Frame, cls: ClassValue, name: str) -> Value:
+    if name in cls.cells:
+        return cls.cells[name]
+    if name not in cls.members:
+        bindings = class_index(cls.node).bindings.get(name)
+        if not bindings:
+            return ABSENT
+        cls.members[name] = ABSENT
+        try:
+            cls.members[name] = _evaluate_member(frame, cls, name, [binding.statement for binding in bindings])
+        except BaseException:
+            del cls.members[name]
+            raise
+    return cls.members[name]
+
+
+def _evaluate_member(frame: Frame, cls: ClassValue, name: str, bound_by: list[ast.stmt]) -> Value:
+    getters = [s for s in bound_by if not (isinstance(s, Definition) and _is_accessor(s))]
+    statement = (getters or bound_by)[-1]
+    if isinstance(statement, Definition):
+        inner = Frame(frame.run, cls.scope, statement, frame)
+        return definitions.evaluate_definition(inner, statement, Scope(cls.scope.module, cls.scope), cls)
+    scope = Scope(cls.scope.module, cls.scope)
+    for other in sorted(names.mentioned_names(statement) - {name}):
+        if (value := own_member(frame, cls, other)) is not ABSENT:
+            scope.cells[other] = value
+    return names.evaluate_binding(frame, scope, statement, name)
+
+
+def _is_accessor(node: Definition) -> bool:
+    return any(name in ("setter", "deleter") for name in definitions.decorator_names(node))
+
+
+def bound_member(frame: Frame, receiver: Value, cls: Value, name: str, after: ClassValue | None = None) -> Value:
+    """The attribute that a class gives to `receiver`, or to itself if that is None. ABSENT if it has none."""
+    order = ancestry(frame, cls)
+    if after is not None:
+        order = order[order.index(after) + 1 :] if after in order else ancestry(frame, after)[1:]
+    for owner in order:
+        if isinstance(owner, ClassValue):
+            if (member := own_member(frame, owner, name)) is not ABSENT:
+                return _bind(frame, member, receiver, cls)
+            if name == "__init__" and receiver is not None and records.is_record_class(frame, owner):
+                return Bound(External("shapelens.fill_fields"), (owner, receiver))
+        elif isinstance(owner, External):
+            takes_class = f"{owner.name}.{name}" in frame.run.registry.class_methods
+            member = attributes.library_member(frame, owner.name, name, cls if takes_class else receiver)
+            if member is not ABSENT:
+                return member
+    return ABSENT
+
+
+def _bind(frame: Frame, member: Value, receiver: Value, cls: Value) -> Value:
+    if not isinstance(member, Function) or member.kind == "staticmethod":
+        return member
+    if member.kind == "classmethod":
+        return Bound(member, (cls,))
+    if receiver is None:
+        return member
+    return calls.call(frame, member, (receiver,), {}) if member.kind == "property" else Bound(member, (receiver,))
+
+
+def setter(frame: Frame, instance: Instance, name: str) -> Value | None:
+    """What to call with the value in place of a plain write: a property's setter, or a library's `__setattr__`."""
+    for owner in ancestry(frame, instance.cls):
+        if isinstance(owner, ClassValue):
+            bindings = class_index(owner.node).bindings.get(name, ())
+            node = bindings[-1].statement if bindings else None
+            if isinstance(node, ast.FunctionDef) and "setter" in definitions.decorator_names(node):
+                return Bound(Function(node, owner.scope, owner), (instance,))
+        elif isinstance(owner, External) and (rule := f"{owner.name}.__setattr__") in frame.run.registry.rules:
+            return Bound(External(rule), (instance, name))
+    return None
+
+
+def is_module_class(frame: Frame, cls: Value) -> bool:
+    base = frame.run.registry.conventions.module_base
+    return base is not None and External(base) in ancestry(frame, cls)
+
+
+def construct(frame: Frame, cls: ClassValue | External, args: Arguments, kwargs: Keywords) -> Value:
+    run = frame.run
+    if isinstance(cls, ClassValue):
+        if External("typing.NamedTuple") in ancestry(frame, cls):
+            return records.named_tuple(frame, cls, args, kwargs)
+        if any(isinstance(base, External) and base.name.startswith("enum.") for base in ancestry(frame, cls)):
+            return args[0] if args else frame.unknown("this member of an enum is not known")
+        if External("typing.TypedDict") in ancestry(frame, cls):
+            return calls.call(frame, External("builtins.dict"), args, kwargs)
+        if _is_one_too_many(frame, cls):
+            return frame.unknown("this class was built too often in this file to follow each")
+    instance = Instance(cls, frame.place)
+    instance.arguments, instance.generic = frame.call, run.generic
+    initialize(frame, instance, args, kwargs)
+    return instance
+
+
+def initialize(frame: Frame, instance: Instance, args: Arguments, kwargs: Keywords) -> None:
+    run, cls = frame.run, instance.cls
+    init = bound_member(frame, instance, cls, "__init__")
+    if init is ABSENT and isinstance(cls, ClassValue) and class_index(cls.node).fields:
+        init = Bound(External("shapelens.fill_fields"), (cls, instance))
+    if init is ABSENT:
+        return
+    run.constructing += 1
+    try:
+        calls.call(frame, init, args, kwargs)
+    finally:
+        run.constructing -= 1
+    if run.generic and isinstance(cls, ClassValue):
+        upkeep.allow_for_later_changes(frame, instance, cls)
+
+
+def _is_one_too_many(frame: Frame, cls: ClassValue) -> bool:
+    """A file of a hundred factory functions would build its model a hundred times, and call it never."""
+    run = frame.run
+    if run.constructing or not run.is_factory or not is_module_class(frame, cls):
+        return False
+    run.constructions[cls.node] = run.constructions.get(cls.node, 0) + 1
+    return run.constructions[cls.node] > budgets.CONSTRUCTIONS

@@ -1,0 +1,151 @@
+"""Expressions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+from shape_engine.interpreter import (
+    assignment,
+    attributes,
+    budgets,
+    calls,
+    comparisons,
+    displays,
+    iteration,
+    names,
+    operators,
+    subscripts,
+)
+from shape_engine.interpreter.branches import fork
+from shape_engine.interpreter.joins import name_size
+from shape_engine.interpreter.state import Frame
+from shape_engine.interpreter.stdlib import lists
+from shape_engine.symbolic import Role
+from shape_engine.syntax import BROKEN
+from shape_engine.values import Function, Opaque, Value
+
+
+def evaluate(frame: Frame, node: ast.expr) -> Value:
+    value = _HANDLERS.get(type(node), _unsupported)(frame, node)
+    if frame.watched and type(node) is not ast.Constant:
+        frame.see(node, value)
+    return value
+
+
+def _unsupported(frame: Frame, node: ast.expr) -> Value:
+    frame.node = node
+    return frame.unknown("this kind of expression is not understood")
+
+
+def _constant(frame: Frame, node: ast.Constant) -> Value:
+    value: object = node.value
+    return frame.unknown("this statement has a syntax error") if value is BROKEN else value
+
+
+def _name(frame: Frame, node: ast.Name) -> Value:
+    frame.node = node
+    return names.read(frame, node.id)
+
+
+def _attribute(frame: Frame, node: ast.Attribute) -> Value:
+    owner = evaluate(frame, node.value)
+    frame.node = node
+    return attributes.get(frame, owner, node.attr)
+
+
+def _subscript(frame: Frame, node: ast.Subscript) -> Value:
+    owner, index = evaluate(frame, node.value), evaluate(frame, node.slice)
+    frame.node = node
+    return subscripts.get(frame, owner, index)
+
+
+def _slice(frame: Frame, node: ast.Slice) -> Value:
+    return slice(*[None if part is None else evaluate(frame, part) for part in (node.lower, node.upper, node.step)])
+
+
+def _binary(frame: Frame, node: ast.BinOp) -> Value:
+    left, right = evaluate(frame, node.left), evaluate(frame, node.right)
+    frame.node = node
+    return operators.binary(frame, type(node.op), left, right)
+
+
+def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
+    operand = evaluate(frame, node.operand)
+    frame.node = node
+    return operators.unary(frame, type(node.op), operand)
+
+
+def _boolean(frame: Frame, node: ast.BoolOp, start: int = 0) -> Value:
+    first = evaluate(frame, node.values[start])
+    if start == len(node.values) - 1:
+        return first
+    test, is_and = comparisons.truth(frame, first), isinstance(node.op, ast.And)
+    branches = (lambda: _boolean(frame, node, start + 1), lambda: first)
+    result = fork(frame.run, test, *(branches if is_and else branches[::-1]))
+    if not is_and and isinstance(first, Opaque) and first.role is Role.PARAMETER and first.name:
+        name_size(result, first.name)
+    return result
+
+
+def _conditional(frame: Frame, node: ast.IfExp) -> Value:
+    test = comparisons.test(frame, node.test)
+    return fork(frame.run, test, lambda: evaluate(frame, node.body), lambda: evaluate(frame, node.orelse))
+
+
+def _lambda(frame: Frame, node: ast.Lambda) -> Value:
+    return Function(node, frame.scope)
+
+
+def _named(frame: Frame, node: ast.NamedExpr) -> Value:
+    value = evaluate(frame, node.value)
+    assignment.assign(frame, node.target, value)
+    return value
+
+
+def _joined_string(frame: Frame, node: ast.JoinedStr) -> Value:
+    parts: list[str | None] = []
+    for part in node.values:
+        value = evaluate(frame, part.value if isinstance(part, ast.FormattedValue) else part)
+        is_plain = not isinstance(part, ast.FormattedValue) or (part.format_spec is None and part.conversion == -1)
+        is_short = isinstance(value, str) or (isinstance(value, int) and value.bit_length() < 64)
+        parts.append(str(value) if is_plain and is_short else None)
+    text = "".join(part or "" for part in parts)
+    return frame.unknown("this string is not known", "str") if None in parts or len(text) > budgets.STRING_LENGTH else text
+
+
+def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
+    value = None if node.value is None else evaluate(frame, node.value)
+    if frame.yields is not None:
+        lists.extend(frame, frame.yields, (value,) if isinstance(node, ast.Yield) else iteration.items_of(frame, value))
+    return frame.unknown("what a generator is sent is not known")
+
+
+_HANDLERS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
+    ast.Constant: _constant,
+    ast.Name: _name,
+    ast.Attribute: _attribute,
+    ast.Subscript: _subscript,
+    ast.Slice: _slice,
+    ast.Call: lambda frame, node: calls.evaluate_call(frame, node),
+    ast.BinOp: _binary,
+    ast.UnaryOp: _unary,
+    ast.BoolOp: _boolean,
+    ast.Compare: lambda frame, node: comparisons.evaluate_compare(frame, node),
+    ast.IfExp: _conditional,
+    ast.Lambda: _lambda,
+    ast.NamedExpr: _named,
+    ast.JoinedStr: _joined_string,
+    ast.Await: lambda frame, node: evaluate(frame, node.value),
+    ast.Yield: _yield,
+    ast.YieldFrom: _yield,
+    ast.Tuple: lambda frame, node: displays.spread(frame, node.elts),
+    ast.List: lambda frame, node: displays.evaluate_list(frame, node),
+    ast.Set: lambda frame, node: displays.evaluate_list(frame, node),
+    ast.Dict: lambda frame, node: displays.evaluate_dict(frame, node),
+    **dict.fromkeys(
+        (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp),
+        lambda frame, node: displays.evaluate_comprehension(frame, node),
+    ),
+}

@@ -1,0 +1,86 @@
+"""Calls of things that are not known: what convention or the function's callers say that they return."""
+
+from __future__ import annotations
+
+import ast
+
+from shape_engine.interpreter import calls, seeding
+from shape_engine.interpreter.state import Arguments, Frame, Keywords
+from shape_engine.interpreter.stdlib import lists
+from shape_engine.modules.module import remembered
+from shape_engine.places import Reason
+from shape_engine.symbolic import Role
+from shape_engine.values import (
+    ABSENT,
+    Bound,
+    Choice,
+    External,
+    Function,
+    Instance,
+    ListValue,
+    Opaque,
+    Value,
+    alternatives,
+    unknown,
+)
+
+
+def _spelling(node: ast.Call) -> str:
+    """The callee's last two names: `self.act`, `cache.update`."""
+    callee = node.func.value if isinstance(node.func, ast.Subscript) else node.func
+    if not isinstance(callee, ast.Attribute):
+        return callee.id if isinstance(callee, ast.Name) else ""
+    owner = callee.value
+    return f"{owner.id if isinstance(owner, ast.Name) else getattr(owner, 'attr', '')}.{callee.attr}"
+
+
+def _is_unknown(callee: Value) -> bool:
+    return any(isinstance(option, Opaque) and option.candidates is ABSENT for option in alternatives(callee))
+
+
+def _is_imported_method(frame: Frame, callee: Value) -> bool:
+    """A method from another file of an object that is no module: state that is easier to describe than to follow."""
+    for option in alternatives(callee):
+        if isinstance(option, Bound) and isinstance(option.function, Function):
+            return option.function.scope.module is not frame.module
+        if isinstance(option, Bound) and isinstance(option.function, External):
+            return option.function.name.startswith("shapelens.opaque")
+    return False
+
+
+def call_in_source(frame: Frame, node: ast.Call, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
+    if isinstance(callee, External):
+        return calls.call(frame, callee, args, kwargs)
+    is_unknown = isinstance(callee, Opaque | Choice) and _is_unknown(callee)
+    if args and (is_unknown or (isinstance(callee, Bound | Choice) and _is_imported_method(frame, callee))):
+        spelling = remembered(node, _spelling)
+        for pattern, rule in frame.run.registry.conventions.calls:
+            if pattern.search(spelling):
+                result = calls.call(frame, External(rule), args, kwargs)
+                if not isinstance(result, Opaque):
+                    return result
+    is_layer_call = frame.module is frame.run.main and frame.function is not None and not frame.run.constructing
+    if is_unknown and is_layer_call and frame.watched:
+        seen = seeding.result_seen_by_callers(frame, remembered(node, _spelling), args)
+        if seen is not None:
+            return seen
+    result = calls.call(frame, callee, args, kwargs)
+    if is_layer_call and not frame.watched and not is_unknown and isinstance(callee, Instance | Choice | Function):
+        seeding.observe_result(frame, remembered(node, _spelling), args, result)
+    return result
+
+
+def unknown_result(frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Opaque:
+    if isinstance(callee, External):
+        root = callee.name.partition(".")[0]
+        if root in frame.run.registry.libraries or root == "builtins":
+            return frame.unknown(f"there is no rule for `{callee.name.removeprefix('builtins.')}`")
+        return frame.unknown(f"`{callee.name}` was not found, and there is no rule for it")
+    for argument in (*args, *kwargs.values()):
+        if isinstance(argument, ListValue) and not argument.items:
+            lists.forget(frame, argument)
+    if isinstance(callee, Opaque) and callee.role is not Role.UNKNOWN:
+        return unknown(Reason(f"it is not known what `{callee.path}` returns", frame.place))
+    if isinstance(callee, Opaque) and callee.reason is not None:
+        return unknown(callee.reason)
+    return frame.unknown("it is not known what this call returns")

@@ -1,0 +1,218 @@
+"""The arguments with which a function is run on its own, and the instance on which a method is."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from shape_engine import annotations
+from shape_engine.annotations import Axes, Axis, ShapePattern
+from shape_engine.interpreter import classes, configs, contracts, declarations, functions, records, seeding, upkeep
+from shape_engine.interpreter.state import Frame, PathEnds
+from shape_engine.interpreter.stdlib import dicts
+from shape_engine.modules.module import class_index
+from shape_engine.places import Place
+from shape_engine.symbolic import Dim, Role, Size, Symbol, Variadic, lone_symbol, sizes_of
+from shape_engine.values import (
+    ABSENT,
+    Bound,
+    ClassValue,
+    DictValue,
+    Function,
+    Instance,
+    Many,
+    Opaque,
+    Tensor,
+    Value,
+    unknown_size,
+)
+
+T = TypeVar("T")
+Trust = Literal["sizes", "ranks", "nothing"]
+
+
+@dataclass(slots=True)
+class Lessons:
+    """What an earlier pass over a function learned about its inputs, and how far to trust its documentation."""
+
+    ranks: dict[str, int] = field(default_factory=dict)
+    tensors: set[str] = field(default_factory=set)
+    numbers: set[str] = field(default_factory=set)
+    commented: set[str] = field(default_factory=set)
+    """The inputs whose rank only a comment further down gives."""
+    documentation: Trust = "sizes"
+
+
+def generically(frame: Frame, build: Callable[[], T]) -> T:
+    run = frame.run
+    saved, run.generic = run.generic, True
+    try:
+        return build()
+    finally:
+        run.generic = saved
+
+
+def generic_instance(frame: Frame, cls: ClassValue, sizes: dict[str, Dim] | None = None) -> Value:
+    """An instance that was built with a symbol for each parameter."""
+    if records.is_record_class(frame, cls) and not classes.is_module_class(frame, cls):
+        config = Opaque(Role.PARAMETER, "self", Place(cls.scope.module, cls.node))
+        config.cls, config.type, config.may_be_none = cls, "object", False
+        return config
+    instance = blank_instance(cls)
+    instance.sizes.update(sizes or {})
+    init = classes.bound_member(frame, instance, cls, "__init__")
+    if isinstance(init, Bound) and isinstance(init.function, Function):
+        with contextlib.suppress(PathEnds):
+            construct(frame, instance, init.function, Lessons(), watched=False)
+    else:
+        hidden = Opaque(Role.PARAMETER, "kwargs", instance.place)
+        takes_layers = "__iter__" in class_index(cls.node).bindings or _is_container(frame, instance)
+        args = (Many((frame.unknown("these layers are not known"),), unknown_size(None)),) if takes_layers else ()
+        generically(frame, lambda: classes.initialize(frame, instance, args, {} if args else {"**": hidden}))
+    return instance
+
+
+def _is_container(frame: Frame, instance: Instance) -> bool:
+    return classes.bound_member(frame, instance, instance.cls, "__iter__") is not ABSENT
+
+
+def blank_instance(cls: ClassValue) -> Instance:
+    instance = Instance(cls, Place(cls.scope.module, cls.node))
+    instance.generic = True
+    return instance
+
+
+def construct(frame: Frame, instance: Instance, init: Function, lessons: Lessons, watched: bool) -> dict[str, Value]:
+    """Run a constructor with a symbol for each parameter, and return those."""
+    run = frame.run
+
+    def build() -> dict[str, Value]:
+        inner, values = enter(frame, init, instance, lessons, watched)
+        functions.run_body(inner, init)
+        return values
+
+    run.constructing += 1
+    try:
+        values = generically(frame, build)
+    finally:
+        run.constructing -= 1
+    if isinstance(instance.cls, ClassValue):
+        upkeep.allow_for_later_changes(frame, instance, instance.cls)
+    return values
+
+
+def enter(frame: Frame, function: Function, receiver: Value, lessons: Lessons, watched: bool) -> tuple[Frame, dict[str, Value]]:
+    """A frame for the function with a value for each parameter. `receiver` is ABSENT if it takes none."""
+    node = function.node
+    assert not isinstance(node, ast.Lambda)
+    inner = functions.enter(frame, function, {})
+    inner.caller, inner.depth, inner.watched = (None, 0, True) if watched else (frame, inner.depth, False)
+    parameters = declarations.parameters(node)
+    if receiver is not ABSENT and parameters:
+        inner.scope.cells[parameters.pop(0).arg] = receiver
+    maker = _Maker(inner, function, lessons)
+    for parameter in parameters:
+        value = inner.scope.cells[parameter.arg] = maker.value(parameter)
+        if watched:
+            inner.see(parameter, value, "parameter")
+    if watched:
+        contracts.read(inner, function.scope, node.returns)
+    role = Role.PARAMETER if function.name == "__init__" else Role.UNKNOWN
+    if (rest := node.args.vararg) is not None:
+        item = Opaque(role, rest.arg, Place(inner.module, rest))
+        inner.scope.cells[rest.arg] = (Many((item,), unknown_size(None, low=0)),)
+    if (keywords := node.args.kwarg) is not None:
+        hidden = Opaque(role, keywords.arg, Place(inner.module, keywords))
+        inner.scope.cells[keywords.arg] = dicts.opened(DictValue(), hidden, is_passed_on=role is Role.PARAMETER)
+    values = {str(name): value for name, value in inner.scope.cells.items()}
+    contracts.remember_parameters(function, values)
+    return inner, values
+
+
+class _Maker:
+    """Trusts, in order: annotations, what the code forces, callers, documentation, and conventions."""
+
+    def __init__(self, frame: Frame, function: Function, lessons: Lessons) -> None:
+        run = frame.run
+        self._frame = frame
+        self._function = function
+        self._lessons = lessons
+        self._is_constructor = function.name == "__init__"
+        self._defaults = declarations.defaults(frame, function)
+        self._seeds = run.seeds.of(function.node) if run.trusts_callers or self._is_constructor else {}
+        self._planter = seeding.Planter(frame)
+        self._documented: dict[str, ShapePattern] | None = None
+        self._named: dict[str, Size] = {}
+        self._has_input = False
+
+    def value(self, parameter: ast.arg) -> Value:
+        frame, name = self._frame, parameter.arg
+        is_setting = self._is_constructor or configs.is_config_name(frame, name) or name in self._lessons.numbers
+        opaque = Opaque(Role.PARAMETER if is_setting else Role.AXIS, name, Place(frame.module, parameter))
+        opaque.loose = self._has_input
+        frame.node = parameter
+        default = self._defaults.get(name, ABSENT)
+        value = declarations.declare(frame, self._function.scope, opaque, parameter.annotation, default)
+        if value is not opaque:
+            self._has_input = True
+            return value
+        if isinstance(default, int) and not isinstance(default, bool):
+            opaque.agreed = default
+        if name in self._lessons.tensors and opaque.type is None:
+            opaque.type = "tensor"
+        value = self._planter.plant(self._seeds.get(name), opaque)
+        if opaque.role is Role.AXIS and opaque.type in (None, "tensor") and value is opaque:
+            self._shape(opaque)
+            self._has_input = True
+        return value
+
+    def _shape(self, value: Opaque) -> None:
+        name, run = value.name or "", self._frame.run
+        known = sizes_of(value.tensor.shape) if value.tensor else None
+        rank = len(known) if known is not None else self._lessons.ranks.get(name)
+        pattern = self._pattern(name) if name not in self._seeds or known is not None else None
+        if pattern is not None and rank is not None and (len(pattern) != rank or Axes() in pattern):
+            pattern = None
+        if known is not None:
+            for size, axis in zip(known, pattern or (), strict=False):
+                if (symbol := lone_symbol(size)) and isinstance(axis, Axis) and isinstance(axis.size, ast.Name):
+                    symbol.name = axis.size.id
+            return
+        if pattern is None and rank is None:
+            return
+        run.used_documentation |= pattern is not None
+        axes = pattern if pattern is not None else (Axis(None),) * (rank or 0)
+        kind = value.tensor.kind if value.tensor else "torch.Tensor"
+        dims = [self._dim(axis, value, position) for position, axis in enumerate(axes)]
+        value.type, value.tensor = "tensor", Tensor(tuple(dims), kind=kind)
+
+    def _pattern(self, name: str) -> ShapePattern | None:
+        if self._lessons.documentation == "nothing":
+            return None
+        if self._documented is None:
+            node, module = self._function.node, self._frame.module
+            assert isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+            self._documented = annotations.parameter_shapes(module.source, node)  # type: ignore[arg-type]
+        usual = self._frame.run.registry.conventions.inputs.get(name)
+        by_convention = usual and tuple(Axis(None if axis == "_" else ast.Name(axis)) for axis in usual.split())
+        return self._documented.get(name, by_convention or None)
+
+    def _dim(self, axis: Axis | Axes, value: Opaque, position: int) -> Dim:
+        if isinstance(axis, Axes):
+            row = Variadic(place=value.place, reason=value.as_tensor().shape[0].reason)  # type: ignore[union-attr]
+            row.input, row.loose = value.name, value.loose
+            return row
+        trusted = self._lessons.documentation == "sizes"
+        if isinstance(axis.size, ast.Constant) and isinstance(axis.size.value, int) and trusted:
+            return axis.size.value
+        name = axis.size.id if isinstance(axis.size, ast.Name) else None
+        if name in self._named and trusted:
+            return self._named[name]
+        symbol = Symbol(name, Role.AXIS, place=value.place)
+        symbol.position, symbol.may_be_one = (value.name or "", position), value.loose and name is None
+        if name is not None:
+            self._named[name] = symbol.expr
+        return symbol.expr

@@ -1,0 +1,188 @@
+"""Variables and imports. A module's globals are evaluated one at a time, when they are first read."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+
+from shape_engine.interpreter import statements, stdlib
+from shape_engine.interpreter.joins import any_one
+from shape_engine.interpreter.state import Frame, PathEnds, Run
+from shape_engine.modules.loader import NEVER_READ
+from shape_engine.modules.module import Binding, Definition, Module, remembered
+from shape_engine.places import Place, Reason
+from shape_engine.symbolic import Facts
+from shape_engine.values import ABSENT, DictValue, External, ListValue, ModuleValue, Scope, Value, settle, unknown
+
+MAX_MUTATIONS = 200
+
+
+def read(frame: Frame, name: str) -> Value:
+    scope: Scope | None = frame.scope
+    while scope is not None:
+        value = scope.cells.get(name, ABSENT)
+        if value is not ABSENT:
+            return settle(value, frame.run.facts)
+        scope = scope.parent
+    value = global_of(frame, frame.module, name)
+    if value is not ABSENT:
+        return value
+    if name == "__name__":
+        return "__main__" if frame.module is frame.run.main else "imported"
+    if hasattr(builtins, name) or name == "reveal_type":
+        return External(f"builtins.{name}")
+    return frame.unknown(f"`{name}` is not defined")
+
+
+def write(frame: Frame, name: str, value: Value) -> None:
+    scope = frame.scope
+    if name in scope.outer_names:
+        scope = scope.parent or scope
+        while scope.parent is not None and name not in scope.cells:
+            scope = scope.parent
+    frame.run.journal.write(scope, name, value)
+
+
+def global_of(frame: Frame, module: Module, name: str) -> Value:
+    """ABSENT if the module does not bind the name."""
+    run, key = frame.run, (module, name)
+    if key not in run.globals:
+        bindings = module.index.bindings.get(name)
+        run.globals[key] = ABSENT  # An import cycle meets this.
+        try:
+            run.globals[key] = _evaluate(frame, module, name, bindings) if bindings else _starred(frame, module, name)
+        except BaseException:
+            del run.globals[key]
+            raise
+    return run.globals[key]
+
+
+def member_of(frame: Frame, module: Module, name: str) -> Value:
+    """What `from module import name` gives."""
+    value = frame.run.scope_of(module).cells.get(name, ABSENT)
+    if value is ABSENT:
+        value = global_of(frame, module, name)
+    if value is ABSENT and (inner := frame.run.loader.submodule(module, name)):
+        return ModuleValue(inner)
+    return frame.unknown(f"`{name}` was not found in its module") if value is ABSENT else value
+
+
+def _starred(frame: Frame, module: Module, name: str) -> Value:
+    if name.startswith("_") or not module.index.star_imports or hasattr(builtins, name):
+        return ABSENT
+    registry = frame.run.registry
+    for star in reversed(module.index.star_imports):
+        origin = _origin(frame.run, module, star.level, star.module)
+        if isinstance(origin, Module) and (value := global_of(frame, origin, name)) is not ABSENT:
+            return value
+        if isinstance(origin, str):
+            found = external(frame.run, f"{origin}.{name}")
+            if not isinstance(found, External) or registry.covers(found.name) or found.name in stdlib.FUNCTIONS:
+                return found
+    return ABSENT
+
+
+def _evaluate(frame: Frame, module: Module, name: str, bindings: list[Binding]) -> Value:
+    run, last = frame.run, bindings[-1]
+    reason = Reason(f"the global `{name}` changes while the program runs", Place(module, last.statement))
+    if last.alias is not None:
+        return imported(frame, module, last.statement, last.alias)
+    if isinstance(last.statement, Definition):
+        bindings = [last]
+    top_level = module.source.tree.body
+    is_simple = all(isinstance(b.statement, Definition | ast.Assign | ast.AnnAssign) for b in bindings)
+    if name in module.rebound_globals or not is_simple or len(bindings) > 3:
+        return unknown(reason)
+    if len(bindings) > 1 and all(b.statement in top_level for b in bindings) and module is not run.main:
+        bindings = [last]
+    values = [evaluate_binding(frame, Scope(module, run.scope_of(module)), b.statement, name) for b in bindings]
+    value = run.globals[module, name] = any_one(run, values)
+    mutations = module.index.mutations.get(name, [])
+    if isinstance(value, DictValue | ListValue):
+        mutations = [*mutations, *_registrations(module, name)]
+    if len(mutations) > MAX_MUTATIONS or any(statement not in top_level for statement in mutations):
+        return unknown(reason) if isinstance(value, DictValue | ListValue) else value
+    for statement in mutations:
+        evaluate_binding(frame, Scope(module, run.scope_of(module)), statement, name)
+    if isinstance(value, DictValue | ListValue) and not (value.cells if isinstance(value, DictValue) else value.items):
+        return unknown(reason)
+    return value
+
+
+def _registrations(module: Module, name: str) -> list[ast.stmt]:
+    """The definitions that are decorated by a function of this module which uses the global `name`."""
+    found: list[ast.stmt] = []
+    for statement in module.source.tree.body:
+        for decorator in statement.decorator_list if isinstance(statement, Definition) else ():
+            function = decorator.func if isinstance(decorator, ast.Call) else decorator
+            bindings = module.index.bindings.get(function.id) if isinstance(function, ast.Name) else None
+            if bindings and bindings[-1].alias is None and name in remembered(bindings[-1].statement, mentioned_names):
+                found.append(statement)
+    return found
+
+
+def mentioned_names(node: ast.AST) -> frozenset[str]:
+    return frozenset(child.id for child in ast.walk(node) if isinstance(child, ast.Name))
+
+
+def evaluate_binding(frame: Frame, scope: Scope, statement: ast.stmt, name: str) -> Value:
+    """Run a statement of a module or a class body out of turn, as if nothing were known yet, and read `name`."""
+    run = frame.run
+    inner = Frame(run, scope, statement, frame)
+    saved = run.generic, run.facts, run.constructing, run.journal.horizon
+    run.generic, run.facts, run.constructing, run.journal.horizon = True, Facts(), 0, -1
+    run.muted += 1
+    try:
+        statements.execute(inner, statement)
+    except PathEnds:
+        pass
+    finally:
+        run.generic, run.facts, run.constructing, run.journal.horizon = saved
+        run.muted -= 1
+    value = scope.cells.pop(name, ABSENT)
+    return inner.unknown(f"`{name}` could not be evaluated") if value is ABSENT else value
+
+
+def external(run: Run, name: str) -> Value:
+    name = run.registry.aliases.get(name, name)
+    if name in stdlib.CONSTANTS:
+        return stdlib.CONSTANTS[name]
+    return run.registry.constants[name] if name in run.registry.constants else External(name)
+
+
+def _origin(run: Run, module: Module, level: int, name: str | None) -> Module | str | None:
+    if level or name is None:
+        return run.loader.relative(module, level, name)
+    root = name.partition(".")[0]
+    if root not in run.registry.libraries and root not in NEVER_READ and (found := run.loader.absolute(name)):
+        return found
+    path = root
+    for part in name.split(".")[1:]:
+        path = run.registry.aliases.get(f"{path}.{part}", f"{path}.{part}")
+    return path
+
+
+def imported(frame: Frame, module: Module, statement: ast.stmt, alias: ast.alias) -> Value:
+    run = frame.run
+    if not isinstance(statement, ast.ImportFrom):
+        name = alias.name if alias.asname else alias.name.partition(".")[0]
+        origin = name if run.registry.has_package(name) else _origin(run, module, 0, name)
+        return ModuleValue(origin) if isinstance(origin, Module) else external(run, origin or name)
+    if not statement.level and run.registry.covers(dotted := f"{statement.module}.{alias.name}"):
+        return external(run, dotted)
+    origin = _origin(run, module, statement.level, statement.module)
+    if isinstance(origin, Module):
+        return member_of(frame, origin, alias.name)
+    if origin is None:
+        return unknown(Reason("this import was not found", Place(module, statement)))
+    return external(run, f"{origin}.{alias.name}")
+
+
+def behind_external(frame: Frame, name: str) -> Value:
+    """For a name in a package that has some rules and also source: what the source binds to it, else ABSENT."""
+    run, (root, *path) = frame.run, name.split(".")
+    module = None if root in run.registry.libraries or root in NEVER_READ else run.loader.absolute(root)
+    value: Value = ModuleValue(module) if module else ABSENT
+    for part in path:
+        value = member_of(frame, value.module, part) if isinstance(value, ModuleValue) else ABSENT
+    return value

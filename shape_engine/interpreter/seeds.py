@@ -1,0 +1,125 @@
+"""What the callers of a function agree on, in a form that holds nothing of the run that saw them."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+
+@dataclass(frozen=True, slots=True)
+class SizeSeed:
+    group: int
+    """Sizes of one group are equal in every call."""
+    constant: int | None = None
+    may_be_one: bool = False
+    name: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TensorSeed:
+    kind: str
+    axes: tuple[SizeSeed, ...] | None
+    """None if the callers disagree on the rank."""
+
+
+@dataclass(frozen=True, slots=True)
+class TupleSeed:
+    items: tuple[Seed | None, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ListSeed:
+    item: Seed | None
+
+
+@dataclass(frozen=True, slots=True)
+class CallableSeed:
+    references: tuple[tuple[str, str], ...]
+    """Each a file and a top-level name in it, or an empty path and a dotted name."""
+
+
+@dataclass(frozen=True, slots=True)
+class ConfigSeed:
+    reference: tuple[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Mixed:
+    """The callers pass different kinds of thing."""
+
+
+Seed: TypeAlias = SizeSeed | TensorSeed | TupleSeed | ListSeed | CallableSeed | ConfigSeed | Mixed
+Call: TypeAlias = tuple[tuple[str, Seed], ...]
+Key: TypeAlias = tuple[str, str]
+"""A function's qualified name, and the spelling of a callee in it or an empty string for its own parameters."""
+MAX_CALLABLES = 4
+
+
+class Seeds:
+    def __init__(self, keys: dict[ast.AST, str], known: dict[str, dict[str, Call]] | None = None) -> None:
+        self.keys = keys
+        self.known = known or {}
+        self.observed: dict[tuple[Key, Call], None] = {}
+        """The calls of the present run, which count only once they are taken in."""
+
+    def about(self, key: str) -> dict[str, Call]:
+        return self.known.get(key, {})
+
+    def of(self, node: ast.AST, callee: str = "") -> dict[str, Seed]:
+        return dict(self.about(self.keys.get(node, "")).get(callee, ()))
+
+    def observe(self, node: ast.AST, callee: str, call: Call) -> None:
+        if call and node in self.keys:
+            self.observed[(self.keys[node], callee), call] = None
+
+    def take_in(self, calls: Iterable[tuple[Key, Call]]) -> set[str]:
+        """Returns the functions about which the calls changed something."""
+        changed = set()
+        for (key, callee), call in calls:
+            known = self.about(key).get(callee, ())
+            met = _Meeting().calls(known, call)
+            if met != known:
+                self.known[key] = self.about(key) | {callee: met}
+                changed.add(key)
+        return changed
+
+
+class _Meeting:
+    """What two calls have in common. A call that says nothing of a parameter leaves it to the other."""
+
+    def __init__(self) -> None:
+        self._groups: dict[tuple[int | None, int | None], int] = {}
+
+    def calls(self, a: Call, b: Call) -> Call:
+        left, right = dict(a), dict(b)
+        met = [(name, self.seeds(left.get(name), right.get(name))) for name in sorted(left | right)]
+        return tuple((name, seed) for name, seed in met if seed is not None)
+
+    def seeds(self, a: Seed | None, b: Seed | None) -> Seed | None:
+        some = a or b
+        if a is not None and b is not None and type(a) is not type(b):
+            return Mixed()
+        if isinstance(some, SizeSeed):
+            return self._sizes(a if isinstance(a, SizeSeed) else None, b if isinstance(b, SizeSeed) else None)
+        if isinstance(some, TensorSeed):
+            rows = [seed.axes if isinstance(seed, TensorSeed) else (None,) * len(some.axes or ()) for seed in (a, b)]
+            if rows[0] is None or rows[1] is None or len(rows[0]) != len(rows[1]):
+                return TensorSeed(some.kind, None)
+            return TensorSeed(some.kind, tuple(map(self._sizes, rows[0], rows[1])))
+        if isinstance(some, TupleSeed):
+            left, right = (seed.items if isinstance(seed, TupleSeed) else (None,) * len(some.items) for seed in (a, b))
+            return TupleSeed(tuple(map(self.seeds, left, right))) if len(left) == len(right) else Mixed()
+        if isinstance(some, ListSeed):
+            return ListSeed(self.seeds(*(seed.item if isinstance(seed, ListSeed) else None for seed in (a, b))))
+        if isinstance(a, CallableSeed) and isinstance(b, CallableSeed):
+            references = tuple(sorted({*a.references, *b.references}))
+            return CallableSeed(references) if len(references) <= MAX_CALLABLES else Mixed()
+        return some if a is None or b is None or a == b else Mixed()
+
+    def _sizes(self, a: SizeSeed | None, b: SizeSeed | None) -> SizeSeed:
+        group = self._groups.setdefault((a and a.group, b and b.group), len(self._groups))
+        known = [seed for seed in (a, b) if seed is not None]
+        constant = known[0].constant if known[0].constant == known[-1].constant else None
+        return SizeSeed(group, constant, any(seed.may_be_one for seed in known), known[0].name or known[-1].name)

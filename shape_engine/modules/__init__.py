@@ -1,0 +1,1 @@
+"""Source files, their top-level names, and finding them by import name."""
