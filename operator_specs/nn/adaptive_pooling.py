@@ -1,7 +1,7 @@
 """Pooling to a size that is asked for."""
 
 from operator_specs.common.names import functional
-from operator_specs.nn.arguments import Sizes, chosen, insist, per_axis, require_at_least, spatial_input
+from operator_specs.nn.arguments import Sizes, chosen, insist, per_axis, require_at_least, spatial_input, target_sizes
 from operator_specs.nn.layers import REQUIRED, declare, delegate, layer, plain_layer
 from operator_specs.nn.pooling import Pooled, pooled, require_elements
 from operator_specs.nn.scaling import scale_each
@@ -16,7 +16,7 @@ def _target(ctx: Context, output_size: Value, sizes: Sizes) -> Sizes:
     if isinstance(items, tuple) and len(items) == len(sizes):
         wanted = [chosen(ctx, item) for item in items]
         output_size = tuple([size if item is None else item for item, size in zip(wanted, sizes, strict=True)])
-    target = per_axis(ctx, output_size, len(sizes), "output_size")
+    target = target_sizes(ctx, output_size, len(sizes), "output_size")
     require_at_least(ctx, 0, output_size=target)
     return target
 

@@ -10,6 +10,7 @@ from shape_engine.rules import (
     DType,
     Layout,
     Opaque,
+    Role,
     Shape,
     Size,
     Tensor,
@@ -50,6 +51,13 @@ def per_axis(ctx: Context, value: Value, count: int, name: str) -> Sizes:
     if len(sizes) != count:
         ctx.fail("invalid-argument", "{op} expects {} to hold {} sizes but gets {}", name, count, sizes)
     return sizes
+
+
+def target_sizes(ctx: Context, value: Value, count: int, name: str) -> Sizes:
+    """Like `per_axis`, for a size to resample to. One that a function is handed is most often a part of a shape."""
+    if isinstance(value, Opaque) and value.role is Role.AXIS and value.symbol is None:
+        return tuple([ctx.convert(item_of(value, index), Size) for index in range(count)])
+    return per_axis(ctx, value, count, name)
 
 
 def spatial_input(ctx: Context, input: Tensor, count: int) -> tuple[Sizes, Size, Sizes]:

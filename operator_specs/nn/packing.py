@@ -96,7 +96,7 @@ def _pack(ctx: Context, like: Tensor, rest: Shape, count: Size, lengths: list[Si
         require_at_least(ctx, 1, lengths=tuple(lengths))
         total, longest = sum(lengths[1:], lengths[0]), functools.reduce(ctx.maximum, lengths)
     else:
-        total, longest = ctx.fresh(_LENGTH), ctx.fresh(_LENGTH)
+        total, longest = ctx.fresh(_LENGTH, name="total_length"), ctx.fresh(_LENGTH, name="max_length")
     order = only_if(ctx, is_sorted, None, Tensor((count,), INT64, like.device))
     sizes = marked(Tensor((longest,), INT64, CPU), _Batch(count))
     return ctx.new(
@@ -161,7 +161,7 @@ def pad_sequence(
     first, rest, count, lengths = _measure(ctx, sequences)
     for item in listed(sequences) or ():
         ctx.require_broadcasts_to(ctx.leading(ctx.convert(item, Tensor), 1)[1], rest)
-    steps = functools.reduce(ctx.maximum, lengths) if lengths else ctx.fresh(_LENGTH)
+    steps = functools.reduce(ctx.maximum, lengths) if lengths else ctx.fresh(_LENGTH, name="max_length")
     return first.with_shape(*((count, steps) if batch_first else (steps, count)), *rest)
 
 

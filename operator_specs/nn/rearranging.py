@@ -1,7 +1,7 @@
 """Layers and functions that move elements between axes."""
 
 from operator_specs.common.names import functional, under
-from operator_specs.nn.arguments import memory_format, per_axis, require_at_least, spatial_input
+from operator_specs.nn.arguments import memory_format, require_at_least, spatial_input, target_sizes
 from operator_specs.nn.convolution import require_groups
 from operator_specs.nn.layers import REQUIRED, delegate, method, plain_layer
 from operator_specs.nn.windows import read_windows, slide
@@ -83,7 +83,7 @@ def fold(
     stride: Value = 1,
 ) -> Tensor:
     *batch, block, blocks = ctx.dims(input, (2, 3))
-    sizes = per_axis(ctx, output_size, 2, "output_size")
+    sizes = target_sizes(ctx, output_size, 2, "output_size")
     windows = read_windows(ctx, 2, kernel_size, stride, padding, dilation)
     message = "{op} expects blocks whose size is a multiple of {} but gets {}"
     channels = _quotient(ctx, block, product(window.kernel for window in windows), message)

@@ -38,6 +38,14 @@ def _gate_weights(
     }
 
 
+def _count_directions(ctx: Context, bidirectional: Value) -> Value:
+    count = only_if(ctx, bidirectional, 2, 1)
+    if isinstance(count, Choice) and isinstance(count.if_true, int) and isinstance(count.if_false, int):
+        why = "this is 2 if the layer is bidirectional, and 1 if not"
+        return ctx.either(count.test, count.if_true, count.if_false, "directions", why)
+    return count
+
+
 @layer(specs, "RNNBase", shown=_SHOWN)
 def recurrent_layer(
     ctx: Context,
@@ -61,6 +69,7 @@ def recurrent_layer(
     insist(ctx, lt(proj_size, hidden_size), message, hidden_size, proj_size)
     ctx.set(self, mode=mode, input_size=input_size, hidden_size=hidden_size, num_layers=num_layers, bias=bias)
     ctx.set(self, batch_first=batch_first, dropout=dropout, bidirectional=bidirectional, proj_size=proj_size)
+    ctx.set(self, _directions=_count_directions(ctx, bidirectional))
     projects = ctx.choose(gt(proj_size, 0))
     outputs = proj_size if projects else hidden_size
     is_plain = isinstance(num_layers, int) and isinstance(bidirectional, bool)
@@ -142,7 +151,7 @@ def recurrent_forward(ctx: Context, self: Instance, input: Value, hx: Value = No
     ctx.require_equal(features, ctx.get(self, "input_size", Size), "size-mismatch", FEATURES)
     hidden, projected = ctx.get(self, "hidden_size", Size), ctx.get(self, "proj_size", Size)
     outputs = projected if ctx.choose(gt(projected, 0)) else hidden
-    directions = 2 if ctx.get(self, "bidirectional", bool) else 1
+    directions = ctx.get(self, "_directions", Size)
     depth = directions * ctx.get(self, "num_layers", Size)
     shapes = [(depth, *batch, size) for size in ((outputs, hidden) if ctx.get(self, "mode") == "LSTM" else (outputs,))]
     states = _final_states(ctx, data, tensor_of(ctx, self, "weight_ih_l0"), hx, shapes, advice)

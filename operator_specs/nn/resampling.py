@@ -7,10 +7,10 @@ from operator_specs.nn.arguments import (
     Sizes,
     chosen,
     memory_format,
-    per_axis,
     require_at_least,
     require_floats,
     require_option,
+    target_sizes,
     unless_autocast,
 )
 from operator_specs.nn.layers import delegate, layer, plain_layer
@@ -40,7 +40,7 @@ def _read_size(ctx: Context, size: Value, count: int) -> Sizes:
         ctx.fail("rank-mismatch", "{op} gets {} values for size but {} spatial axes", len(items), count)
     if isinstance(size, Tensor):
         return tuple([ctx.fresh("this size is the value of a tensor") for _ in range(count)])
-    return per_axis(ctx, size, count, "size")
+    return target_sizes(ctx, size, count, "size")
 
 
 @specs.rule(*functional("interpolate upsample"))
