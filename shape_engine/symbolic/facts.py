@@ -193,6 +193,8 @@ class Facts(Substitution):
         if b != 0 and a % b != 0 and not self.is_multiple(a, b):
             self.multiples = [*self.multiples[-MAX_REMEMBERED:], (a, b)]
             self._forget()
+            if (factor := common_factor(a, b)) != ((), 1):
+                self.learn_multiple(split_multiples(a, *factor)[0], split_multiples(b, *factor)[0])
 
     def learn_equal(self, a: Size, b: Size, rigid_too: bool = False) -> None:
         raw = self.resolve(self.resolve(a) - self.resolve(b))
