@@ -20,6 +20,10 @@ from shape_engine.rules import (
     variadic_index,
 )
 
+SKEWED = "skewed"
+"""The mark of a padded matrix that was read with its sides swapped, and is yet to be read back."""
+_KEPT = (Mark.EXACT, SKEWED)
+
 
 def is_plural(size: Size) -> bool:
     """Whether the size is above 1, unless someone picks a degenerate value for a parameter or an input."""
@@ -123,5 +127,5 @@ def view_of(x: Tensor, shape: Shape, layout: Layout | None = None) -> Tensor:
 
 def part_of(x: Tensor, shape: Shape, layout: Layout | None = None) -> Tensor:
     """A tensor that holds some of the elements of `x`."""
-    marks = x.marks and frozenset(m for m in x.marks if isinstance(m, ComputedOn | Typical) or m is Mark.EXACT)
+    marks = x.marks and frozenset(m for m in x.marks if isinstance(m, ComputedOn | Typical) or m in _KEPT)
     return Tensor(shape, x.dtype, x.device, layout, x.bounds, marks, x.kind)

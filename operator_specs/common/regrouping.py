@@ -7,9 +7,21 @@ elements, so that a `-1` gets the simplest quotient and what is learned or refut
 from collections.abc import Sequence
 from itertools import accumulate
 from operator import mul
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from shape_engine.rules import Context, Shape, Size, Variadic, divides, product, sizes_of, variadic_index
+from shape_engine.rules import (
+    Context,
+    Expr,
+    Shape,
+    Size,
+    Variadic,
+    divides,
+    eq,
+    may_be_negative,
+    product,
+    sizes_of,
+    variadic_index,
+)
 
 CODE = "reshape-mismatch"
 _MISMATCH = "{op} cannot turn {} into {}: {actual} elements against {expected}"
@@ -34,7 +46,7 @@ class Regrouping(NamedTuple):
 
 def regroup(ctx: Context, source: Shape, target: Shape) -> Regrouping:
     """Check that `source` can be reshaped to `target`, and fill in its `-1`."""
-    target = ctx.shape(target)
+    target = with_plain_holes(ctx, target)
     hole = _hole(ctx, target)
     old, new = _counts(ctx, source), _counts(ctx, target)
     shown = (source, target)
@@ -57,6 +69,18 @@ def quotient(ctx: Context, total: Size, part: Size, code: str, message: str, *sh
         return total
     ctx.require(part != 0 and divides(part, total), code, message, *shown, total, part)
     return ctx.resolve(total // part)
+
+
+def with_plain_holes(ctx: Context, target: Shape) -> Shape:
+    """The resolved shape. If one of its sizes is -1 only at times, the rule is run for each case."""
+    for size in ctx.shape(target):
+        if isinstance(size, Expr):
+            for symbol in size.symbols:
+                if symbol.cases and symbol.expr is size and -1 in symbol.cases[1:]:
+                    ctx.choose(symbol.cases[0])
+            if may_be_negative(size):
+                ctx.choose(eq(size, -1))
+    return ctx.shape(target)
 
 
 def _hole(ctx: Context, target: Shape) -> int | None:
@@ -141,9 +165,5 @@ def _rounded_split(whole: Size, parts: list[Size]) -> int | None:
 def flattened_shape(ctx: Context, shape: Shape, start: int, end: int) -> Shape:
     """The shape with its axes from `start` to `end`, both included, made one."""
     run = shape[start : end + 1]
-    merged = run[0] if len(run) == 1 and not isinstance(run[0], Variadic) else _new_axis(ctx.numel(run))
+    merged = run[0] if len(run) == 1 and not isinstance(run[0], Variadic) else ctx.numel(run)
     return (*shape[:start], merged, *shape[end + 1 :])
-
-
-def _new_axis(size: Size) -> Size:
-    return cast("Size", int(size)) if isinstance(size, int) else size

@@ -9,6 +9,7 @@ from operator_specs.common.regrouping import Regrouping
 from operator_specs.conventions import CONVENTIONS
 from shape_engine.rules import (
     Context,
+    Expr,
     Layout,
     Size,
     Traced,
@@ -86,8 +87,6 @@ def warn_of_slips(ctx: Context, plan: Regrouping) -> None:
 def _moved_axes(ctx: Context, old: Sequence[Size], new: Sequence[Size], leads_with_hole: bool) -> Iterator[Size]:
     """The axes that are in both shapes, with different numbers of elements before them."""
     old_cuts, new_cuts = ([ctx.resolve(cut) for cut in accumulate(sizes, mul, initial=1)] for sizes in (old, new))
-    if _is_skew(old, new):
-        return
     for i, size in enumerate(old):
         if (isinstance(size, int) and not isinstance(size, Traced)) or not is_plural(size):
             continue
@@ -104,11 +103,16 @@ def _moved_axes(ctx: Context, old: Sequence[Size], new: Sequence[Size], leads_wi
             yield size
 
 
-def _is_skew(old: Sequence[Size], new: Sequence[Size]) -> bool:
+def is_skew(plan: Regrouping) -> bool:
     """Whether a padded matrix is read with its sides swapped, which is how relative positions are shifted."""
-    if len(old) != 2 or len(new) != 2:
-        return False
-    return old[0] is not new[1] or old[1] is not new[0] or any(not isinstance(s, int) and s.const for s in old)
+    for source, target in plan.groups:
+        if len(source) == len(target) == 2:
+            old, new = plan.source[source.start : source.stop], plan.shape[target.start : target.stop]
+            is_padded = any(isinstance(size, Expr) and size.const for size in old)
+            # A concrete side that the code has computed is not the same object as the axis.
+            if old == new[::-1] and (is_padded or old[0] is not new[1] or old[1] is not new[0]):
+                return True
+    return False
 
 
 def _is_coherent(cuts: Sequence[Size], start: Size, end: Size) -> bool:
@@ -133,7 +137,7 @@ def _cuts_through_samples(sample: Sequence[Size], row: Sequence[Size]) -> bool:
         return False
     splits_evenly = exact_quotient(sample[-1 - whole_axes], rest) is not None
     # Flattened images that share out their channels are a classifier that was built for smaller ones.
-    return not splits_evenly or (len(row) == 1 and len(sample) >= 3 and product(sample[-whole_axes:]) != 1 < whole_axes)
+    return not splits_evenly or (len(row) == 1 and whole_axes >= 2 and wanted != rest)
 
 
 def _is_batch(ctx: Context, size: Size) -> bool:

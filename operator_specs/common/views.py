@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from operator_specs.common.layout import part_of, rearranged_layout, view_of
+from operator_specs.common.layout import SKEWED, part_of, rearranged_layout, view_of
+from operator_specs.common.marks import marked
 from operator_specs.common.regrouping import Regrouping, flattened_shape, regroup
-from operator_specs.common.reshape_slips import forbidden_merge, is_surely_plural, warn_of_slips
+from operator_specs.common.reshape_slips import forbidden_merge, is_skew, is_surely_plural, warn_of_slips
 from shape_engine.rules import CONTIGUOUS, Context, Layout, Shape, Size, Tensor, Variadic, eq, variadic_index
 
 MAX_DOUBTFUL_AXES = 3
@@ -39,8 +40,13 @@ def reshaped(ctx: Context, x: Tensor, target: Shape, must_share: bool = False) -
                 " Use reshape, or call contiguous() first"
             )
             ctx.fail("noncontiguous-view", message, *pair, plan.source)
+    result = view_of(x, plan.shape, _reshaped_layout(ctx, x, plan))
+    if SKEWED in x.marks:
+        return result.replace(marks=result.marks - {SKEWED})
+    if is_skew(plan):
+        return marked(result, SKEWED)
     warn_of_slips(ctx, plan)
-    return view_of(x, plan.shape, _reshaped_layout(ctx, x, plan))
+    return result
 
 
 def _reshaped_layout(ctx: Context, x: Tensor, plan: Regrouping) -> Layout | None:

@@ -6,6 +6,7 @@ from operator_specs.common import views
 from operator_specs.common.dtypes import common_device, require_same_dtype
 from operator_specs.common.layout import expanded_layout, view_of
 from operator_specs.common.names import forms
+from operator_specs.common.regrouping import with_plain_holes
 from operator_specs.torch_ops.reshaping import copied
 from shape_engine.rules import (
     CONTIGUOUS,
@@ -29,7 +30,7 @@ _MISMATCH = "{op} cannot expand {} to {}: {actual} is neither 1 nor {expected}"
 
 
 def expanded(ctx: Context, x: Tensor, target: Shape) -> Tensor:
-    target, shape = ctx.shape(target), x.shape
+    target, shape = with_plain_holes(ctx, target), x.shape
     if variadic_index(target) is None:
         if len(shape) - (variadic_index(shape) is not None) > len(target):
             ctx.fail("rank-mismatch", "{op} cannot expand {} to {}, which has fewer axes", shape, target)

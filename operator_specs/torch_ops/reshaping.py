@@ -3,6 +3,7 @@
 from typing import cast
 
 from operator_specs.common import views
+from operator_specs.common.dtypes import INT64, is_integral
 from operator_specs.common.layout import view_of
 from operator_specs.common.names import forms, methods, under
 from operator_specs.common.regrouping import regroup
@@ -12,12 +13,14 @@ from shape_engine.rules import (
     Context,
     DType,
     External,
+    Many,
     Opaque,
     Registry,
     Shape,
     Size,
     Tensor,
     Value,
+    Variadic,
     divides,
     eq,
 )
@@ -54,7 +57,7 @@ def shape_argument(ctx: Context, sizes: tuple[Value, ...], keyword: Shape | None
     """A shape that is given by keyword, as one sequence, or size by size."""
     if keyword is not None:
         return keyword
-    is_sequence = len(sizes) == 1 and type(sizes[0]).__name__ not in ("Many", "Variadic")
+    is_sequence = len(sizes) == 1 and not isinstance(sizes[0], Many | Variadic)
     return cast("Shape", ctx.convert(sizes[0] if is_sequence else sizes, Shape))
 
 
@@ -101,6 +104,13 @@ def resize_as(ctx: Context, input: Tensor, the_template: Tensor, *, memory_forma
 @specs.rule(*forms("as_strided", inplace=True), *under("torch", "as_strided_ as_strided_copy"))
 def as_strided(ctx: Context, input: Tensor, size: Shape, stride: Value, storage_offset: Value = None) -> Tensor:
     return finish(ctx, view_of(input, size))
+
+
+@specs.rule("torch.Tensor.sum_to_size")
+def sum_to_size(ctx: Context, input: Tensor, *sizes: Shape, size: Shape | None = None) -> Tensor:
+    shape = cast("Shape", sizes) if size is None else size
+    ctx.require_broadcasts_to(shape, input)
+    return input.with_shape(*shape).replace(dtype=INT64 if is_integral(input.dtype) else input.dtype)
 
 
 @specs.rule(*forms("flatten"))

@@ -6,7 +6,8 @@ from operator_specs.common import views
 from operator_specs.common.indexing import check_position
 from operator_specs.common.layout import view_of
 from operator_specs.common.names import forms
-from operator_specs.common.splitting import Cutter, repeated, require_positive
+from operator_specs.common.slicing import slice_length
+from operator_specs.common.splitting import MAX_PIECES, Cutter, repeated, require_positive
 from operator_specs.torch_ops.reshaping import copied
 from shape_engine.rules import (
     CONTIGUOUS,
@@ -117,8 +118,8 @@ def sections(ctx: Context, x: Tensor, given: Value, dim: int, must_be_equal: boo
         why = "the places at which it is split are not known"
         if isinstance(given, Tensor) and ctx.rank(given) == 1:
             count = ctx.size(given, 0) + 1
-            if isinstance(count, int):
-                return tuple(cutter.piece(ctx.fresh(why, low=0)) for _ in repeated(None, count))[:count]
+            if isinstance(count, int) and count <= MAX_PIECES:
+                return tuple(cutter.piece(ctx.fresh(why, low=0)) for _ in range(count))
         return cutter.unknown_pieces(why)
     count = ctx.convert(given, Size)
     require_positive(ctx, count)
@@ -165,6 +166,14 @@ def narrow(ctx: Context, input: Tensor, dim: int, start: Size, length: Size) -> 
     for test in (ge(first, 0), le(first + length, cutter.size)):
         ctx.require(test, "index-out-of-range", message, length, start, cutter.size)
     return copied(ctx, cutter.piece(length))
+
+
+@specs.rule("torch.slice_copy")
+def slice_copy(
+    ctx: Context, input: Tensor, dim: int = 0, start: Value = None, end: Value = None, step: Value = 1
+) -> Tensor:
+    cutter = Cutter(ctx, input, dim)
+    return copied(ctx, cutter.piece(slice_length(ctx, cutter.size, slice(start, end, step))))
 
 
 @specs.rule("torch.Tensor.unfold", "torch.unfold_copy")
