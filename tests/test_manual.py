@@ -26,7 +26,7 @@ def blocks():
             yield pytest.param(found[2], not found[1], id=f"{path.stem}:{text.count(chr(10), 0, found.start(2)) + 1}")
 
 
-@pytest.mark.parametrize(("block", "is_runnable"), blocks())
+@pytest.mark.parametrize(("block", "is_runnable"), list(blocks()))
 def test_block(block, is_runnable):
     claims = [(n, *claim) for n, line in enumerate(block.splitlines(), 1) for claim in CLAIM.findall(line)]
     source = "\n".join(CLAIM.sub("", line) for line in block.splitlines())

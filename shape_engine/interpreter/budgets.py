@@ -5,8 +5,10 @@ STEPS_PER_FUNCTION = 150_000
 STEPS_PER_FILE = 600_000
 """The same for a file, plus `STEPS_PER_LINE`. After that, calls are no longer followed."""
 STEPS_PER_LINE = 40
-STEPS_PER_IMPORTED_HELPER = 300
-"""For an imported function that gets no tensor and builds no module."""
+STEPS_PER_TENSOR_HELPER = 400
+"""For an imported function, other than a layer's, that gets a tensor or a class."""
+STEPS_PER_HELPER = 150
+"""For any other imported function."""
 CALL_DEPTH = 48
 RECURSION_DEPTH = 8
 """How often one function may be on the stack."""
@@ -23,6 +25,10 @@ RULE_FORKS = 4
 """How many undecided options of one operator are tried both ways."""
 CONSTRUCTIONS = 3
 """How often factory functions build one class in one file."""
+
+
+class Abandoned(Exception):
+    """An imported function took more steps than it is worth."""
 
 
 class LimitReached(Exception):

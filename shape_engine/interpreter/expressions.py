@@ -50,8 +50,9 @@ def _name(frame: Frame, node: ast.Name) -> Value:
 
 
 def _attribute(frame: Frame, node: ast.Attribute) -> Value:
+    callee = frame.callee
     owner = evaluate(frame, node.value)
-    frame.node = node
+    frame.node, frame.callee = node, callee
     return attributes.get(frame, owner, node.attr)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from shape_engine.interpreter import budgets, contracts, declarations, expressions, seeding, statements
+from shape_engine.interpreter import budgets, contracts, declarations, expressions, relevance, seeding, statements
 from shape_engine.interpreter.branches import Exits
 from shape_engine.interpreter.state import Arguments, Frame, Keywords, PathEnds
 from shape_engine.interpreter.stdlib import dicts
@@ -14,8 +14,6 @@ from shape_engine.rules.signature import UNKNOWN_KEYWORDS
 from shape_engine.symbolic import Variadic
 from shape_engine.values import (
     ABSENT,
-    Choice,
-    ClassValue,
     DictValue,
     Function,
     FunctionNode,
@@ -23,7 +21,6 @@ from shape_engine.values import (
     Many,
     Opaque,
     Scope,
-    Tensor,
     Value,
     settle_items,
 )
@@ -57,8 +54,11 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
         inner.watched = True
         run.log.closures[node] = None
         show_parameters(inner, node, values)
-    if function.scope.module is not frame.module and _is_helper(frame, function, values):
-        return _within_budget(frame, inner, function)
+    steps = None if function.scope.module is run.main else relevance.allowance(frame, function, values)
+    if steps is not None:
+        return relevance.within(frame, function, steps, lambda: _follow(frame, inner, function))
+    if run.allowance is not None:
+        return relevance.uncounted(frame, lambda: _follow(frame, inner, function))
     return _follow(frame, inner, function)
 
 
@@ -75,31 +75,6 @@ def _recursion(frame: Frame, node: FunctionNode) -> bool:
     receivers = {id(next(iter(other.scope.cells.values()), None)) for other in active}
     is_nested_layers = active[0].function is not None and active[0].function.owner and len(receivers) == len(active)
     return len(active) >= budgets.RECURSION_DEPTH or (is_undecided and not is_nested_layers)
-
-
-def _is_helper(frame: Frame, function: Function, values: dict[str, Value]) -> bool:
-    """Whether an imported function is probably about something else than shapes."""
-    if function.name == "__init__" or function.name in frame.run.registry.conventions.entry_points:
-        return False
-    return not any(isinstance(value, Tensor | ClassValue | Choice) for value in values.values())
-
-
-def _within_budget(frame: Frame, inner: Frame, function: Function) -> Value:
-    run = frame.run
-    limit = run.step_limit
-    saved = run.facts, run.journal.horizon, run.pending_exits
-    depth = len(run.path)
-    run.step_limit = min(limit, run.steps + budgets.STEPS_PER_IMPORTED_HELPER)
-    try:
-        return _follow(frame, inner, function)
-    except budgets.LimitReached:
-        if run.steps > limit:
-            raise
-        run.facts, run.journal.horizon, run.pending_exits = saved
-        del run.path[depth:]
-        return frame.unknown(f"`{function.name}` is too long to follow")
-    finally:
-        run.step_limit = limit
 
 
 def _follow(frame: Frame, inner: Frame, function: Function) -> Value:

@@ -157,7 +157,7 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
             return _lost(frame, rule, str(gave_up), args)
         except TooComplex:
             return _lost(frame, rule, "its sizes are too complex", ())
-        except (Failure, PathEnds, budgets.LimitReached, RecursionError):
+        except (Failure, PathEnds, budgets.LimitReached, budgets.Abandoned, RecursionError):
             raise
         except Exception as error:
             if run.strict:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 
-from shape_engine.interpreter import statements, stdlib
+from shape_engine.interpreter import relevance, statements, stdlib
 from shape_engine.interpreter.joins import any_one
 from shape_engine.interpreter.state import Frame, PathEnds, Run
 from shape_engine.modules.loader import NEVER_READ
@@ -15,6 +15,7 @@ from shape_engine.symbolic import Facts
 from shape_engine.values import ABSENT, DictValue, External, ListValue, ModuleValue, Scope, Value, settle, unknown
 
 MAX_MUTATIONS = 200
+MAX_STAR_IMPORTS = 24
 
 
 def read(frame: Frame, name: str) -> Value:
@@ -71,7 +72,11 @@ def _starred(frame: Frame, module: Module, name: str) -> Value:
     if name.startswith("_") or not module.index.star_imports or hasattr(builtins, name):
         return ABSENT
     registry = frame.run.registry
-    for star in reversed(module.index.star_imports):
+    stars = module.index.star_imports
+    if len(stars) > MAX_STAR_IMPORTS:
+        # To read hundreds of modules for one name would take minutes. Try those that it is named after.
+        stars = [star for star in stars if (star.module or "").rpartition(".")[2].replace("_", "") in name.lower()]
+    for star in reversed(stars):
         origin = _origin(frame.run, module, star.level, star.module)
         if isinstance(origin, Module) and (value := global_of(frame, origin, name)) is not ABSENT:
             return value
@@ -133,7 +138,7 @@ def evaluate_binding(frame: Frame, scope: Scope, statement: ast.stmt, name: str)
     run.generic, run.facts, run.constructing, run.journal.horizon = True, Facts(), 0, -1
     run.muted += 1
     try:
-        statements.execute(inner, statement)
+        relevance.uncounted(frame, lambda: statements.execute(inner, statement))
     except PathEnds:
         pass
     finally:

@@ -61,6 +61,8 @@ class Seeds:
     def __init__(self, keys: dict[ast.AST, str], known: dict[str, dict[str, Call]] | None = None) -> None:
         self.keys = keys
         self.known = known or {}
+        self.too_long: set[ast.AST] = set()
+        """The imported functions that were abandoned once, and are not tried again."""
         self.observed: dict[tuple[Key, Call], None] = {}
         """The calls of the present run, which count only once they are taken in."""
 

@@ -99,7 +99,8 @@ class Run:
         """The undecided tests that lead to the present statement."""
         self.pending_exits = 0
         self.steps = 0
-        self.step_limit = budgets.STEPS_PER_FUNCTION
+        self.allowance: int | None = None
+        """The step at which the imported helper that is running is abandoned."""
         self.is_factory = False
         """The function that the run is about only builds models."""
         self.call_depth = budgets.CALL_DEPTH
@@ -124,8 +125,10 @@ class Run:
 
     def step(self) -> None:
         self.steps += 1
-        if self.steps > self.step_limit:
+        if self.steps > budgets.STEPS_PER_FUNCTION:
             raise budgets.LimitReached(f"{budgets.STEPS_PER_FUNCTION:,} steps in one function")
+        if self.allowance is not None and self.steps > self.allowance:
+            raise budgets.Abandoned
         if self.cancel.cancelled:
             self.cancel.check()
 
@@ -152,7 +155,7 @@ class Frame:
     """One call, or one evaluation of code at the top of a module or a class."""
 
     __slots__ = (
-        "breaks", "call", "callee", "caller", "chains", "continues", "depth", "function", "loop_targets", "module", "node", "path_depth", "returns",
+        "breaks", "call", "callee", "caller", "chains", "continues", "depth", "function", "is_discarded", "loop_targets", "module", "node", "path_depth", "returns",
         "run", "scope", "sizes", "watched", "yields",
     )  # fmt: skip
 
@@ -167,6 +170,8 @@ class Frame:
         self.callee: ast.expr | None = None
         """The expression that is about to be called."""
         self.chains = 0
+        self.is_discarded: ast.expr | None = None
+        """The expression whose value the present statement throws away."""
         self.caller = caller
         self.depth: int = caller.depth + 1 if caller else 0
         self.path_depth = len(run.path)

@@ -17,6 +17,7 @@ from shape_engine.interpreter import (
     loops,
     names,
     patterns,
+    relevance,
 )
 from shape_engine.interpreter.branches import Exits, aside, fork
 from shape_engine.interpreter.state import Frame, PathEnds
@@ -55,7 +56,8 @@ def preview(frame: Frame, body: list[ast.stmt]) -> None:
 
 
 def _expression(frame: Frame, node: ast.Expr) -> None:
-    if not isinstance(node.value, ast.Constant):
+    if not isinstance(node.value, ast.Constant) and not relevance.is_logging(node.value):
+        frame.is_discarded = node.value
         expressions.evaluate(frame, node.value)
 
 

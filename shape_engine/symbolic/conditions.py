@@ -9,6 +9,10 @@ from typing import TypeAlias
 from shape_engine.symbolic.terms import Expr, Size
 
 
+MAX_WEIGHT = 12
+"""A test that is made of more simple ones than this becomes a flag of its own."""
+
+
 class Condition:
     __slots__ = ()
 
@@ -42,9 +46,25 @@ class Not(Condition):
     inner: Condition
 
 
-@dataclass(frozen=True, slots=True)
 class All(Condition):
-    parts: tuple[Condition, ...]
+    __slots__ = ("_hash", "parts", "weight")
+    __match_args__ = ("parts",)
+
+    def __init__(self, parts: tuple[Condition, ...]) -> None:
+        self.parts = parts
+        self.weight: int = sum(map(_weight, parts))
+        self._hash = hash(parts)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, All) and self.parts == other.parts
+
+
+def _weight(test: Condition) -> int:
+    inner = test.inner if isinstance(test, Not) else test
+    return inner.weight if isinstance(inner, All) else 1
 
 
 def eq(a: Size, b: Size) -> Truth:
@@ -98,7 +118,8 @@ def all_of(tests: Iterable[Truth]) -> Truth:
         return False
     if len(parts) <= 1:
         return next(iter(parts), True)
-    return All(tuple(parts))
+    whole = All(tuple(parts))
+    return whole if whole.weight <= MAX_WEIGHT else Flag()
 
 
 def any_of(tests: Iterable[Truth]) -> Truth:
