@@ -6,33 +6,22 @@ import traceback
 from dataclasses import replace
 from pathlib import Path
 
-from shape_engine.results import Diagnostic, Remark, Report, Span
+from shape_engine.results import Diagnostic, Report
 from shapelens.config import Config
 from shapelens.source import Source
 from shapelens.suppression import UNUSED, suppress
 
 
 def findings(source: Source, report: Report, config: Config, report_unused: bool = False) -> list[Diagnostic]:
-    """The diagnostics that are not suppressed, in order, each with its configured severity and a span in `source`."""
-    local = list(dict.fromkeys(_placed_in(source, diagnostic) for diagnostic in report.diagnostics))
+    """The diagnostics that are not suppressed, in order, each with its configured severity."""
     # Code that does not parse is not analysed, so a comment in it may be needed although it hides nothing.
     report_unused = (report_unused or UNUSED in config.severity) and not report.syntax_errors
     shown = []
-    for diagnostic in suppress(source, local, report_unused):
+    for diagnostic in suppress(source, report.diagnostics, report_unused):
         level = config.severity.get(diagnostic.code, diagnostic.severity)
         if level != "off":
             shown.append(replace(diagnostic, severity=level, message=source.reword(diagnostic.message)))
     return sorted(shown, key=lambda diagnostic: (diagnostic.span, diagnostic.code, diagnostic.message))
-
-
-def _placed_in(source: Source, diagnostic: Diagnostic) -> Diagnostic:
-    """A failure inside another file moves to the call in this one that leads to it."""
-    if diagnostic.span.path == source.path:
-        return diagnostic
-    here = (remark.span for remark in diagnostic.related if remark.span and remark.span.path == source.path)
-    span = next(here, Span(source.path, 1, 0, 1, 0))
-    related = [remark for remark in diagnostic.related if remark.span != span]
-    return replace(diagnostic, span=span, related=(Remark("it fails here", diagnostic.span), *related))
 
 
 def describe_crash(error: BaseException) -> str:

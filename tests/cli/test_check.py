@@ -145,7 +145,13 @@ def test_a_failure_in_an_imported_file_is_given_at_the_call(shapelens, write):
     write("library.py", "import torch\ndef project(x):\n    return x @ torch.zeros(5, 6)\n")
     write("a.py", CLEAN + "from library import project\nproject(x)\n")
     run = shapelens("check", "a.py")
-    assert "a.py:4:1" in run.out and "library.py:3:12" in run.out
+    assert "a.py:4:1" in run.out and "3 │     return x @ torch.zeros(5, 6)" in run.out
+
+
+def test_a_failure_that_needs_no_caller_is_given_once(shapelens, write):
+    write("library.py", "import torch\ndef make():\n    return torch.zeros(3, 4) @ torch.zeros(5, 6)\n")
+    write("a.py", "from library import make\nmake()\n")
+    assert [found["path"] for found in diagnostics(shapelens("check", "--format", "json"))] == ["library.py"]
 
 
 def test_a_notebook_is_reported_by_cell_and_line(shapelens, write):

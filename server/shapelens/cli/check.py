@@ -34,9 +34,20 @@ def announce_gaps(problems: Iterable[Problem]) -> None:
             complain(f"{problem.place}: {problem.message} [{problem.code}]", "warning")
 
 
+def _without_echoes(problems: list[Problem]) -> list[Problem]:
+    """An operation that is reported in its own file is not reported again at each call from another."""
+    reported = {(problem.code, problem.place) for problem in problems}
+
+    def is_echo(problem: Problem) -> bool:
+        elsewhere = (place for _, place in problem.related if place and place.path != problem.place.path)
+        return any((problem.code, place) in reported for place in elsewhere)
+
+    return [problem for problem in dict.fromkeys(problems) if not is_echo(problem)]
+
+
 def run(arguments: Namespace) -> int:
     outcomes, failures = analyse_paths(arguments.paths, arguments.report_unused_ignores, arguments.force_exclude)
-    problems = list(dict.fromkeys(problem for outcome in outcomes for problem in outcome.problems))
+    problems = _without_echoes([problem for outcome in outcomes for problem in outcome.problems])
     if arguments.format == "text":
         from shapelens.cli.excerpts import print_problems, print_summary
 

@@ -53,7 +53,9 @@ def _problem(terminal: Terminal, problem: Problem) -> Iterator[Text]:
     margin = " " * (width + 1)
     headline, *details = problem.message.splitlines() or [""]
     yield Text.assemble((f"{problem.severity}[{problem.code}]", style), (f": {printable(headline)}", "bold"))
-    yield from (Text(margin + printable(detail).strip()) for detail in details)
+    in_excerpts = tuple(message for message, place in problem.related if place and place.excerpt)
+    details = [detail.strip() for detail in details]
+    yield from (Text(margin + printable(detail)) for detail in details if not detail.startswith(in_excerpts))
 
     def heading(place: Place) -> Text:
         return Text.assemble((margin + terminal.symbols("┌─ "), GUTTER_STYLE), printable(str(place)))
@@ -68,7 +70,7 @@ def _problem(terminal: Terminal, problem: Problem) -> Iterator[Text]:
             notes.append(("note", f"{message} ({place})" if place else message))
             continue
         if (place.path, place.cell) != (previous.path, previous.cell):
-            yield heading(place)
+            yield from (terminal.gutter("", width), heading(place), terminal.gutter("", width))
         elif place.line not in (previous.line, previous.line + 1):
             yield Text(margin + terminal.symbols("·"), GUTTER_STYLE)
         repeated = (place.path, place.cell, place.line) == (previous.path, previous.cell, previous.end_line)
@@ -87,6 +89,7 @@ def _excerpt(terminal: Terminal, place: Place, width: int, mark: str, style: str
     for number, line in enumerate(lines, place.line):
         start = place.column - 1 if number == place.line else len(line.plain) - len(line.plain.lstrip())
         end = place.end_column - 1 if number == place.end_line else len(line.plain.rstrip())
+        underlined = line.plain[start:end]
         if len(line) > _MAX_LINE:
             first, ellipsis = max(start - _CONTEXT, 0), terminal.symbols("…")
             lead, tail = ellipsis * (first > 0), ellipsis * (first + _MAX_LINE < len(line))
@@ -95,5 +98,6 @@ def _excerpt(terminal: Terminal, place: Place, width: int, mark: str, style: str
         left, right = (cell_len(line.plain[:column].expandtabs(TAB_SIZE)) for column in (start, end))
         line.expand_tabs(TAB_SIZE)
         yield terminal.gutter(number, width) + line
+        label = label.replace(f"from `{underlined}`", "from here")
         underline = f"{mark * max(right - left, 1)} {printable(label)}"
         yield Text.assemble(terminal.gutter("", width), " " * left, (underline, style))

@@ -13,7 +13,7 @@ from shape_engine.syntax.lexing import LogicalLine
 from shape_engine.syntax.limits import MAX_LIBCST_NESTING
 from shapelens.fixes.fix import Fix, spans_of
 from shapelens.fixes.imports import Imports
-from shapelens.fixes.shapes import ANY_AXES, Shape, Value, names_in, shapes_in, value_of
+from shapelens.fixes.shapes import ANY_AXES, ANY_SIZE, Shape, Value, names_in, shapes_in, value_of
 from shapelens.fixes.spelling import Pyrefly, spelling_for
 from shapelens.scan import skip_blank, statements
 from shapelens.source import Source
@@ -32,8 +32,6 @@ def signature_fixes(source: Source, signature: Signature, header: LogicalLine) -
     shapes = {each.name: shape for each in open_ if isinstance(shape := value_of(each.label), Shape)}
     informative = {name: shape for name, shape in shapes.items() if shape.axes != (ANY_AXES,)}
     result = value_of(signature.returns) if signature.returns and not signature.returns_declared else None
-    if all(shape.axes == (ANY_AXES,) for shape in shapes_in(result)):
-        result = None
     offers = [
         (f"Annotate the shape of {each.name}", {each.name: shapes[each.name]}, None)
         for each in open_
@@ -82,8 +80,9 @@ class _Writer:
                 }
             )
         )
-        if output is not None:
-            function = function.with_changes(returns=self._annotation(function.returns, self._nameable(output)))
+        output = self._nameable(output)
+        if any(not shape.axes or set(shape.axes) - {ANY_SIZE, ANY_AXES} for shape in shapes_in(output)):
+            function = function.with_changes(returns=self._annotation(function.returns, output))
         if not self._written:
             return []
         function, declarations = self._declare(function) if self._spelling.declares_sizes else (function, [])
