@@ -21,6 +21,14 @@ def _with_heads_of(ctx: Context, queries: Shape, batch: Shape) -> Shape:
     return (*batch[:-1], heads)
 
 
+def _require_as_many_heads(ctx: Context, queries: Shape, keys: Shape) -> None:
+    if len(queries) >= 2 and len(keys) >= 2:
+        heads, groups = queries[-1], keys[-1]
+        if isinstance(heads, int) and isinstance(groups, int) and 1 < groups < heads and heads % groups == 0:
+            message = "{op} gets {expected} query heads but {actual} key heads. Repeat them, or pass enable_gqa=True"
+            ctx.require_equal(groups, heads, "broadcast-mismatch", message)
+
+
 @specs.rule(*functional("scaled_dot_product_attention"), "torch._C._nn.scaled_dot_product_attention")
 def scaled_dot_product_attention(
     ctx: Context,
@@ -46,6 +54,8 @@ def scaled_dot_product_attention(
         ctx.require_equal(value_count, sources, "size-mismatch", "{op} gets {expected} keys but {actual} values")
     if enable_gqa is True or (enable_gqa is not False and queries and keys and values):
         keys, values = _with_heads_of(ctx, queries, keys), _with_heads_of(ctx, queries, values)
+    else:
+        _require_as_many_heads(ctx, queries, keys)
     scores = ctx.broadcast(queries, keys)
     require_floats(ctx, query)
     dtype = require_same_dtype(ctx, query, key, value)
