@@ -1,0 +1,3 @@
+from library import make
+
+table = make()

@@ -1,0 +1,148 @@
+"""A new user's first window: the packaged extension, a Python, and nothing else."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editors.vscode import eventually
+
+PARAMETER = "def split_heads(x: Tensor[batch, length, width], heads):"
+BINDING = "parts: Tensor[batch, length, heads, head_width] = x.view("
+UNCHANGED = "parts: Tensor[batch, length, heads, head_width] = parts.relu()"
+RETURN = "-> Tensor[batch, length, heads, head_width]"
+FAULTY_CALL = ("classifier.py", "return self.fc", "fc")
+
+
+@pytest.fixture(scope="module")
+def first_window(vscode, make_project, plain_python):
+    with vscode.open(make_project(), "heads.py", path=[plain_python]) as window:
+        expect(window.notifications).to_contain_text("Setting up shapelens")
+        yield window
+
+
+@pytest.fixture
+def window(first_window):
+    yield first_window
+    first_window.configure({})
+    first_window.page.keyboard.press("Escape")
+    first_window.run("View: Revert and Close Editor")
+
+
+@pytest.fixture
+def heads(window):
+    window.show("heads.py")
+    window.expect_line(BINDING)
+
+
+def test_the_first_start_installs_the_bundled_server(window):
+    window.expect_line(BINDING)
+    [home] = window.storage.iterdir()
+    [installed] = home.glob("lib/*/site-packages/shapelens-*.dist-info/direct_url.json")
+    assert "/bundled/shapelens-" in installed.read_text()
+    assert f"Starting {home}" in window.log()
+    assert not (window.project / ".venv").exists()
+
+
+def test_hints(window, heads):
+    for text in (PARAMETER, UNCHANGED, RETURN, 'größe, ones: Tensor[2, 3] = "🙂"'):
+        window.expect_line(text)
+    expect(window.status).to_have_text("7/7 shapes")
+
+
+def test_a_long_line_of_hints_is_not_cut_off(window, heads):
+    shape = "Tensor[batch, length, heads, head_width]"
+    window.expect_line(f"left: {shape}, right: {shape} =")
+
+
+def test_hover(window, heads):
+    window.go_to("heads.py", "größe", "ones")
+    expect(window.hover()).to_contain_text("ones: Tensor[2, 3]")
+    expect(window.page.locator(".monaco-hover:visible")).to_contain_text("float16")
+
+
+def test_one_diagnostic_that_an_edit_removes(window):
+    window.show("classifier.py")
+    window.expect_errors(1)
+    expect(window.squiggles).to_have_count(1)
+    window.go_to(*FAULTY_CALL)
+    expect(window.hover()).to_contain_text("expects 400 features but gets 576")
+    window.go_to("classifier.py", "torch.randn", "32, 32")
+    for _ in "32, 32":
+        window.page.keyboard.press("Delete")
+    window.page.keyboard.insert_text("28, 28")
+    window.expect_line("images: Tensor[64, 3, 28, 28] =")
+    window.expect_line("logits: Tensor[64, 10] =")
+    window.expect_errors(0)
+
+
+def test_quick_fix(window):
+    window.show("classifier.py")
+    window.expect_errors(1)
+    window.go_to(*FAULTY_CALL)
+    window.quick_fix("from 400 to 576")
+    window.expect_line("nn.Linear(576, 10)")
+    window.expect_line("logits: Tensor[64, 10] =")
+    window.expect_errors(0)
+
+
+def test_settings_apply_at_once(window, heads):
+    window.configure({f"shapelens.hints.{name}": False for name in ("parameters", "returns", "unchanged")})
+    window.expect_line("def split_heads(x, heads):")
+    window.expect_line("parts = parts.relu()")
+    expect(window.line(RETURN)).to_have_count(0)
+    window.expect_line(BINDING)
+
+    window.configure({"shapelens.hints.dtype": True, "shapelens.hints.maxLength": 24})
+    window.expect_line("ones: Tensor[2, 3] float16 =")
+    window.expect_line("parts: Tensor[batch, length, …] = x.view(")
+
+
+def test_toggling_hints(window, heads):
+    window.run("shapelens: Toggle Hints")
+    expect(window.hints).to_have_count(0)
+    window.status.click()
+    window.expect_line(BINDING)
+
+
+def test_a_restart_installs_nothing_and_shows_in_the_log(window, heads):
+    window.run("shapelens: Restart Server")
+    eventually(lambda: window.log().count("Starting ") == 2)
+    expect(window.status).to_have_text("7/7 shapes")
+    window.expect_line(BINDING)
+    assert window.log().count("pip install") == 1
+    window.run("shapelens: Show Log")
+    expect(window.page.locator(".part.panel")).to_contain_text("Starting")
+    window.run("View: Toggle Panel Visibility")
+
+
+def test_an_untitled_buffer(window):
+    window.run("File: New Untitled Text File")
+    window.page.locator(".editor-instance .view-lines").click()
+    window.page.keyboard.insert_text("import torch; eye = torch.eye(5)")
+    window.run("Change Language Mode")
+    window.pick("Python")
+    window.expect_line("eye: Tensor[5, 5] =")
+
+
+def test_a_notebook_is_one_program(window):
+    window.show("explore.ipynb")
+    window.expect_line("x: Tensor[8, 16] =")
+    window.expect_line("y: Tensor[8, 4] =")
+    window.expect_line("grid: Tensor[100, 200, 300, 8, 4], pair: Tensor[400, 500, 600, 8, 4] =")
+    expect(window.status).to_contain_text("shapes")
+    window.expect_errors(1)
+    window.line("z = y @ x").click()
+    window.page.keyboard.press("End")
+    window.page.keyboard.insert_text("[:4]")
+    window.expect_line("z: Tensor[8, 16] =")
+    window.expect_errors(0)
+
+
+def test_the_picture_in_the_readme(window):
+    """`make screenshot` copies it into the docs."""
+    window.show("transformer.py")
+    window.run("View: Toggle Primary Side Bar Visibility")
+    window.go_to("transformer.py", "scores = ", "scores")
+    window.expect_line("scores: Tensor[B, heads, T, T] =")
+    window.go_to("transformer.py", "mixed = ", "mixed")
+    expect(window.hover()).to_contain_text("heads = 8 by default")
+    window.photograph("vscode")

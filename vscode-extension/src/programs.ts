@@ -1,0 +1,112 @@
+/** Finds and runs programs. Every process starts through here, so that none escapes workspace trust. */
+
+import { execFile } from "node:child_process";
+import { realpathSync } from "node:fs";
+import * as path from "node:path";
+import { type LogOutputChannel, workspace } from "vscode";
+import which from "which";
+
+const PROBE_TIMEOUT_MS = 60_000;
+
+export interface Command {
+  command: string;
+  args: string[];
+}
+
+/** A failure whose message tells the user what to do. */
+export class SetupError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function workspaceFolders(): string[] {
+  return workspace.workspaceFolders?.map((folder) => folder.uri.fsPath) ?? [];
+}
+
+function withRealPath(file: string): string[] {
+  try {
+    return [file, realpathSync.native(file)];
+  } catch {
+    return [file];
+  }
+}
+
+function contains(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative);
+}
+
+/** Whether code may be run from this file or folder. */
+export function isTrusted(file: string): boolean {
+  if (workspace.isTrusted) {
+    return true;
+  }
+  const folders = workspaceFolders().flatMap(withRealPath);
+  const held = withRealPath(file).some((each) => folders.some((folder) => contains(folder, each)));
+  return path.isAbsolute(file) && !held;
+}
+
+/** The editor's environment, without the folders through which an untrusted workspace could supply code. */
+function environment(): NodeJS.ProcessEnv {
+  const entries = Object.entries(process.env).map(([name, value]): [string, string | undefined] =>
+    /^(PATH|PYTHONPATH|PYTHONHOME|PYTHONUSERBASE)$/i.test(name)
+      ? [name, value?.split(path.delimiter).filter(isTrusted).join(path.delimiter)]
+      : [name, value],
+  );
+  return Object.fromEntries(entries);
+}
+
+export class Programs {
+  /** `cwd` lies outside every workspace, because Python and its version managers take code from the current folder. */
+  constructor(
+    private readonly cwd: string,
+    private readonly log: LogOutputChannel,
+  ) {}
+
+  get options(): { cwd: string; env: NodeJS.ProcessEnv } {
+    return { cwd: this.cwd, env: environment() };
+  }
+
+  /** The programs with these names or paths that exist and may be run, in order. */
+  async find(...names: string[]): Promise<string[]> {
+    const matches = await Promise.all(names.map((name) => which(name, { all: true, nothrow: true })));
+    const found = new Set(matches.flat().filter((file) => file !== null));
+    return [...found].filter((file) => {
+      const trusted = isTrusted(file);
+      if (!trusted) {
+        this.log.info(`Passing over ${file}: the workspace is not trusted`);
+      }
+      return trusted;
+    });
+  }
+
+  /** Runs a program to its end and gives its output. A failure's message is the last line of its error output. */
+  run({ command, args }: Command, options: { signal?: AbortSignal; env?: NodeJS.ProcessEnv }): Promise<string> {
+    this.log.info(`Running ${[command, ...args].join(" ")}`);
+    const { cwd, env } = this.options;
+    const settings = { cwd, env: { ...env, ...options.env }, signal: options.signal, windowsHide: true };
+    return new Promise((resolve, reject) => {
+      const child = execFile(command, args, settings, (error, stdout, stderr) => {
+        const output = `${stdout}${stderr}`.trim();
+        if (output) {
+          this.log.info(output);
+        }
+        if (error) {
+          reject(new Error(stderr.trim().split("\n").at(-1) || error.message));
+        } else {
+          resolve(stdout.trim());
+        }
+      });
+      child.stdin?.end();
+    });
+  }
+
+  /** The output of a quick question to a program, or nothing if it fails. */
+  probe(command: Command): Promise<string> {
+    return this.run(command, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) }).catch((error: unknown) => {
+      this.log.info(`${command.command} failed: ${messageOf(error)}`);
+      return "";
+    });
+  }
+}

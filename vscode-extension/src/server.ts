@@ -1,0 +1,111 @@
+/** The life of the language server: one at a time, started, replaced and kept up to date with the settings. */
+
+import * as fs from "node:fs/promises";
+import { type ExtensionContext, type LogOutputChannel, window } from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+  type StaticFeature,
+} from "vscode-languageclient/node";
+import { BundledServer } from "./bundled";
+import type { Interpreter } from "./interpreter";
+import { locateServer } from "./locate";
+import { type Command, messageOf, Programs, SetupError } from "./programs";
+import { SECTION, serverSettings } from "./settings";
+import type { ShapeCount, Status } from "./status";
+
+const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
+
+const askForCounts: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { shapelensStatus: true };
+  },
+  initialize() {},
+  getState: () => ({ kind: "static" }),
+  clear() {},
+};
+
+export class Server {
+  private client: LanguageClient | undefined;
+  private queue = Promise.resolve();
+  private readonly programs: Programs;
+
+  constructor(
+    private readonly context: ExtensionContext,
+    private readonly interpreter: Interpreter,
+    private readonly status: Status,
+    private readonly log: LogOutputChannel,
+  ) {
+    this.programs = new Programs(context.globalStorageUri.fsPath, log);
+  }
+
+  /** Starts the server in place of any that runs. Calls take turns, so that two never run at once. */
+  restart(): Promise<void> {
+    this.queue = this.queue.then(() => this.replace()).catch(this.report);
+    return this.queue;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    await client?.dispose().catch((error: unknown) => {
+      this.log.warn(`The server did not stop cleanly: ${messageOf(error)}`);
+    });
+  }
+
+  async sendSettings(): Promise<void> {
+    if (this.client?.isRunning()) {
+      const settings = { [SECTION]: serverSettings(this.interpreter.path) };
+      await this.client.sendNotification(DidChangeConfigurationNotification.type, { settings });
+    }
+  }
+
+  private async replace(): Promise<void> {
+    await this.stop();
+    this.status.enter("starting");
+    await fs.mkdir(this.programs.options.cwd, { recursive: true });
+    await this.interpreter.ready();
+    const bundled = new BundledServer(this.context, this.programs);
+    this.client = this.connect(await locateServer(this.programs, bundled, this.interpreter.path));
+    await this.client.start();
+    await this.sendSettings(); // They may have changed while it started.
+  }
+
+  private connect({ command, args }: Command): LanguageClient {
+    const executable = { command, args: [...args, "server"], options: this.programs.options };
+    this.log.info(`Starting ${[command, ...executable.args].join(" ")}`);
+    const client = new LanguageClient(SECTION, "shapelens", executable, {
+      documentSelector: SCHEMES.map((scheme) => ({ scheme, language: "python" })),
+      initializationOptions: () => serverSettings(this.interpreter.path),
+      outputChannel: this.log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+    });
+    client.registerFeature(askForCounts);
+    client.onNotification("shapelens/status", (count: ShapeCount) => {
+      this.status.count(count);
+    });
+    client.onDidChangeState(({ newState }) => {
+      if (client === this.client) {
+        this.status.enter(
+          newState === State.Running ? "running" : newState === State.Starting ? "starting" : "stopped",
+        );
+      }
+    });
+    return client;
+  }
+
+  private readonly report = (error: unknown): void => {
+    const message = error instanceof SetupError ? error.message : `shapelens could not start: ${messageOf(error)}`;
+    this.log.error(message);
+    this.status.enter("stopped");
+    void window.showErrorMessage(message, "Try Again", "Show Log").then((choice) => {
+      if (choice === "Try Again") {
+        void this.restart();
+      } else if (choice === "Show Log") {
+        this.log.show(true);
+      }
+    });
+  };
+}
