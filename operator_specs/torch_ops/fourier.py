@@ -127,7 +127,7 @@ def stft(
     if align_to_window is not None:
         ctx.give_up("the frames are aligned to the window")
     _check_window(ctx, n_fft, win_length, window)
-    padded = length + 2 * (n_fft // 2) if center else length
+    padded = length + n_fft - n_fft % 2 if center else length
     ctx.require(le(n_fft, padded), "size-mismatch", "{op} cannot cut frames of {} from {} samples", n_fft, padded)
     has_complex = any(isinstance(x, Tensor) and is_complex(x.dtype) for x in (input, window))
     is_half = not has_complex if onesided is None else ctx.convert(onesided, bool)
@@ -160,6 +160,6 @@ def istft(
         expected = n_fft if onesided is False else n_fft // 2 + 1
         ctx.require_equal(bins, expected, "size-mismatch", "{op} expects {expected} frequencies but gets {actual}")
     if length is None:
-        length = n_fft + _hop(ctx, n_fft, hop_length) * (frames - 1) - (2 * (n_fft // 2) if center else 0)
+        length = _hop(ctx, n_fft, hop_length) * (frames - 1) + (n_fft % 2 if center else n_fft)
     dtype = result_dtype(ctx, (input, window)) if isinstance(window, Tensor) else input.dtype
     return typed(input, dtype if return_complex else real_of(dtype), *batch, length)

@@ -107,9 +107,10 @@ def index_add(
 ) -> Tensor:
     length = _index_length(ctx, index)
     require_same_dtype(ctx, input, source)
+    rank = ctx.rank(input)
+    if rank is not None and "index_copy" not in ctx.name:
+        ctx.dims(source, rank)
     _paired(ctx, input, source, "the source")
-    if bool(input.shape) != bool(source.shape) and ctx.rank(input) is not None and "index_copy" not in ctx.name:
-        ctx.dims(source, len(input.shape))
     expected = resized(ctx, as_vector(ctx, input), dim, length)
     text = "{op} expects a source of {} but gets {}"
     ctx.require_same_shape(as_vector(ctx, source), expected, "size-mismatch", text)

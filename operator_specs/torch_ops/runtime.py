@@ -49,6 +49,8 @@ def effect(ctx: Context, *args: Value, **options: Value) -> None:
     *under(_SCHEDULER, "get_last_lr state_dict"),
     *under(_SCALER, "state_dict step"),
     *under("torch", "get_device_module get_float32_matmul_precision autograd.set_detect_anomaly onnx.export"),
+    *under("torch.profiler", "profile record_function schedule tensorboard_trace_handler"),
+    *under("torch.cuda", "Event Stream stream"),
     *under("torch.cuda", "current_stream get_device_capability get_device_name get_device_properties"),
     *under("torch.distributed", "all_gather all_gather_into_tensor all_gather_object all_reduce all_to_all barrier"),
     *under("torch.distributed", "all_to_all_single broadcast broadcast_object_list new_group reduce"),
@@ -64,7 +66,7 @@ def load(ctx: Context, *args: Value, **options: Value) -> Opaque:
 
 @specs.rule(
     *under("torch", "are_deterministic_algorithms_enabled is_anomaly_enabled is_storage backends.mps.is_built"),
-    *under("torch", "accelerator.is_available backends.cudnn.is_available mps.is_available onnx.is_in_onnx_export"),
+    *under("torch", "accelerator.is_available backends.cudnn.is_available mps.is_available"),
     *under("torch.distributed", "is_available is_initialized"),
 )
 def question(ctx: Context, *args: Value, **options: Value) -> Opaque:

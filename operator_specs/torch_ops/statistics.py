@@ -125,7 +125,9 @@ def gradient(ctx: Context, input: Tensor, *, spacing: Value = 1, dim: Dims = Non
         size = ctx.size(shape, axis if ctx.rank(shape) or not isinstance(dim, int) else dim)
         ctx.require(gt(size, edge_order), "size-mismatch", "{op} needs more than {} elements along an axis", edge_order)
     for axis, step in zip(axes, steps, strict=False):
-        if isinstance(step, Tensor) and step.shape not in ((), (2,)):
+        if isinstance(step, Tensor) and step.shape:
+            if edge_order == 1 and step.shape == (2,) and shape[axis] != 2:
+                ctx.give_up("the coordinates do not match the axis")
             ctx.require_same_shape(step, (shape[axis],), message="{op} expects coordinates of {} but gets {}")
     is_plain = all(not isinstance(step, Tensor) or step.dtype == input.dtype for step in steps)
     return (typed(input, floating(ctx, input.dtype) if is_plain else None, *shape),) * len(axes)
