@@ -101,7 +101,8 @@ class Broadcasting(Axes):
         for known, other in ((a, b), (b, a)):
             axes = other[-1]
             if not isinstance(known[-1], Variadic) and isinstance(axes, Variadic):
-                if len(other) == 1 and not axes.loose and not axes.rigid and not may_be_one(known[-1]):
+                is_free = len(other) == 1 and axes not in known and not axes.loose and not axes.rigid
+                if is_free and not may_be_one(known[-1]):
                     self.trailing(other, 1)
                     return self._broadcast_two(self.shape(a), self.shape(b))
                 last = known[variadic_index(known) or 0 :]
