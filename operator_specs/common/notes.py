@@ -11,7 +11,7 @@ CONSTANT_REJECTED = "{op} cannot convert {} to {}, which ends at {}"
 UNDERFLOW = "{op} gives at most {}, which rounds to zero in {}, whose smallest number is {}. " + WIDER
 CONSTANT_UNDERFLOW = "{op} uses {}, which rounds to zero in {}, whose smallest number is {}. " + WIDER
 MARGIN_LOST = "{op} uses {}, which rounds to 1 in {}, where the smallest margin below 1 is {}. " + WIDER
-COLLISION = "{op} holds positions up to {} in {}, which tells them apart only up to {}. " + WIDER
+COLLISION = "{op} holds values up to {} steps from 0 in {}, which tells only {} steps apart. " + WIDER
 NONFINITE_LINALG = (
     "{op} gets a tensor that holds inf or NaN, for which torch.linalg guarantees nothing: it may return anything, "
     "raise or crash. Check the input with torch.isfinite. Finite input may still be ill-conditioned"

@@ -80,7 +80,7 @@ def check_margin(ctx: Context, value: Value, dtype: DType | None) -> None:
 def holding(ctx: Context, x: Tensor, span: Span, is_certain: bool = True) -> Tensor:
     """The tensor with values in this range. Warns, and leaves the range out, if its dtype cannot hold them."""
     extreme = farthest(span)
-    if warn_overflow(ctx, extreme, x.dtype) or warn_underflow(ctx, extreme, x.dtype):
+    if warn_overflow(ctx, extreme, x.dtype) or warn_underflow(ctx, abs(extreme), x.dtype):
         return x
     return with_span(x, span, is_certain)
 

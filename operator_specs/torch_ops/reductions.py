@@ -8,7 +8,7 @@ from operator_specs.common.reduction import Dims, reduce, reduced_axes, spelled
 from operator_specs.common.scalars import reject_bool, require_floating, summed_dtype, widened
 from operator_specs.common.slips import Origin, origin_of, warn_single_element
 from operator_specs.torch_ops.selection import extremum
-from shape_engine.rules import Context, DType, Record, Registry, Scalar, Tensor, Value, product
+from shape_engine.rules import Context, DType, Opaque, Record, Registry, Scalar, Tensor, Value, product
 
 specs = Registry()
 
@@ -86,8 +86,9 @@ def argmax(ctx: Context, input: Tensor, dim: int | None = None, keepdim: bool = 
 
 @specs.rule(*forms("max min"))
 def max_of_two(ctx: Context, input: Tensor, other: Value, *, out: Value = None) -> Value:
-    """The second argument is a tensor or an axis. One that is not known is an axis only if it is a hyperparameter."""
-    other = ctx.convert(other, Tensor | int)
+    """The second argument is a tensor or an axis. One that is not known is an axis if its name or its role says so."""
+    is_axis = isinstance(other, Opaque) and not {"dim", "axis"}.isdisjoint((other.name or "").split("_"))
+    other = ctx.convert(other, int if is_axis else Tensor | int)
     return extremum(ctx, input, other) if isinstance(other, Tensor) else max_(ctx, input, ctx.convert(other, int))
 
 
