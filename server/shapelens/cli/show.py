@@ -8,10 +8,12 @@ import sys
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from rich.text import Text
 
 from shape_engine.results import Report
+from shape_engine.syntax.limits import MAX_FILE_LINES
 from shapelens.cli.analysis import Analyser, Outcome, announce_broken_plugins, place_of
 from shapelens.cli.check import announce_gaps
 from shapelens.cli.status import CLEAN, FAILED, complain, count, printable
@@ -72,13 +74,27 @@ def _listing(terminal: Terminal, source: Source, report: Report) -> Iterator[Tex
     for cell in source.cells:
         if cell.number is not None:
             yield Text(f"{' ' * width} {terminal.symbols('┌─')} cell {cell.number}", GUTTER_STYLE)
-        last = len(cell.lines) - (not cell.lines.line(len(cell.lines)))
-        for index, line in enumerate(terminal.python([cell.lines.line(number + 1) for number in range(last)])):
-            for placed, style in sorted(by_line.get(cell.first_line + index, ()), key=lambda item: -item[0].column):
-                label = " " * placed.padded + "".join(part.text for part in placed.parts)
-                line = Text.assemble(line[: placed.column], (printable(label), style), line[placed.column :])
-            line.expand_tabs(TAB_SIZE)
-            yield terminal.gutter(index + 1, width) + line
+        total = len(cell.lines) - (not cell.lines.line(len(cell.lines)))
+        shown = min(total, MAX_FILE_LINES)
+        for index, line in enumerate(terminal.python([cell.lines.line(number + 1) for number in range(shown)])):
+            yield terminal.gutter(index + 1, width) + _with_hints(line, by_line.get(cell.first_line + index, []))
+        if shown < total:
+            yield Text(f"{count(total - shown, 'more line')} past the limit, not analysed or shown.", GUTTER_STYLE)
+
+
+def _with_hints(line: Text, hints: list[tuple[Inlay, str]]) -> Text:
+    hints = sorted(hints, key=lambda item: item[0].column)
+    columns = [min(placed.column, len(line)) for placed, _ in hints]
+    if line.spans:
+        pieces: list[Text | str] = [*line.divide(columns)]
+    else:  # Slicing a string is many times faster.
+        pieces = [line.plain[start:end] for start, end in pairwise([0, *columns, len(line)])]
+    result = Text.assemble(pieces[0])
+    for (placed, style), piece in zip(hints, pieces[1:], strict=True):
+        result.append(printable(" " * placed.padded + "".join(part.text for part in placed.parts)), style)
+        result.append(piece)
+    result.expand_tabs(TAB_SIZE)
+    return result
 
 
 def _summary(report: Report, outcome: Outcome, file: str) -> Text:
