@@ -1,7 +1,7 @@
 """What all losses share: their `reduction`, and their layers."""
 
 from operator_specs.nn.arguments import chosen, require_option, unless_autocast
-from operator_specs.nn.layers import delegate, plain_layer
+from operator_specs.nn.layers import F, delegate, plain_layer
 from shape_engine.rules import Choice, Context, Opaque, Registry, Tensor, Value
 
 specs = Registry()
@@ -35,3 +35,21 @@ def loss_layer(specs: Registry, name: str, function: str, /, **defaults: Value) 
 
 plain_layer(specs, "_Loss", **LEGACY, reduction="mean")
 plain_layer(specs, "_WeightedLoss", "_Loss", weight=None, **LEGACY, reduction="mean")
+
+
+def _declare_twin(name: str, parameters: str) -> None:
+    """`torch.name` has no legacy parameters, so that its others stand elsewhere, and a number for its reduction."""
+
+    @specs.rule(f"torch.{name}")
+    def twin(ctx: Context, *args: Value, **kwargs: Value) -> Value:
+        return ctx.call(f"{F}.{name}", **dict(zip(parameters.split(), args, strict=False)) | kwargs)
+
+
+_declare_twin("binary_cross_entropy_with_logits", "input target weight pos_weight reduction")
+_declare_twin("cosine_embedding_loss", "input1 input2 target margin reduction")
+_declare_twin("ctc_loss", "log_probs targets input_lengths target_lengths blank reduction zero_infinity")
+_declare_twin("hinge_embedding_loss", "input target margin reduction")
+_declare_twin("kl_div", "input target reduction")
+_declare_twin("margin_ranking_loss", "input1 input2 target margin reduction")
+_declare_twin("poisson_nll_loss", "input target log_input full eps reduction")
+_declare_twin("triplet_margin_loss", "anchor positive negative margin p eps swap reduction")
