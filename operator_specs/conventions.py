@@ -29,7 +29,7 @@ CONVENTIONS = Conventions(
         "inputs_embeds": "batch seq _",
         "decoder_input_ids": "batch target_seq",
         "decoder_inputs_embeds": "batch target_seq _",
-        "encoder_hidden_states": "_ source_seq _",
+        "encoder_hidden_states": "batch source_seq _",
     },
     axis_names={1: "N", 2: "B D", 3: "B T C", 4: "B C H W", 5: "B C D H W"},
     entry_points=("forward", "__call__"),

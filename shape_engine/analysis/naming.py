@@ -10,8 +10,9 @@ from shape_engine.analysis.spans import span_of
 from shape_engine.analysis.views import View
 from shape_engine.places import Place
 from shape_engine.results import Part
-from shape_engine.rules import Conventions
-from shape_engine.symbolic import Condition, Expr, Facts, Role, Shape, Size, Symbol, lone_symbol
+from shape_engine.rules import Conventions, is_parametric
+from shape_engine.symbolic import Condition, Expr, Facts, Role, Shape, Size, Symbol, lone_symbol, symbols_of
+from shape_engine.symbolic.terms import ordered
 from shape_engine.values import Instance, Opaque, Tensor, Value
 
 
@@ -70,6 +71,12 @@ class Namer:
         """Name the axes of the inputs first, so that they get the plainest names."""
         lens = self.lens(self._view.facts)
         shapes = [lens.shape(tensor.shape) for value in self._view.arguments.values() for tensor in _tensors_in(value)]
+        # A parameter of the model has a better claim to its name than an axis that was named after it.
+        bound = [s.value.shape for s in self._view.log.sightings if s.kind == "binding" and isinstance(s.value, Tensor)]
+        for size in dict.fromkeys(dim for shape in (*shapes, *bound) for dim in shape if isinstance(dim, Expr)):
+            for symbol in ordered(symbols_of(lens.size(size))):
+                if symbol.role >= Role.PARAMETER and not symbol.varying:
+                    self.name(symbol)
         for needs_name in (False, True):
             for shape in shapes:
                 symbols = [lone_symbol(dim) for dim in shape]
@@ -138,9 +145,15 @@ class Lens:
         self._final = final
         self._by_size: dict[Size, _Alias] = {}
         self.texts: dict[Size, list[Part]] = {}
+        shared: set[Size] = set()
         for alias in aliases:
             if all(facts.decide(test) for test in alias.path):
-                self._by_size.setdefault(self.size(alias.size), alias)
+                first = self._by_size.setdefault(size := self.size(alias.size), alias)
+                if first.size is not alias.size and not alias.is_attribute and is_parametric(size):
+                    shared.add(size)
+        # After `h == w == size`, neither `h` nor `w` is the name for both.
+        for size in shared:
+            del self._by_size[size]
 
     def size(self, size: Size) -> Size:
         size = self.facts.resolve(size)

@@ -21,11 +21,11 @@ def is_error(finding: Finding) -> bool:
 
 def analyse(runner: Runner, unit: Unit, reached: Collection[object], callers_are_documented: bool) -> View:
     """`reached` holds the operations that callers ran. Their shapes may rest on documentation alone."""
-    view = _converged(runner, unit, Lessons())
+    view = _converged(runner, unit, lessons := Lessons())
     if not view.log.findings:
         return view
     if view.used_documentation:
-        view = _without_stale_documentation(runner, unit, view)
+        view = _without_stale_documentation(runner, unit, view, lessons)
     if view.used_callers and view.log.findings:
         alone = _places(_converged(runner, unit, Lessons(documentation="nothing"), trusts_callers=False))
         findings = []
@@ -71,12 +71,28 @@ def _learn(view: View, lessons: Lessons) -> bool:
         elif value.symbol is not None and value.type is None and name not in lessons.numbers:
             is_new |= view.blurred and not view.unit.is_constructor
             lessons.numbers.add(name)
+    is_new |= _learn_from_fallbacks(view, shapes, lessons)
     if not is_new and lessons.documentation != "nothing" and any(sizes_of(s) is None for s in shapes.values()):
         stated = comments.ranks_of_inputs(view, shapes)
         lessons.ranks |= stated
         lessons.commented |= set(stated)
         is_new = bool(stated)
     return is_new
+
+
+def _learn_from_fallbacks(view: View, shapes: dict[str, Shape], lessons: Lessons) -> bool:
+    """`if a is None: a = f(b)` gives `a` the rank that it would have had. If not, the documentation of `b` is wrong."""
+    for sighting in view.log.sightings if lessons.documented else ():
+        name, value = getattr(sighting.node, "id", ""), sighting.value
+        given = view.arguments.get(name)
+        if sighting.kind == "binding" and name in shapes and isinstance(value, Tensor) and isinstance(given, Opaque):
+            made, stated = sizes_of(sighting.facts.shape(value.shape)), sizes_of(shapes[name])
+            if made and stated and len(made) != len(stated) and sighting.facts.decide(given.is_none()):
+                for other in sorted(lessons.documented - lessons.ranks.keys() - {name}):
+                    if shapes.get(other) == made:
+                        lessons.ranks[other] = len(shapes[other]) + len(stated) - len(made)
+                        return True
+    return False
 
 
 def _has_open_binding(view: View) -> bool:
@@ -88,7 +104,7 @@ def _places(view: View) -> set[object]:
     return {finding.stack[0].node for finding in view.log.findings}
 
 
-def _without_stale_documentation(runner: Runner, unit: Unit, view: View) -> View:
+def _without_stale_documentation(runner: Runner, unit: Unit, view: View, lessons: Lessons) -> View:
     """Documentation and conventions yield to the code, and never cause an error."""
     bare = _converged(runner, unit, Lessons(documentation="nothing"))
     certain, forced = _places(bare), _input_shapes(bare)
@@ -97,6 +113,11 @@ def _without_stale_documentation(runner: Runner, unit: Unit, view: View) -> View
     stated = {name: value.tensor for name, value in view.arguments.items() if isinstance(value, Opaque)}
     if any(_contradicts(shape, tensor.shape) for name, shape in forced.items() if (tensor := stated.get(name))):
         return bare
+    for name in sorted(lessons.documented)[:2]:
+        rank = len(_input_shapes(view).get(name, ()))
+        for other in (rank - 1, rank + 1) if rank > 1 else ():
+            if _places(_converged(runner, unit, Lessons(ranks={name: other}))) <= certain:
+                return bare
     by_rank = _converged(runner, unit, Lessons(documentation="ranks"))
     if not _places(view) <= _places(by_rank):
         view = by_rank

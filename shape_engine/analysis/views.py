@@ -93,6 +93,7 @@ class Runner:
         built = self._instance(unit) if _takes_instance(unit) else None
         run = built.run if built else self.new_run()
         run.log, run.steps, run.trusts_callers = view.log, 0, trusts_callers
+        run.fruitless = {}
         run.blurred = run.used_callers = run.used_documentation = False
         run.is_factory = unit.owner is None and unit.node is not None and remembered(unit.node, _is_factory)
         if self._steps_left < 0:

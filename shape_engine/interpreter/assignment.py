@@ -70,7 +70,8 @@ def assign(frame: Frame, target: ast.expr, value: Value, is_shown: bool = True) 
     before: Value = None
     if isinstance(target, ast.Name):
         before = frame.scope.cells.get(target.id)
-        _name(frame, value, target.id)
+        if target.id not in frame.loop_targets:
+            _name(frame, value, target.id)
         names.write(frame, target.id, value)
     elif isinstance(target, ast.Attribute):
         _name(frame, value, target.attr)

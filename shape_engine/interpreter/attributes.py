@@ -58,6 +58,8 @@ def _missing(frame: Frame, owner: Value, name: str) -> Value:
     if isinstance(owner, Tensor):
         frame.run.log.missing.setdefault(frame.place, f"{owner.kind}.{name}")
         return frame.unknown(f"there is no rule for `{owner.kind}.{name}`")
+    if isinstance(owner, Instance | Super) and name == "get":
+        return Bound(External("shapelens.opaque.get"), (frame.unknown("this mapping is not known"),))
     if not isinstance(owner, Instance):
         return frame.unknown(f"the attribute `{name}` is not known")
     if name not in owner.assumed:

@@ -66,7 +66,8 @@ def _merge(run: Run, test: Condition, start: Facts, a: End, b: End, ignored: Sto
     """The journal must have been undone to where the two paths parted."""
     junction = Junction(run, test, a.facts, b.facts)
     changes: Changes = {}
-    for cell in a.changes | b.changes:
+    # The order matters to a dict of layers.
+    for cell in a.changes | b.changes if len(a.changes) >= len(b.changes) else b.changes | a.changes:
         store, key = cell
         old = store.cells.get(key, ABSENT)
         left, right = a.changes.get(cell, old), b.changes.get(cell, old)

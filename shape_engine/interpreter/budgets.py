@@ -23,6 +23,8 @@ ALTERNATIVES = 8
 """How many different things one variable may be."""
 RULE_FORKS = 4
 """How many undecided options of one operator are tried both ways."""
+BLIND_CALLS = 6
+"""How often one function is followed with an argument about which nothing is known."""
 CONSTRUCTIONS = 3
 """How often factory functions build one class in one file."""
 

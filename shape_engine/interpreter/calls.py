@@ -30,8 +30,11 @@ from shape_engine.values import (
     Opaque,
     Value,
     excluding,
+    present,
     settle,
 )
+
+MAX_KEYWORD_FORKS = 2
 
 
 def evaluate_call(frame: Frame, node: ast.Call) -> Value:
@@ -55,12 +58,32 @@ def evaluate_call(frame: Frame, node: ast.Call) -> Value:
             sources.append((keyword.value, value))
     frame.node, frame.call = node, sources
     frame.run.step()
+    if len(sources) < len(node.args) + len(node.keywords) and kwargs:
+        return _with_optional_keywords(frame, node, callee, args, kwargs, MAX_KEYWORD_FORKS)
     return guesses.call_in_source(frame, node, callee, args, kwargs)
+
+
+def _with_optional_keywords(
+    frame: Frame, node: ast.Call, callee: Value, args: Arguments, kwargs: Keywords, forks: int
+) -> Value:
+    """Call once for each way in which branches may have filled a `**kwargs`."""
+    settled = {name: settle(value, frame.run.facts) for name, value in kwargs.items()}
+    unsure = [value for value in settled.values() if isinstance(value, Choice) and present(value) is not value]
+    sources = frame.call
+
+    def again() -> Value:
+        frame.node, frame.call = node, sources
+        return _with_optional_keywords(frame, node, callee, args, settled, forks - 1)
+
+    if unsure and forks:
+        return fork(frame.run, unsure[0].test, again, again)
+    given = {name: present(value) for name, value in settled.items() if value is not ABSENT}
+    return guesses.call_in_source(frame, node, callee, args, given)
 
 
 def _spread_keywords(frame: Frame, value: Value, kwargs: Keywords) -> None:
     if isinstance(value, DictValue):
-        kwargs.update({key: item for key, item in value.entries() if isinstance(key, str)})
+        kwargs.update({key: item for key, item in value.cells.items() if isinstance(key, str)})
         if value.others and value.origin is not None:
             kwargs[UNKNOWN_KEYWORDS] = value.origin
         elif value.others and frame.run.constructing:

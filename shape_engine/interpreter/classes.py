@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from shape_engine.interpreter import attributes, budgets, calls, definitions, expressions, names, records, upkeep
+from shape_engine.interpreter import attributes, budgets, calls, definitions, expressions, functions, names, records, seeding, upkeep
 from shape_engine.interpreter.state import Arguments, Frame, Keywords
 from shape_engine.modules.module import Definition, class_index
 from shape_engine.values import (
@@ -146,6 +146,7 @@ def construct(frame: Frame, cls: ClassValue | External, args: Arguments, kwargs:
         if External("typing.TypedDict") in ancestry(frame, cls):
             return calls.call(frame, External("builtins.dict"), args, kwargs)
         if _is_one_too_many(frame, cls):
+            _note_call(frame, cls, args, kwargs)
             return frame.unknown("this class was built too often in this file to follow each")
     instance = Instance(cls, frame.place)
     instance.arguments, instance.generic = frame.call, run.generic
@@ -167,6 +168,13 @@ def initialize(frame: Frame, instance: Instance, args: Arguments, kwargs: Keywor
         run.constructing -= 1
     if run.generic and isinstance(cls, ClassValue):
         upkeep.allow_for_later_changes(frame, instance, cls)
+
+
+def _note_call(frame: Frame, cls: ClassValue, args: Arguments, kwargs: Keywords) -> None:
+    """Count a construction that is not followed among the constructor's calls."""
+    init = bound_member(frame, None, cls, "__init__")
+    if isinstance(init, Function) and (values := functions.bind(frame, init, (None, *args), kwargs)) is not None:
+        seeding.observe_call(frame, init, values)
 
 
 def _is_one_too_many(frame: Frame, cls: ClassValue) -> bool:

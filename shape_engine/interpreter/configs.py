@@ -68,6 +68,7 @@ def _describe(frame: Frame, child: Opaque, owner: ClassValue, node: ast.stmt | a
     value = declarations.declare(frame, owner.scope, child, getattr(node, "annotation", None), default)
     if child.derived:
         child.default = ABSENT
+        child.type = child.type if child.declared else None
     return value
 
 

@@ -89,7 +89,10 @@ def declare(frame: Frame, scope: Scope, value: Opaque, annotation: ast.expr | No
         value.candidates, value.may_be_none = default, False
     elif default is not ABSENT and not isinstance(default, Opaque):
         optional = value.may_be_none and contract is not None
+        declared_type = value.type
         value.set_default(default)
+        if len(kinds) > 1 and value.type in ("str", "bool"):
+            value.type = declared_type
         value.may_be_none |= optional
     is_setting = value.type not in (None, "tensor", "sequence", "dict", "object")
     if is_setting or (value.type == "sequence" and (value.item == "int" or isinstance(default, tuple))):

@@ -48,6 +48,8 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
         return frame.unknown("the calls nest too deeply to follow")
     if _recursion(frame, node):
         return frame.unknown(f"the recursion of `{function.name}` is not followed to its end")
+    if relevance.is_fruitless(frame, function, values):
+        return frame.unknown(f"nothing is known about the arguments of `{function.name}`")
     inner = enter(frame, function, values)
     inner.sizes = sizes
     if node in run.log.closures or (isinstance(node, ast.Lambda) and _is_watched(frame, function.scope)):

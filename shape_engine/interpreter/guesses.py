@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from shape_engine.interpreter import calls, seeding
 from shape_engine.interpreter.state import Arguments, Frame, Keywords
@@ -70,12 +71,17 @@ def call_in_source(frame: Frame, node: ast.Call, callee: Value, args: Arguments,
     return result
 
 
-def unknown_result(frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Opaque:
+def unknown_result(frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
     if isinstance(callee, External):
         root = callee.name.partition(".")[0]
         if root in frame.run.registry.libraries or root == "builtins":
             return frame.unknown(f"there is no rule for `{callee.name.removeprefix('builtins.')}`")
         return frame.unknown(f"`{callee.name}` was not found, and there is no rule for it")
+    if isinstance(callee, Opaque) and callee.name and frame.run.constructing:
+        built = re.sub(r"_(layer|cls|class)$", "", callee.name)
+        for pattern, rule in frame.run.registry.conventions.calls if built != callee.name else ():
+            if pattern.search(built):
+                return External(rule)
     for argument in (*args, *kwargs.values()):
         if isinstance(argument, ListValue) and not argument.items:
             lists.forget(frame, argument)

@@ -6,7 +6,7 @@ import ast
 import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, cast
 
 from shape_engine import annotations
 from shape_engine.annotations import Axes, Axis, ShapePattern
@@ -14,7 +14,7 @@ from shape_engine.interpreter import classes, configs, contracts, declarations, 
 from shape_engine.interpreter.state import Frame, PathEnds
 from shape_engine.interpreter.stdlib import dicts
 from shape_engine.modules.module import class_index
-from shape_engine.places import Place
+from shape_engine.places import Place, Reason
 from shape_engine.symbolic import Dim, Role, Size, Symbol, Variadic, lone_symbol, sizes_of
 from shape_engine.values import (
     ABSENT,
@@ -43,6 +43,8 @@ class Lessons:
     numbers: set[str] = field(default_factory=set)
     commented: set[str] = field(default_factory=set)
     """The inputs whose rank only a comment further down gives."""
+    documented: set[str] = field(default_factory=set)
+    """The inputs whose shape was taken from a docstring or a leading comment."""
     documentation: Trust = "sizes"
 
 
@@ -173,46 +175,55 @@ class _Maker:
         name, run = value.name or "", self._frame.run
         known = sizes_of(value.tensor.shape) if value.tensor else None
         rank = len(known) if known is not None else self._lessons.ranks.get(name)
-        pattern = self._pattern(name) if name not in self._seeds or known is not None else None
+        is_trusted = self._lessons.documentation != "nothing" and (name not in self._seeds or known is not None)
+        usual = run.registry.conventions.inputs.get(name, "").split() if is_trusted else []
+        pattern = self._documentation().get(name) if is_trusted else None
+        if pattern is None and usual:
+            pattern = tuple(Axis(None if role == "_" else ast.Name(role)) for role in usual)
         if pattern is not None and rank is not None and (len(pattern) != rank or Axes() in pattern):
             pattern = None
-        if known is not None:
-            for size, axis in zip(known, pattern or (), strict=False):
-                if (symbol := lone_symbol(size)) and isinstance(axis, Axis) and isinstance(axis.size, ast.Name):
-                    symbol.name = axis.size.id
-            return
         if pattern is None and rank is None:
             return
-        run.used_documentation |= pattern is not None
         axes = pattern if pattern is not None else (Axis(None),) * (rank or 0)
-        kind = value.tensor.kind if value.tensor else "torch.Tensor"
-        dims = [self._dim(axis, value, position) for position, axis in enumerate(axes)]
-        value.type, value.tensor = "tensor", Tensor(tuple(dims), kind=kind)
+        roles = usual if len(usual) == len(axes) else ["_"] * len(axes)
+        if known is None:
+            run.used_documentation |= pattern is not None
+            self._lessons.documented.update([name] if name in self._documentation() and pattern is not None else [])
+            dims = [self._dim(axis, role, value, i) for i, (axis, role) in enumerate(zip(axes, roles, strict=True))]
+            value.type, value.tensor = "tensor", Tensor(tuple(dims), kind=value.as_operand().kind)
+            return
+        for size, axis, role in zip(known, axes, roles, strict=True):
+            if (symbol := lone_symbol(size)) and isinstance(axis, Axis) and isinstance(axis.size, ast.Name):
+                if name in self._documentation() or symbol.name is None:
+                    symbol.name = axis.size.id
+                first = self._named.setdefault(f"role {role}", size)
+                symbol.may_be_one &= role == "_"
+                if role != "_" and first is not size:
+                    run.facts.learn_equal(first, size)
+                    run.used_documentation = True
 
-    def _pattern(self, name: str) -> ShapePattern | None:
-        if self._lessons.documentation == "nothing":
-            return None
+    def _documentation(self) -> dict[str, ShapePattern]:
         if self._documented is None:
-            node, module = self._function.node, self._frame.module
-            assert isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-            self._documented = annotations.parameter_shapes(module.source, node)  # type: ignore[arg-type]
-        usual = self._frame.run.registry.conventions.inputs.get(name)
-        by_convention = usual and tuple(Axis(None if axis == "_" else ast.Name(axis)) for axis in usual.split())
-        return self._documented.get(name, by_convention or None)
+            node = cast("ast.FunctionDef", self._function.node)
+            self._documented = annotations.parameter_shapes(self._frame.module.source, node)
+        return self._documented
 
-    def _dim(self, axis: Axis | Axes, value: Opaque, position: int) -> Dim:
+    def _dim(self, axis: Axis | Axes, role: str, value: Opaque, position: int) -> Dim:
+        """Two axes are one if they have the same name in the documentation, or the same role by convention."""
         if isinstance(axis, Axes):
-            row = Variadic(place=value.place, reason=value.as_tensor().shape[0].reason)  # type: ignore[union-attr]
+            row = Variadic(place=value.place, reason=Reason(f"the rank of `{value.name}` is not known", value.place))
             row.input, row.loose = value.name, value.loose
             return row
-        trusted = self._lessons.documentation == "sizes"
-        if isinstance(axis.size, ast.Constant) and isinstance(axis.size.value, int) and trusted:
+        is_trusted = self._lessons.documentation == "sizes"
+        if isinstance(axis.size, ast.Constant) and isinstance(axis.size.value, int) and is_trusted:
             return axis.size.value
         name = axis.size.id if isinstance(axis.size, ast.Name) else None
-        if name in self._named and trusted:
-            return self._named[name]
-        symbol = Symbol(name, Role.AXIS, place=value.place)
-        symbol.position, symbol.may_be_one = (value.name or "", position), value.loose and name is None
-        if name is not None:
-            self._named[name] = symbol.expr
-        return symbol.expr
+        is_free = role == "_" and value.name in self._frame.run.registry.conventions.inputs and position == 0
+        keys = [] if is_free else [key for key in (f"role {role}", name) if key and key != "role _"]
+        size = next((self._named[key] for key in keys if key in self._named and (is_trusted or key != name)), None)
+        if size is None:
+            symbol = Symbol(name, Role.AXIS, place=value.place)
+            symbol.position, symbol.may_be_one = (value.name or "", position), value.loose and not keys
+            size = symbol.expr
+        self._named |= dict.fromkeys(keys, size) | self._named
+        return size

@@ -19,6 +19,7 @@ from shape_engine.symbolic import (
     Size,
     Symbol,
     Variadic,
+    exact_quotient,
     lone_symbol,
     negate,
     symbols_of,
@@ -50,6 +51,7 @@ from shape_engine.values import (
     unknown,
 )
 
+MAX_CASE_DEPTH = 3
 DISAGREE = Reason("the branches that lead here disagree")
 _COMPARABLE = (str, float, bytes, External, DType, Device, ModuleValue, Ratio)
 
@@ -139,12 +141,24 @@ class Junction:
         if left == right:
             return left
         key = (self._test, left, right)
+        if key not in self._run.joined and (multiple := self._multiple_of_named(left, right)) is not None:
+            return multiple
         if key not in self._run.joined:
             lost = [s.reason for side in (left, right) for s in symbols_of(side) if s.role is Role.UNKNOWN and s.reason]
             symbol = Symbol(low=None, reason=lost[0] if len(lost) == 1 else DISAGREE)
             symbol.cases = key
             self._run.joined[key] = symbol.expr
+            self._run.joined_on.setdefault(self._test, []).append(symbol)
         return self._run.joined[key]
+
+    def _multiple_of_named(self, a: Size, b: Size) -> Size | None:
+        """`64` on one path and `256` on the other are `64 * expansion`, if that is `1` and `4` on them."""
+        for symbol in self._run.joined_on.get(self._test, ()):
+            if symbol.name is not None and symbol.cases is not None:
+                times = exact_quotient(a, symbol.cases[1])
+                if times is not None and times * symbol.cases[2] == b:
+                    return times * symbol.expr
+        return None
 
     def shapes(self, a: Shape, b: Shape) -> Shape:
         if a == b:
@@ -165,7 +179,9 @@ class Junction:
             left, right = left[:-1], right[:-1]
         lost = next((dim for dim in (*left, *right) if isinstance(dim, Variadic)), None)
         axes = Variadic(reason=lost.reason if lost else DISAGREE)
-        axes.cases, axes.loose = (self._test, left, right), True
+        axes.loose = True
+        if variadic_index(left) is None or variadic_index(right) is None or _has_known_case(left + right):
+            axes.cases = (self._test, left, right) if _case_depth(left + right) < MAX_CASE_DEPTH else None
         return (axes, *tail)
 
     def _dims(self, a: Dim, b: Dim) -> Size:
@@ -226,6 +242,15 @@ class Junction:
         return result
 
 
+def _has_known_case(dims: Shape) -> bool:
+    return any(isinstance(dim, Variadic) and dim.cases for dim in dims)
+
+
+def _case_depth(dims: Shape) -> int:
+    nested = [dim.cases for dim in dims if isinstance(dim, Variadic) and dim.cases]
+    return max([1 + _case_depth(cases[1] + cases[2]) for cases in nested], default=0)
+
+
 def name_size(value: Value, name: str) -> None:
     """Give a size that has no name yet that of the variable that holds it."""
     symbol = lone_symbol(value.size() if isinstance(value, Opaque) and value.type in NUMERIC else value)
@@ -247,7 +272,7 @@ def _is_there(value: Opaque, facts: Facts) -> bool:
 
 def _tensor(value: Value, facts: Facts) -> Tensor | None:
     if isinstance(value, Opaque) and value.type in (None, "tensor") and value.symbol is None:
-        return value.as_tensor() if _is_there(value, facts) and value.role is not Role.PARAMETER else value.tensor
+        return value.as_operand() if _is_there(value, facts) and value.role is not Role.PARAMETER else value.tensor
     return value if isinstance(value, Tensor) else None
 
 

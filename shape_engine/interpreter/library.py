@@ -142,6 +142,8 @@ def apply_rules(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwa
 
 def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs: Keywords, forks: int) -> Value:
     run = frame.run
+    if forks > budgets.RULE_FORKS - 2 and (test := _rank_test(run.facts, args)) is not None:
+        return _both_ways(frame, test, lambda: _attempt(frame, name, rules, args, kwargs, forks - 1))
     for rule in rules:
         try:
             positional, keywords = rule.signature.bind(run.facts, args, kwargs)
@@ -165,6 +167,16 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
             _LOG.exception("The rule for %s raised at %s:%d", name, frame.module.path, frame.node.lineno)
             return frame.fail("broken-rule", "the rule for `{}` raised {}", name, f"{type(error).__name__}: {error}")
     return frame.unknown(f"no rule for `{name}` takes these arguments")
+
+
+def _rank_test(facts: Facts, args: Arguments) -> Truth | None:
+    """The test on which an operand's rank depends. To run the rule for each rank keeps both, or shows which will do."""
+    for argument in args[:2]:
+        if isinstance(argument, Tensor) and Variadic in map(type, argument.shape):
+            for dim in facts.shape(argument.shape):
+                if isinstance(dim, Variadic) and dim.cases:
+                    return dim.cases[0]
+    return None
 
 
 def _both_ways(frame: Frame, test: Truth, attempt: Callable[[], Value]) -> Value:

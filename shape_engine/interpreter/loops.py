@@ -79,10 +79,12 @@ def loop_while(frame: Frame, test: ast.expr, body: Callable[[], object]) -> None
     def holds() -> bool | Condition:
         return comparisons.test(frame, test)
 
+    is_entered = False
     for _ in range(0 if isinstance(test, ast.Constant) else budgets.UNROLLED_ITEMS):
         run.step()
-        outcome = run.facts.decide(holds())
+        outcome = run.facts.decide(first := holds())
         if outcome is None:
+            is_entered = bool(run.facts.decide(first, typical=True))
             break
         if not outcome:
             return
@@ -91,7 +93,7 @@ def loop_while(frame: Frame, test: ast.expr, body: Callable[[], object]) -> None
     def once() -> None:
         fork(run, holds(), body, _stop)
 
-    _FixedPoint(frame, unknown_size(None, low=0), once).run()
+    _FixedPoint(frame, unknown_size(None, low=int(is_entered)), once).run()
 
 
 def _stop() -> None:

@@ -86,7 +86,7 @@ def binary(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool = Fals
             return calls.call_method(frame, a, f"__i{name}__" if has_own else f"__{name}__", b)
     if types.is_tensor(b) and not (is_sequence and op in (ast.Add, ast.Mod)):
         if isinstance(a, Opaque) and not types.is_number(a):
-            return calls.call_method(frame, a.as_tensor(), f"__{name}__", b)
+            return calls.call_method(frame, a.as_operand(), f"__{name}__", b)
         return calls.call_method(frame, b, f"__r{name}__", a)
     if isinstance(a, Instance):
         has_own = in_place and attributes.find(frame, a, f"__i{name}__") is not ABSENT

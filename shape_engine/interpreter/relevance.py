@@ -8,7 +8,8 @@ from collections.abc import Callable
 
 from shape_engine.interpreter import budgets, classes, types
 from shape_engine.interpreter.state import Frame
-from shape_engine.values import Choice, ClassValue, DictValue, Function, Instance, ListValue, Value, alternatives
+from shape_engine.symbolic import Role, Variadic
+from shape_engine.values import Opaque, Tensor, Choice, ClassValue, DictValue, Function, Instance, ListValue, Value, alternatives
 
 _PREDICATE = re.compile(r"_*(is|has|can|should|use|supports|check|validate|requires)_")
 _BUILDS = re.compile(r"\bnn\.[A-Z]|register_(buffer|parameter)|add_module|self\.\w+ = (self\.)?_?(make|build|create)")
@@ -18,6 +19,20 @@ _LOGGERS = frozenset(("logger", "_logger", "log", "LOGGER", "logging", "warnings
 def is_logging(node: ast.expr) -> bool:
     callee = node.func if isinstance(node, ast.Call) else None
     return isinstance(callee, ast.Attribute) and isinstance(callee.value, ast.Name) and callee.value.id in _LOGGERS
+
+
+def is_fruitless(frame: Frame, function: Function, values: dict[str, Value]) -> bool:
+    """Whether a plain function has been followed often enough with a first argument about which nothing is known."""
+    first, run = next(iter(values.values()), None), frame.run
+    if isinstance(first, Tensor):
+        is_lost = all(isinstance(dim, Variadic) and not dim.input for dim in first.shape) and bool(first.shape)
+    else:
+        is_lost = isinstance(first, Opaque) and first.role is not Role.PARAMETER and first.tensor is None
+    if not is_lost or run.constructing:
+        return False
+    key = function.node
+    run.fruitless[key] = run.fruitless.get(key, 0) + 1
+    return run.fruitless[key] > budgets.BLIND_CALLS
 
 
 def allowance(frame: Frame, function: Function, values: dict[str, Value]) -> int | None:

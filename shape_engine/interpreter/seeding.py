@@ -171,7 +171,7 @@ class Planter:
 
     def plant(self, seed: Seed | None, value: Opaque) -> Value:
         """Tell `value` what it is, or give a better value in its place."""
-        if isinstance(seed, TensorSeed) and value.type in (None, "tensor"):
+        if isinstance(seed, TensorSeed) and value.type in (None, "tensor", "sequence"):
             value.type, value.role = "tensor", Role.AXIS
             if seed.axes is not None:
                 dims = tuple(self._axis(axis, value, position) for position, axis in enumerate(seed.axes))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TYPE_CHECKING, TypeAlias
 
 from shape_engine.cancel import CancelToken
@@ -15,7 +16,7 @@ from shape_engine.modules.static_names import StaticNames
 from shape_engine.places import Place, Reason
 from shape_engine.rules.registry import Registry
 from shape_engine.rules.signals import Message
-from shape_engine.symbolic import Condition, Facts, Flag, Size, Truth
+from shape_engine.symbolic import Condition, Facts, Flag, Size, Symbol, Truth
 from shape_engine.values import ClassValue, Function, Instance, Journal, ListValue, Opaque, OpaqueType, Scope, Store, Value, unknown
 
 if TYPE_CHECKING:
@@ -119,6 +120,8 @@ class Run:
         self.globals: dict[tuple[Module, str], Value] = {}
         self.classes: dict[ast.ClassDef, ClassValue] = {}
         self.joined: dict[tuple[Condition, Size, Size], Size] = {}
+        self.joined_on: dict[Condition, list[Symbol]] = {}
+        self.fruitless: dict[ast.AST, int] = {}
         self.flags: dict[object, Flag] = {}
         self.executed: set[ast.AST] = set()
         self.constructions: dict[ast.AST, int] = {}
@@ -206,7 +209,9 @@ class Frame:
 
     def report(self, message: Message, operands: Sequence[Value] = (), layer: Instance | None = None) -> None:
         run = self.run
-        if not run.muted:
+        # Another file's code is taken to be right, so a branch in it that fails is one that this call does not take.
+        abroad = takewhile(lambda frame: frame.module is not run.main, self.chain())
+        if not run.muted and all(frame.path_depth == len(run.path) for frame in abroad):
             stack = tuple(frame.place for frame in self.chain())
             mentioned = sorted((n for n in ast.walk(self.node) if isinstance(n, ast.Name)), key=_position)
             variables = tuple({n.id: self.scope.cells.get(n.id) for n in mentioned}.items())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from shape_engine.interpreter import attributes, calls, configs, iteration, operators, records, types
+from shape_engine.interpreter import attributes, budgets, calls, configs, iteration, operators, records, types
 from shape_engine.interpreter.branches import each_case, fork
 from shape_engine.interpreter.state import Frame, PathEnds
 from shape_engine.interpreter.stdlib import dicts, lists
@@ -87,7 +87,9 @@ def _from_opaque(frame: Frame, owner: Opaque, index: Value) -> Value:
     frame.run.blurred |= owner.role is Role.AXIS
     if isinstance(index, slice):
         part = unknown(owner.reason, "sequence" if owner.type == "sequence" else None)
-        part.item = owner.item
+        part.item, start = owner.item, index.start or 0
+        if owner.role is Role.PARAMETER and isinstance(start, int) and start >= 0 and index.step is None:
+            part.children.update({i: item_of(owner, start + i) for i in range(budgets.UNROLLED_RANGE)})
         return part
     position = None if owner.type == "dict" or types.is_ambiguous(index) else operators.as_size(frame, index)
     if isinstance(position, int):

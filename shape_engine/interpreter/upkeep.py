@@ -85,8 +85,10 @@ def _changed_by(statement: ast.stmt) -> list[str]:
 
 
 def _keeps_shape(target: ast.expr, value: ast.expr) -> bool:
-    """`self.table = self.table.to(device)`."""
+    """`self.table = self.table.to(device)`, or None, after which nothing can use it as a tensor."""
     match value:
+        case ast.Constant(None):
+            return True
         case ast.Call(ast.Attribute(ast.Attribute(_, name), "to" | "type_as" | "cuda" | "float" | "detach")):
             return isinstance(target, ast.Attribute) and target.attr == name
     return False

@@ -26,6 +26,11 @@ def _is_lost(size: Size) -> bool:
     return symbol is not None and symbol.role is Role.UNKNOWN and symbol.cases is None
 
 
+def _complexity(size: Size) -> tuple[bool, int]:
+    symbols = symbols_of(size)
+    return any(symbol.varying or (symbol.role is Role.UNKNOWN and not symbol.name) for symbol in symbols), len(symbols)
+
+
 def _follows_an_input(shape: Shape) -> bool:
     """Whether a shape of known rank starts with an axis that came from an input, as activations do."""
     first = shape[0] if shape else 1
@@ -82,7 +87,8 @@ class Broadcasting(Axes):
                 return other
         if _is_lost(p) or _is_lost(q):
             return p if _is_lost(q) else q
-        return self.require_equal(p, q, _CODE, _MESSAGE, a, b)
+        self.require_equal(p, q, _CODE, _MESSAGE, a, b)
+        return min(self.resolve(p), self.resolve(q), key=_complexity)
 
     def _either(self, may_be_one: bool) -> Size:
         size = self.fresh("it is not known which of two sizes is broadcast")

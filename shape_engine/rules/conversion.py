@@ -229,7 +229,7 @@ def _union(options: list[object]) -> Converter:
             is_number = value.type in NUMERIC or value.symbol is not None or value.role is Role.PARAMETER
             is_tensor = value.tensor is not None or value.type == "tensor" or (value.type is None and not is_number)
             if takes_tensor and is_tensor:
-                return to_tensor(facts, value)
+                return to_tensor(facts, value.as_operand() if keeps_opaque and value.type is None else value)
             if keeps_opaque:
                 return value
         elif takes_tensor and isinstance(value, Tensor):

@@ -6,7 +6,7 @@ import math
 from itertools import islice
 from typing import TypeVar
 
-from shape_engine.symbolic.conditions import All, Condition, Flag, NonNegative, Not, Truth, Zero, eq, negate
+from shape_engine.symbolic.conditions import All, Condition, Flag, NonNegative, Not, Truth, Zero, eq, ge, negate
 from shape_engine.symbolic.division import common_factor, split_multiples, without
 from shape_engine.symbolic.rows import COUNT, close, element_count
 from shape_engine.symbolic.substitution import Substitution
@@ -29,6 +29,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 MAX_CASE_SPLITS = 2
+MAX_SOLVED_TERMS = 10
 MAX_REMEMBERED = 48
 """How many inequalities, and how many divisibilities, are kept. The oldest go first."""
 
@@ -173,6 +174,10 @@ class Facts(Substitution):
                 self.outcomes.update(dict.fromkeys(test.excludes, False))
             case Zero(size) if outcome:
                 self.learn_equal(size, 0, rigid_too=True)
+            case Zero(size):
+                for side in (size, -size):
+                    if self.prover(False).non_negative(self.resolve(side)):
+                        self.assume(ge(side, 1))
             case NonNegative(size):
                 bound = size if outcome else -size - 1
                 if isinstance(bound, Expr) and not any(symbol.varying for symbol in size.symbols):
@@ -203,6 +208,9 @@ class Facts(Substitution):
         if isinstance(raw.atom, Compound) and raw.atom.op == "%":
             self.learn_multiple(raw.atom.left, raw.atom.right)
             return
+        if self._learn_case(raw):
+            self.learn_equal(a, b, rigid_too)
+            return
         if self._learn_exact_floor(raw) and self.resolve(raw) == 0:
             return
         strongest = Role.RIGID if rigid_too else Role.PARAMETER
@@ -210,6 +218,18 @@ class Facts(Substitution):
         if not (self._eliminate(raw, Role.AXIS, divide=False) or self._eliminate(simple, strongest, divide=True)):
             self.outcomes[_as_condition(eq(simple, 0))] = True
         self._forget()
+
+    def _learn_case(self, difference: Expr) -> bool:
+        """If a size that was joined from two branches cannot be what it must in one of them, it was the other."""
+        for monomial, coefficient in difference.terms:
+            symbol = monomial[0]
+            if len(monomial) == 1 and isinstance(symbol, Symbol) and symbol.cases and len(difference.terms) <= 2:
+                rest = difference - coefficient * symbol.expr
+                fits = [self._is_zero(self.resolve(rest + coefficient * case), False, 0) for case in symbol.cases[1:]]
+                if fits.count(False) == 1 and self.decide(symbol.cases[0]) is None:
+                    self.assume(symbol.cases[0], fits[1] is False)
+                    return True
+        return False
 
     def _learn_exact_floor(self, difference: Expr) -> bool:
         """From `k * b * (a // b) == k * a`, learn that `b` divides `a`. Likewise from a quotient that is rounded up."""
@@ -229,17 +249,18 @@ class Facts(Substitution):
 
     def _eliminate(self, difference: Size, strongest: Role, divide: bool) -> bool:
         """Solve `difference == 0` for its weakest atom, and bind that."""
-        if isinstance(difference, int):
+        if isinstance(difference, int) or len(difference.terms) > MAX_SOLVED_TERMS:
             return False
         weakest = min(symbol.role for symbol in difference.symbols)
         options: list[tuple[tuple[int, ...], Atom, Size, Size]] = []
         for monomial, coefficient in difference.terms:
-            rest = difference - term(monomial, coefficient)
-            for atom in monomial:
+            is_unit = len(monomial) == 1 and coefficient in (1, -1)
+            for atom in monomial if is_unit or divide else ():
                 role = min(symbol.role for symbol in atom.symbols)
-                weight = term(without(monomial, (atom,)) or (), coefficient)
-                is_unit = weight in (1, -1)
-                if role > strongest or (role > weakest and role >= Role.PARAMETER) or _mentions(rest, atom):
+                if role > strongest or (role > weakest and role >= Role.PARAMETER):
+                    continue
+                rest, weight = difference - term(monomial, coefficient), term(without(monomial, (atom,)) or (), coefficient)
+                if _mentions(rest, atom):
                     continue
                 if not is_unit and not (divide and _can_divide(atom, weight, rest)):
                     continue

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from shape_engine.places import Place, Reason
     from shape_engine.symbolic.conditions import Condition
 
-MAX_TERMS = 200
+MAX_TERMS = 64
 MAX_DEGREE = 40
 MAX_BITS = 4096
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import cast
 
-from shape_engine.symbolic import Condition, Facts, Size, Variadic
+from shape_engine.symbolic import Condition, Facts, Size, Symbol, Variadic, negate
 from shape_engine.values.store import ABSENT, Store, Value, now
 
 OTHER_KEYS = object()
@@ -56,6 +56,14 @@ class ListValue(Store):
         return cast("tuple[Value, ...]", self.cells["items"])
 
 
+def _if_present(key: Value, value: Value) -> list[Value]:
+    if not isinstance(value, Choice) or present(value) is value:
+        return [] if value is ABSENT else [(key, value)]
+    sides = ((value.test, value.if_true), (negate(value.test), value.if_false))
+    guarded = [(cast("Condition", guard), _if_present(key, side)) for guard, side in sides]
+    return [Many(tuple(pairs), Symbol(low=0).expr, guard) for guard, pairs in guarded if pairs]
+
+
 class DictValue(Store):
     __slots__ = ("origin",)
 
@@ -75,7 +83,7 @@ class DictValue(Store):
     def pairs(self) -> tuple[Value, ...]:
         found: list[Value] = []
         for key, value in self.cells.items():
-            found += self.others if key is OTHER_KEYS else [(key, present(value))]
+            found += self.others if key is OTHER_KEYS else _if_present(key, value)
         return tuple(found)
 
 

@@ -24,7 +24,7 @@ class Opaque(Store):
 
     __slots__ = (
         "agreed", "candidates", "children", "cls", "declared", "default", "derived", "flags", "item", "loose",
-        "may_be_none", "name", "path", "place", "reason", "role", "source", "symbol", "tensor", "type", "varying",
+        "may_be_none", "name", "operand", "path", "place", "reason", "role", "source", "symbol", "tensor", "type", "varying",
     )  # fmt: skip
 
     def __init__(
@@ -50,6 +50,7 @@ class Opaque(Store):
         self.derived = self.varying = self.loose = False
         self.symbol: Symbol | None = None
         self.tensor: Tensor | None = None
+        self.operand: Tensor | None = None
         self.children: dict[object, Value] = {}
         self.flags: dict[object, Flag] = {}
 
@@ -81,15 +82,25 @@ class Opaque(Store):
         return self.symbol.expr
 
     def as_tensor(self) -> Tensor:
-        if self.tensor is None and self.source is not None:
-            self.tensor = Tensor(self.source.as_tensor().shape)
         if self.tensor is None:
+            if self.source is not None:
+                self.source.as_tensor()
+            self.tensor = self.as_operand()
+        return self.tensor
+
+    def as_operand(self) -> Tensor:
+        """The value as a tensor, for a use that a number would suit as well, and that therefore settles nothing."""
+        if self.tensor is not None:
+            return self.tensor
+        if self.operand is None and self.source is not None:
+            self.operand = Tensor(self.source.as_operand().shape)
+        if self.operand is None:
             is_input = self.role is Role.AXIS
             reason = self.reason or Reason(f"`{self.path}` has no known shape", self.place)
             axes = Variadic(place=self.place, reason=reason)
             axes.input, axes.loose = self.name if is_input else None, self.loose or not is_input
-            self.tensor = Tensor((axes,))
-        return self.tensor
+            self.operand = Tensor((axes,))
+        return self.operand
 
     def child(self, key: object, name: str, path: str) -> Opaque:
         """A new attribute or item, which is remembered under `key`."""
