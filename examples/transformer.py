@@ -9,15 +9,18 @@ class Attention(nn.Module):
     def __init__(self, dim=256, heads=8):
         super().__init__()
         self.heads = heads
-        self.qkv = nn.Linear(dim, 3 * dim)
+        self.query = nn.Linear(dim, dim)
+        self.key = nn.Linear(dim, dim)
+        self.value = nn.Linear(dim, dim)
         self.out = nn.Linear(dim, dim)
 
     def forward(self, x, mask):
         B, T, dim = x.shape
         head_dim = dim // self.heads
-        qkv = self.qkv(x)
-        qkv = qkv.view(B, T, 3, self.heads, head_dim)
-        q, k, v = qkv.permute(2, 0, 3, 1, 4)
+        split = (B, T, self.heads, head_dim)
+        q = self.query(x).view(split).transpose(1, 2)
+        k = self.key(x).view(split).transpose(1, 2)
+        v = self.value(x).view(split).transpose(1, 2)
         scores = q @ k.transpose(-2, -1) * head_dim**-0.5
         weights = scores.masked_fill(mask, -torch.inf).softmax(-1)
         mixed = (weights @ v).transpose(1, 2)

@@ -43,8 +43,7 @@ end
 vim.cmd.edit("heads.py")
 seen.hints = wait_for_text("Tensor[")
 
-vim.fn.search([[torch\.\zsones]])
-vim.fn.search("ones", "b")
+vim.fn.search("ones")
 vim.lsp.buf.hover()
 wait("a hover", function()
   return vim.b.lsp_floating_preview ~= nil

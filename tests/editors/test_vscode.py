@@ -10,6 +10,12 @@ BINDING = "parts: Tensor[batch, length, heads, head_width] = x.view("
 UNCHANGED = "parts: Tensor[batch, length, heads, head_width] = parts.relu()"
 RETURN = "-> Tensor[batch, length, heads, head_width]"
 FAULTY_CALL = ("classifier.py", "return self.fc", "fc")
+UNCLUTTERED = {
+    "editor.renderLineHighlight": "none",
+    "editor.scrollbar.horizontal": "hidden",
+    "editor.scrollbar.vertical": "hidden",
+    "workbench.activityBar.location": "hidden",
+}
 
 
 @pytest.fixture(scope="module")
@@ -139,10 +145,19 @@ def test_a_notebook_is_one_program(window):
 
 def test_the_picture_in_the_readme(window):
     """`make screenshot` copies it into the docs."""
-    window.show("transformer.py")
+    window.configure(UNCLUTTERED)
     window.run("View: Toggle Primary Side Bar Visibility")
-    window.go_to("transformer.py", "scores = ", "scores")
+    window.show("transformer.py")
     window.expect_line("scores: Tensor[B, heads, T, T] =")
-    window.go_to("transformer.py", "mixed = ", "mixed")
-    expect(window.hover()).to_contain_text("heads = 8 by default")
+    window.run("View: New Editor Group Below")
+    window.show("classifier.py")
+    window.go_to(*FAULTY_CALL)
+    window.scroll_to(15)
+    window.run("View: Focus Editor Group Above")
+    window.run("View: Decrease Editor Height")
+    window.scroll_to(17)
+    window.run("View: Focus Editor Group Below")
+    window.expect_errors(1)
+    expect(window.hover()).to_contain_text("expects 400 features but gets 576")
+    expect(window.status).to_have_text("5/5 shapes")
     window.photograph("vscode")

@@ -47,13 +47,18 @@ def environment_with_library(folder, size):
     return str(write_script(folder / "bin" / "python", "exit 1"))
 
 
-def test_without_a_usable_python_it_says_what_to_install(launch, tmp_path, installed_server):
+def test_a_failed_set_up_says_why_and_can_be_tried_again(launch, tmp_path, plain_python, installed_server):
     write_script(tmp_path / "python3", "exit 1")
-    window = launch("heads.py", path=[tmp_path])
+    window = launch("heads.py", path=[tmp_path], PIP_NO_INDEX="1", PIP_FIND_LINKS=str(tmp_path))
+    try_again = window.notifications.get_by_role("button", name="Try Again")
     expect(window.notifications).to_contain_text("needs Python 3.11 or newer")
 
+    write_script(tmp_path / "python3", calls(plain_python / "python3"))
+    try_again.click()
+    expect(window.notifications).to_contain_text("could not install its server")
+
     write_script(tmp_path / "shapelens", calls(installed_server))
-    window.notifications.get_by_role("button", name="Try Again").click()
+    try_again.click()
     window.expect_line(HINTED)
     assert not any(window.storage.iterdir())
 

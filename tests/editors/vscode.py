@@ -18,6 +18,7 @@ from tests.editors.machine import PATIENCE_S, ROOT, environment, program
 
 VSIX = ROOT / "dist" / "shapelens.vsix"
 PICTURES = ROOT / "build" / "editors"
+SIZE = {"width": 1000, "height": 740}
 HINT = 'span[class*="dyn-rule-"]'
 SETTINGS = {
     "breadcrumbs.enabled": False,
@@ -107,8 +108,7 @@ class Installation:
         try:
             host = eventually(lambda: re.search(r"listening on http://(127\.0\.0\.1:\d+)", log.read_text()))[1]
             payload = json.dumps([["openFile", f"vscode-remote://{host}{project / file}"]])
-            size = {"width": 1240, "height": 720}
-            with self._browser.new_context(viewport=size, device_scale_factor=1.5) as context:
+            with self._browser.new_context(viewport=SIZE, device_scale_factor=1.5) as context:
                 context.set_default_timeout(PATIENCE_S * 1000)
                 page = context.new_page()
                 page.goto(f"http://{host}/?{urlencode({'folder': project, 'payload': payload})}")
@@ -163,6 +163,10 @@ class Window:
         number = next(number for number, line in enumerate(lines) if line_text in line)
         self._choose(f":{number + 1}:{lines[number].index(text) + 1}", f"line {number + 1}")
 
+    def scroll_to(self, line):
+        for key in ["Control+ArrowUp"] * 2 * line + ["Control+ArrowDown"] * (line - 1):
+            self.page.keyboard.press(key)
+
     def hover(self):
         self.run("Show or Focus Hover")
         return self.page.locator(".monaco-hover:not(.hidden):visible")
@@ -175,5 +179,8 @@ class Window:
     def configure(self, settings):
         write_json(self.project / ".vscode" / "settings.json", settings)
 
-    def photograph(self, name, **options):
-        self.page.screenshot(path=PICTURES / f"{name}.png", **options)
+    def photograph(self, name):
+        """The window below its title bar."""
+        top = self.page.locator(".part.editor").bounding_box()["y"]
+        clip = {"x": 0, "y": top, "width": SIZE["width"], "height": SIZE["height"] - top}
+        self.page.screenshot(path=PICTURES / f"{name}.png", clip=clip, animations="disabled")
