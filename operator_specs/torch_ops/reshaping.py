@@ -110,7 +110,12 @@ def as_strided(ctx: Context, input: Tensor, size: Shape, stride: Value, storage_
 def sum_to_size(ctx: Context, input: Tensor, *sizes: Shape, size: Shape | None = None) -> Tensor:
     shape = cast("Shape", sizes) if size is None else size
     ctx.require_broadcasts_to(shape, input)
-    return input.with_shape(*shape).replace(dtype=INT64 if is_integral(input.dtype) else input.dtype)
+    if ctx.shape(shape) == ctx.shape(input):
+        return input
+    # Only a sum that has something to add up widens integers.
+    is_summed = ctx.rank(shape) != ctx.rank(input) or ctx.same(ctx.numel(shape), ctx.numel(input)) is False
+    dtype = input.dtype if not is_integral(input.dtype) else INT64 if is_summed or input.dtype == INT64 else None
+    return input.with_shape(*shape).replace(dtype=dtype)
 
 
 @specs.rule(*forms("flatten"))
