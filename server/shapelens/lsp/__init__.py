@@ -11,7 +11,6 @@ from typing import NoReturn
 
 _STACK_BYTES = 64 << 20
 _SWITCH_INTERVAL_S = 0.001
-_GC_THRESHOLDS = (50_000, 10, 10)
 
 
 def serve() -> NoReturn:
@@ -27,13 +26,12 @@ def serve() -> NoReturn:
     import asyncio
 
     from operator_specs import load_registry
+    from shapelens.lsp.memory import settle
     from shapelens.lsp.server import Server
     from shapelens.lsp.transport import Transport, leave
 
     server = Server(load_registry())
-    gc.freeze()
-    gc.set_threshold(*_GC_THRESHOLDS)
-    gc.enable()
+    settle()
     threading.stack_size(_STACK_BYTES)  # The engine recurses.
     sys.setswitchinterval(_SWITCH_INTERVAL_S)  # An edit must get through while an analysis holds the interpreter.
     asyncio.run(Transport(server, reader, writer).run())

@@ -84,8 +84,10 @@ class Reporter:
 
     async def _in_background(self, buffer: Buffer, source: Source) -> None:
         await asyncio.sleep(_PAUSE_S)
-        async with buffer.query_lane:  # What is on the screen comes first.
-            pass
+        if buffer.query_lane.locked():  # What is on the screen comes first, and the pause counts from its answer.
+            await buffer.query_lane.acquire()
+            buffer.query_lane.release()
+            await asyncio.sleep(_PAUSE_S)
         # Buffers take turns so that many do not compete for the interpreter, but a slow one does not hold up the rest.
         await self._turn.acquire()
         timer = asyncio.create_task(asyncio.sleep(_TURN_S))

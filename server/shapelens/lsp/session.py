@@ -20,6 +20,7 @@ from shape_engine.workspace import Workspace
 from shapelens.config import Config
 from shapelens.findings import describe_crash, findings
 from shapelens.lsp.buffers import Buffer
+from shapelens.lsp.memory import IdleCollector
 from shapelens.lsp.positions import Encoding, Locator
 from shapelens.project import ImportPaths, Projects
 from shapelens.source import Source, Sources
@@ -77,6 +78,7 @@ class Session:
         self._registry = registry
         self._workspaces: dict[ImportPaths, Workspace] = {}
         self._jobs: set[_Job] = set()
+        self._collector = IdleCollector()
         self._pool = ThreadPoolExecutor(_MAX_THREADS, thread_name_prefix="analysis")
 
     def owner(self, uri: str) -> Buffer | None:
@@ -126,6 +128,7 @@ class Session:
                 locator = Locator(Sources([*(each.source for each in self.buffers.values()), source]), self.encoding)
                 snapshot = Snapshot(source, workspace, self.projects.of(buffer.path).config, locator, job.cancel)
                 self._jobs.add(job)
+                self._collector.busy()
                 try:
                     result = await asyncio.get_running_loop().run_in_executor(self._pool, work, snapshot)
                 except (Cancelled, Exception):
@@ -138,6 +141,8 @@ class Session:
                 finally:
                     job.cancel.cancel()
                     self._jobs.remove(job)
+                    if not self._jobs:
+                        self._collector.idle()
         raise Outdated
 
     def _workspace(self, buffer: Buffer) -> Workspace:
