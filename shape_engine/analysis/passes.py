@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from shape_engine.analysis.views import Runner, View
 from shape_engine.codes import SEVERITIES
 from shape_engine.interpreter.inputs import Lessons
 from shape_engine.interpreter.state import Finding
-from shape_engine.symbolic import Shape, sizes_of, variadic_index
+from shape_engine.symbolic import Shape, Variadic, sizes_of, variadic_index
 from shape_engine.values import Opaque, Tensor
 
 
@@ -97,7 +98,12 @@ def _learn_from_fallbacks(view: View, shapes: dict[str, Shape], lessons: Lessons
 
 def _has_open_binding(view: View) -> bool:
     tensors = ((s.value, s.facts) for s in view.log.sightings if s.kind == "binding" and isinstance(s.value, Tensor))
-    return any(variadic_index(view.facts.shape(facts.shape(x.shape))) is not None for x, facts in tensors)
+    dims = (dim for x, facts in tensors for dim in view.facts.shape(facts.shape(x.shape)))
+    return any(isinstance(dim, Variadic) and (dim.cases or dim.input or _blames_an_input(dim)) for dim in dims)
+
+
+def _blames_an_input(axes: Variadic) -> bool:
+    return bool(axes.reason and axes.reason.place and isinstance(axes.reason.place.node, ast.arg))
 
 
 def _places(view: View) -> set[object]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import logging
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,9 +13,10 @@ from shape_engine.analysis.summary import summary
 from shape_engine.analysis.units import Unit
 from shape_engine.analysis.views import Runner, View
 from shape_engine.analysis.wording import home_of
-from shape_engine.interpreter.state import Finding
+from shape_engine.interpreter.state import Finding, Log
 from shape_engine.results import Diagnostic, Remark, Report, Span
 from shape_engine.rules import Registry
+from shape_engine.symbolic import Facts
 
 _LOG = logging.getLogger(__name__)
 MAX_ROUNDS = 2
@@ -29,7 +29,6 @@ class Result:
     def __init__(self, view: View, registry: Registry, premises: object) -> None:
         self.view = view
         self.premises = premises
-        self.constructions: dict[ast.AST, int] = {}
         self._registry = registry
 
     @cached_property
@@ -38,7 +37,7 @@ class Result:
             return Presentation(self.view, self._registry)
         except Exception as error:
             _LOG.exception("Internal error in showing %s of %s", self.view.unit.key, self.view.module.path)
-            self.view.crash, self.view.log.sightings, self.view.arguments = f"{type(error).__name__}: {error}", [], {}
+            self.view = View(self.view.unit, self.view.module, Log(), Facts(), crash=f"{type(error).__name__}: {error}")
             return Presentation(self.view, self._registry)
 
     @cached_property
@@ -72,12 +71,10 @@ class Survey:
         """Analyse a unit, and return the units about whose callers that taught something new."""
         runner, is_documented = self.runner, unit.key in self.documented
         constructor = unit.key.rpartition(".")[0] + ".__init__"
-        premises = runner.seeds.about(unit.key), runner.seeds.about(constructor), is_documented, dict(runner.constructions)
+        premises = runner.seeds.about(unit.key), runner.seeds.about(constructor), is_documented
         result = self.reusable.get(unit.key)
         if result is None or result.premises != premises or result.view.log.findings:
             result = Result(passes.analyse(runner, unit, self.first_to_reach, is_documented), runner.registry, premises)
-            result.constructions = dict(runner.constructions)
-        runner.constructions.update(result.constructions)
         view = result.view
         self.results[unit.key] = result
         self.first_to_reach |= dict.fromkeys(view.log.reached.difference(self.first_to_reach), unit.key)

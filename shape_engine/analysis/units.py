@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from shape_engine.interpreter import upkeep
+from shape_engine.interpreter import budgets, upkeep
 from shape_engine.modules.module import Definition, Module, remembered, statements
 
 T = TypeVar("T")
@@ -75,6 +75,22 @@ class Outline:
                 position = last_line(unit.node)
         return parts + [line for line in lines[position:] if _is_code(line)]
 
+    @cached_property
+    def spare_factories(self) -> set[str]:
+        """A file of a hundred factories would build its model a hundred times. These add nothing to the others."""
+        bindings = self.module.index.bindings
+        classes = {name for name, bound in bindings.items() if isinstance(bound[-1].statement, ast.ClassDef)}
+        nodes = {key: u.node for key, u in self.units.items() if u.node and not u.owner and remembered(u.node, _is_factory)}
+        mentions = {key: remembered(node, _mentions) for key, node in nodes.items()}
+        helpers = set().union(*mentions.values())
+        used: set[str] = set()
+        spare: set[str] = set()
+        for count, key in enumerate(key for key in nodes if key not in helpers):
+            if count >= budgets.FACTORIES and mentions[key] & classes <= used:
+                spare.add(key)
+            used |= mentions[key] & classes
+        return spare
+
     def in_order(self, entry_points: Sequence[str]) -> list[Unit]:
         """Callers before callees, as far as the names that each mentions tell. A class's methods stay together."""
         groups: dict[Definition, list[Unit]] = {}
@@ -104,6 +120,22 @@ def _name(unit: Unit) -> str:
 
 def _inner_classes(node: FunctionDef) -> tuple[ast.stmt, ...]:
     return tuple(statement for statement in statements(node.body) if isinstance(statement, ast.ClassDef))
+
+
+def _is_factory(node: FunctionDef) -> bool:
+    """Whether a function returns something that it builds from defaults alone, and never calls that."""
+    if len(node.args.args) > len(node.args.defaults) or not isinstance(node.body[-1], ast.Return):
+        return False
+    assigned: set[str] = set()
+    called: set[str] = set()
+    for child in ast.walk(node):
+        if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
+            assigned.add(child.id)
+        elif isinstance(child, ast.Call):
+            callee = child.func.value if isinstance(child.func, ast.Attribute) else child.func
+            is_method = isinstance(child.func, ast.Attribute) and getattr(callee, "id", "") not in ("torch", "np")
+            called.update([] if is_method else [getattr(callee, "id", "")])
+    return not (assigned & called or called & {"", "torch", "np"})
 
 
 def _mentions(node: ast.AST) -> set[str]:

@@ -15,7 +15,7 @@ from shape_engine.interpreter.inputs import Lessons
 from shape_engine.interpreter.seeds import Call, Key, Seeds
 from shape_engine.interpreter.state import Frame, Log, PathEnds, Run
 from shape_engine.modules.loader import Loader
-from shape_engine.modules.module import Module, remembered
+from shape_engine.modules.module import Module
 from shape_engine.rules import Registry
 from shape_engine.symbolic import Facts
 from shape_engine.values import ABSENT, Changes, ClassValue, Function, Value
@@ -62,15 +62,12 @@ class Runner:
         self.loader = loader
         self.outline = outline
         self.seeds = seeds
-        self.constructions: dict[ast.AST, int] = {}
         self._cancel = cancel
         self._built: _Built | None = None
         self._steps_left = budgets.STEPS_PER_FILE + budgets.STEPS_PER_LINE * len(outline.module.source.lines)
 
     def new_run(self) -> Run:
-        run = Run(self.registry, self.loader, self.outline.module, self.seeds, self._cancel)
-        run.constructions = self.constructions
-        return run
+        return Run(self.registry, self.loader, self.outline.module, self.seeds, self._cancel)
 
     def view(self, unit: Unit, lessons: Lessons, trusts_callers: bool = True) -> View:
         """Never raises but to cancel: a limit or an internal error leaves what was seen until then."""
@@ -93,11 +90,13 @@ class Runner:
         built = self._instance(unit) if _takes_instance(unit) else None
         run = built.run if built else self.new_run()
         run.log, run.steps, run.trusts_callers = view.log, 0, trusts_callers
-        run.fruitless = {}
+        run.fruitless, run.recalled = {}, {}
+        run.facts.asked.clear()
         run.blurred = run.used_callers = run.used_documentation = False
-        run.is_factory = unit.owner is None and unit.node is not None and remembered(unit.node, _is_factory)
+        if unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories:
+            run.call_depth = 0
         if self._steps_left < 0:
-            run.call_depth = 1
+            run.call_depth = min(run.call_depth, 1)
             view.log.limits.add("the steps for one file, after which calls are not followed")
         try:
             if built is None:
@@ -178,16 +177,3 @@ def _takes_instance(unit: Unit) -> bool:
     first = next(iter(unit.node.args.posonlyargs + unit.node.args.args), None)
     is_static = definitions.kind_of(unit.node) in ("staticmethod", "classmethod")
     return first is not None and not is_static and first.arg not in ("ctx", "cls")
-
-
-def _is_factory(node: ast.FunctionDef) -> bool:
-    """Whether a function ends by returning something that it never calls, and makes no tensor."""
-    assigned: set[str] = set()
-    called: set[str] = set()
-    for child in ast.walk(node):
-        if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
-            assigned.add(child.id)
-        elif isinstance(child, ast.Call):
-            called.add(ast.unparse(child.func) if isinstance(child.func, ast.Name | ast.Attribute) else "")
-    makes_tensor = any(name.startswith("torch.") and not name.startswith("torch.nn.") for name in called)
-    return isinstance(node.body[-1], ast.Return) and not (assigned & called or "" in called or makes_tensor)

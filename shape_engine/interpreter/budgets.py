@@ -25,8 +25,8 @@ RULE_FORKS = 4
 """How many undecided options of one operator are tried both ways."""
 BLIND_CALLS = 6
 """How often one function is followed with an argument about which nothing is known."""
-CONSTRUCTIONS = 3
-"""How often factory functions build one class in one file."""
+FACTORIES = 3
+"""How many of a file's functions that only build a model are followed, beside those that use a class of their own."""
 
 
 class Abandoned(Exception):

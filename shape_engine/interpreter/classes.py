@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from shape_engine.interpreter import attributes, budgets, calls, definitions, expressions, functions, names, records, seeding, upkeep
+from shape_engine.interpreter import attributes, calls, definitions, expressions, names, records, upkeep
 from shape_engine.interpreter.state import Arguments, Frame, Keywords
 from shape_engine.modules.module import Definition, class_index
 from shape_engine.values import (
@@ -145,9 +145,8 @@ def construct(frame: Frame, cls: ClassValue | External, args: Arguments, kwargs:
             return args[0] if args else frame.unknown("this member of an enum is not known")
         if External("typing.TypedDict") in ancestry(frame, cls):
             return calls.call(frame, External("builtins.dict"), args, kwargs)
-        if _is_one_too_many(frame, cls):
-            _note_call(frame, cls, args, kwargs)
-            return frame.unknown("this class was built too often in this file to follow each")
+        if frame.depth >= run.call_depth:
+            return frame.unknown("this construction is not followed")
     instance = Instance(cls, frame.place)
     instance.arguments, instance.generic = frame.call, run.generic
     initialize(frame, instance, args, kwargs)
@@ -168,19 +167,3 @@ def initialize(frame: Frame, instance: Instance, args: Arguments, kwargs: Keywor
         run.constructing -= 1
     if run.generic and isinstance(cls, ClassValue):
         upkeep.allow_for_later_changes(frame, instance, cls)
-
-
-def _note_call(frame: Frame, cls: ClassValue, args: Arguments, kwargs: Keywords) -> None:
-    """Count a construction that is not followed among the constructor's calls."""
-    init = bound_member(frame, None, cls, "__init__")
-    if isinstance(init, Function) and (values := functions.bind(frame, init, (None, *args), kwargs)) is not None:
-        seeding.observe_call(frame, init, values)
-
-
-def _is_one_too_many(frame: Frame, cls: ClassValue) -> bool:
-    """A file of a hundred factory functions would build its model a hundred times, and call it never."""
-    run = frame.run
-    if run.constructing or not run.is_factory or not is_module_class(frame, cls):
-        return False
-    run.constructions[cls.node] = run.constructions.get(cls.node, 0) + 1
-    return run.constructions[cls.node] > budgets.CONSTRUCTIONS

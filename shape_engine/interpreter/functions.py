@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from shape_engine.interpreter import budgets, contracts, declarations, expressions, relevance, seeding, statements
+from shape_engine.interpreter import budgets, contracts, declarations, expressions, recall, relevance, seeding, statements
 from shape_engine.interpreter.branches import Exits
 from shape_engine.interpreter.state import Arguments, Frame, Keywords, PathEnds
 from shape_engine.interpreter.stdlib import dicts
@@ -48,6 +48,13 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
         return frame.unknown("the calls nest too deeply to follow")
     if _recursion(frame, node):
         return frame.unknown(f"the recursion of `{function.name}` is not followed to its end")
+    return recall.remembering(frame, function, values, lambda: _enter_and_follow(frame, function, values, sizes))
+
+
+def _enter_and_follow(
+    frame: Frame, function: Function, values: dict[str, Value], sizes: dict[object, Value] | None
+) -> Value:
+    run, node = frame.run, function.node
     if relevance.is_fruitless(frame, function, values):
         return frame.unknown(f"nothing is known about the arguments of `{function.name}`")
     inner = enter(frame, function, values)

@@ -22,6 +22,7 @@ from shape_engine.values import (
     ListValue,
     Opaque,
     Record,
+    Scope,
     Store,
     Tensor,
     Value,
@@ -100,7 +101,8 @@ class RuleCall:
 
     def chain(self, layers: Value, value: Value) -> Value:
         frame, run = self._frame, self._frame.run
-        node, state = frame.node, Store({"value": value})
+        node, state = frame.node, Scope(frame.module, None)
+        state.cells["value"] = value
         is_outermost = frame.watched and node not in run.log.layers
         steps = run.log.layers.setdefault(node, {}) if is_outermost else {}
 
@@ -213,7 +215,8 @@ def _lost(frame: Frame, rule: Rule, why: str, args: Arguments) -> Value:
         tensor = argument.tensor if isinstance(argument, Opaque) else argument
         for dim in frame.run.facts.shape(tensor.shape) if isinstance(tensor, Tensor) else ():
             if isinstance(dim, Variadic):
-                reason, frame.run.blurred = dim.reason or reason, True
+                reason = dim.reason or reason
+                frame.run.blurred |= dim.input is not None
     result = unknown(reason)
     if rule.signature.returns not in (Tensor, "Tensor") or why == ERROR:
         return result

@@ -89,6 +89,8 @@ def _starred(frame: Frame, module: Module, name: str) -> Value:
 
 def _evaluate(frame: Frame, module: Module, name: str, bindings: list[Binding]) -> Value:
     run, last = frame.run, bindings[-1]
+    if run.call_depth == 0 and not isinstance(last.statement, Definition):
+        return frame.unknown("this function is not followed")
     reason = Reason(f"the global `{name}` changes while the program runs", Place(module, last.statement))
     if last.alias is not None:
         return imported(frame, module, last.statement, last.alias)

@@ -180,7 +180,7 @@ def _numbers(frame: Frame, op: Operator, a: Value, b: Value) -> Value:
     if unsure and not (is_counting and all(value.role is Role.AXIS for value in unsure)):
         if len(unsure) == 1:
             return like(frame, unsure[0])
-        frame.run.blurred = True
+        frame.run.blurred |= any(value.role is Role.AXIS for value in unsure)
         return unknown(unsure[0].reason) if unsure[0].reason else frame.unknown(f"`{unsure[0].path}` is not known")
     try:
         result = _arithmetic(frame, op, a, b)

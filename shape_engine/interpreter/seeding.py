@@ -193,6 +193,8 @@ class Planter:
             found = [] if ABSENT in found else found
             known = [] if value.candidates is ABSENT else [value.candidates]
             options = known + [f for f in found if all(_reference(f) != _reference(other) for other in known)]
+            # Each further class is run at every call. Where there are many, they are taken to do what the default does.
+            options = known if known and len(options) > 2 else options
             value.candidates = any_one(self._frame.run, options) if options else ABSENT
         elif isinstance(seed, ConfigSeed) and value.cls is None and value.type is None:
             cls = self._resolve(seed.reference)

@@ -21,6 +21,7 @@ from shape_engine.values import ClassValue, Function, Instance, Journal, ListVal
 
 if TYPE_CHECKING:
     from shape_engine.interpreter.branches import Exits
+    from shape_engine.interpreter.recall import Recollection
     from shape_engine.interpreter.seeds import Seeds
 
 ERROR = "there is an error here"
@@ -102,8 +103,6 @@ class Run:
         self.steps = 0
         self.allowance: int | None = None
         """The step at which the imported helper that is running is abandoned."""
-        self.is_factory = False
-        """The function that the run is about only builds models."""
         self.call_depth = budgets.CALL_DEPTH
         self.fixed_points = 0
         self.generic = False
@@ -122,9 +121,9 @@ class Run:
         self.joined: dict[tuple[Condition, Size, Size], Size] = {}
         self.joined_on: dict[Condition, list[Symbol]] = {}
         self.fruitless: dict[ast.AST, int] = {}
+        self.recalled: dict[object, list[Recollection]] = {}
         self.flags: dict[object, Flag] = {}
         self.executed: set[ast.AST] = set()
-        self.constructions: dict[ast.AST, int] = {}
 
     def step(self) -> None:
         self.steps += 1

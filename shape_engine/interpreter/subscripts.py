@@ -9,7 +9,7 @@ from shape_engine.interpreter.branches import each_case, fork
 from shape_engine.interpreter.state import Frame, PathEnds
 from shape_engine.interpreter.stdlib import dicts, lists
 from shape_engine.rules.conversion import constant_of, item_of
-from shape_engine.symbolic import Expr, Role, Shape, Variadic, lone_symbol, variadic_index
+from shape_engine.symbolic import Expr, Role, Shape, Variadic, lone_symbol
 from shape_engine.symbolic.rows import expose
 from shape_engine.values import (
     ABSENT,
@@ -139,7 +139,7 @@ def _beyond(frame: Frame, owner: Value, items: Items, position: int) -> Value:
     ordered = items if position >= 0 else items[::-1]
     skipped, group = next((i, item) for i, item in enumerate(ordered) if isinstance(item, Many | Variadic))
     if isinstance(group, Variadic):
-        frame.run.blurred = True
+        frame.run.blurred |= group.input is not None
         return unknown_size(group.reason)
     if group.guard is not None:
         return fork(frame.run, group.guard, lambda: get(frame, owner, position), lambda: get(frame, owner, position))
@@ -176,9 +176,9 @@ def _slice(frame: Frame, items: Items, index: slice) -> Items:
         if is_exact(items[:front]) and (not back or is_exact(items[-back:])):
             return items[start:stop]
     if any(isinstance(item, Variadic) for item in items):
-        frame.run.blurred = True
-        axes = items[variadic_index(cast("Shape", items)) or 0]
-        return (Variadic(reason=axes.reason if isinstance(axes, Variadic) else None),)
+        axes = next(item for item in items if isinstance(item, Variadic))
+        frame.run.blurred |= axes.input is not None
+        return (Variadic(reason=axes.reason),)
     if len(items) == 1 and isinstance(group := items[0], Many) and len(group.items) == 1:
         end = None if index.stop is None else operators.as_size(frame, index.stop)
         if index.start is None and index.step is None and end == frame.run.facts.resolve(group.count):

@@ -83,8 +83,9 @@ class Checks:
             raise Failure(Message(code, message, values))
         if outcome is None:
             doubts.about_test(host, Message(code, message, values), test)
-            host.needs(test)
-            host.facts.assume(test)
+            if doubts.is_worth_keeping(test):
+                host.needs(test)
+                host.facts.assume(test)
 
     def assume(self, test: Truth) -> bool:
         """Learn what the library does not require and code nearly always means, such as that a slice is not empty.

@@ -73,6 +73,12 @@ def about_test(host: Host, problem: Message, test: Truth) -> None:
         host.warn(_by_default(problem, inner.size))
 
 
+def is_worth_keeping(test: Truth) -> bool:
+    """A bound on a size that is itself not known, such as each convolution gives, would only slow the solver."""
+    inner = test.inner if isinstance(test, Not) else test
+    return not isinstance(inner, NonNegative) or all(s.role is not Role.UNKNOWN for s in inner.size.symbols)
+
+
 def _by_default(problem: Message, size: Expr) -> Message:
     defaults = [(s, default_of(s)) for s in ordered(size.symbols)]
     sizes = ", ".join("{} = {}" for _ in defaults)

@@ -53,14 +53,12 @@ def exact_quotient(a: t.Size, b: t.Size) -> t.Size | None:
         return None
     if a is b:
         return 1
+    if not t.symbols_of(b) <= t.symbols_of(a):
+        return 0 if a == 0 else None
     divisor = t.all_terms(b)
     if len(divisor) == 1:
         quotient, rest = split_multiples(a, *divisor[0])
         return quotient if rest == 0 else None
-    if isinstance(a, int):
-        return 0 if a == 0 else None
-    if not t.symbols_of(b) <= a.symbols:
-        return None
     # Long division. Terms are kept in a monomial order, so the last one leads.
     assert isinstance(b, t.Expr)
     quotient, rest = 0, a

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from itertools import islice
 from typing import TypeVar
 
@@ -30,7 +31,7 @@ V = TypeVar("V")
 
 MAX_CASE_SPLITS = 2
 MAX_SOLVED_TERMS = 10
-MAX_REMEMBERED = 48
+MAX_REMEMBERED = 32
 """How many inequalities, and how many divisibilities, are kept. The oldest go first."""
 
 
@@ -40,6 +41,8 @@ class Facts(Substitution):
     def __init__(self) -> None:
         super().__init__()
         self.outcomes: dict[Condition, bool] = {}
+        self.asked: list[Condition] = []
+        """The outcomes that were looked up, on this path or on any other of the same run."""
 
     def copy(self) -> Facts:
         other = Facts.__new__(Facts)
@@ -49,7 +52,9 @@ class Facts(Substitution):
     def become(self, other: Facts) -> None:
         self.bindings, self.rows, self.outcomes = other.bindings.copy(), other.rows.copy(), other.outcomes.copy()
         self.multiples, self.inequalities = other.multiples, other.inequalities
-        self._resolved, self._provers = other._resolved, other._provers
+        self._lasting, self._divisible, self._provers = other._lasting, other._divisible, other._provers
+        self._resolved, self._decided, self._consulted = other._resolved, other._decided, 0
+        self.asked = other.asked
 
     def common(self, a: Facts, b: Facts) -> Facts:
         """What holds on both of two paths that started from these facts."""
@@ -65,7 +70,43 @@ class Facts(Substitution):
             result.inequalities = [size for size in a.inequalities if size in b.inequalities]
         if result._extent() != self._extent():
             result._forget()
+        elif len(result.outcomes) != len(self.outcomes) or len(result.rows) != len(self.rows):
+            result._forget_outcomes()
         return result
+
+    def watch(self) -> Facts:
+        """A copy of the facts as they are. From now on, every use of an outcome shows in `asked`."""
+        self._forget_outcomes()
+        return self.copy()
+
+    def covers(self, earlier: Facts, asked: Iterable[Condition]) -> bool:
+        """Whether all that was drawn from `earlier`, by way of these of its outcomes, holds here too."""
+        outcomes = ((test, earlier.outcomes.get(test)) for test in asked)
+        return (
+            earlier.bindings.items() <= self.bindings.items()
+            and earlier.rows.items() <= self.rows.items()
+            and all(outcome is None or self.outcomes.get(test) is outcome for test, outcome in outcomes)
+            and (earlier.multiples is self.multiples or set(earlier.multiples) <= set(self.multiples))
+            and (earlier.inequalities is self.inequalities or set(earlier.inequalities) <= set(self.inequalities))
+        )
+
+    def catch_up(self, before: Facts, after: Facts) -> None:
+        """Learn what another path learned between two moments."""
+        if before._extent() == after._extent() and (before.outcomes, before.rows) == (after.outcomes, after.rows):
+            return
+        self.multiples = list(dict.fromkeys(self.multiples + after.multiples))
+        self.inequalities = list(dict.fromkeys(self.inequalities + after.inequalities))
+        for axes, row in islice(after.rows.items(), len(before.rows), None):
+            self.rows.setdefault(axes, row)
+        for test, outcome in islice(after.outcomes.items(), len(before.outcomes), None):
+            self.outcomes.setdefault(test, outcome)
+        is_level = len(self.bindings) == len(before.bindings)
+        self._forget()
+        for atom, size in islice(after.bindings.items(), len(before.bindings), None):
+            if is_level:
+                self.bindings[atom] = size
+            else:
+                self.learn_equal(atom.expr, size)
 
     def about_inputs(self) -> Facts:
         """Only what the axes of inputs turned out to be, under which the other facts can be stated as requirements."""
@@ -75,7 +116,7 @@ class Facts(Substitution):
         return result
 
     def _extent(self) -> tuple[int, ...]:
-        return len(self.bindings), len(self.rows), len(self.outcomes), id(self.multiples), id(self.inequalities)
+        return len(self.bindings), id(self.multiples), id(self.inequalities)
 
     # Questions
 
@@ -96,7 +137,16 @@ class Facts(Substitution):
             return test
         known = self.outcomes.get(test)
         if known is not None:
+            self.asked.append(test)
             return known
+        if type(test) is Flag:
+            return None
+        key, decided = (test,) if typical else test, self._decided
+        if key not in decided:
+            decided[key] = self._derive(test, typical)
+        return decided[key]
+
+    def _derive(self, test: Condition, typical: bool) -> bool | None:
         match test:
             case Not(inner):
                 outcome = self.decide(inner, typical)
@@ -182,15 +232,17 @@ class Facts(Substitution):
                 bound = size if outcome else -size - 1
                 if isinstance(bound, Expr) and not any(symbol.varying for symbol in size.symbols):
                     self.inequalities = [*self.inequalities[-MAX_REMEMBERED:], bound]
+                    self._provers = {}
         self.outcomes[test] = outcome
-        self._forget()
+        self._forget_outcomes()
 
     def bind_axes(self, axes: Variadic, row: Shape) -> None:
         if axes not in row:
             self.rows[axes] = row
             if COUNT in axes.splits and (count := lone_symbol(axes.splits[COUNT][0])) is not None:
                 self.bindings.setdefault(count, element_count(row))
-            self._forget()
+                self._forget()
+            self._forget_outcomes()
 
     def learn_multiple(self, a: Size, b: Size) -> None:
         """`b` divides `a`."""

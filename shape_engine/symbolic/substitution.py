@@ -43,28 +43,51 @@ class Substitution(ABC):
 
     def _forget(self) -> None:
         """Drop what was derived from the facts. The caches are replaced, since a copy may share them."""
-        self._resolved: dict[Expr, Size] = {}
+        self._lasting: dict[Expr, Size] = {}
+        """The normal forms that no outcome and no inequality can change."""
+        self._divisible: dict[tuple[Size, Size], bool] = {}
         self._provers: dict[bool, Prover] = {}
+        self._forget_outcomes()
+
+    def _forget_outcomes(self) -> None:
+        self._resolved: dict[Expr, Size] = {}
+        self._decided: dict[object, bool | None] = {}
+        self._consulted = 0
+        """Counts the uses of anything that a new outcome or inequality might change."""
 
     def prover(self, typical: bool = True) -> Prover:
+        self._consulted += 1
         found = self._provers.get(typical)
         if found is None:
             known: list[Expr] = []
             found = self._provers[typical] = Prover(known, typical)
-            known += [size for size in map(self.resolve, self.inequalities) if isinstance(size, Expr)]
+            known += [size for size in map(self._shareable, self.inequalities) if isinstance(size, Expr)]
         return found
+
+    def _shareable(self, size: Size) -> Size:
+        """A form for caches that other paths share, which must not see how a joined size went on this one."""
+        consulted = self._consulted
+        resolved = self.resolve(size)
+        return resolved if consulted == self._consulted else size
 
     def resolve(self, size: Size) -> Size:
         if isinstance(size, int):
             return size
-        resolved = self._resolved
-        found = resolved.get(size)
-        if found is None:
-            resolved[size] = size  # A cycle among the facts stops here.
-            try:
-                found = resolved[size] = self._atom(size.atom) if size.atom else self._polynomial(size)
-            except ArithmeticError:
-                return size
+        found = self._lasting.get(size)
+        if found is not None:
+            return found
+        found = self._resolved.get(size)
+        if found is not None:
+            self._consulted += 1
+            return found
+        resolved, lasting, consulted = self._resolved, self._lasting, self._consulted
+        resolved[size] = size  # A cycle among the facts stops here.
+        try:
+            found = resolved[size] = self._atom(size.atom) if size.atom else self._polynomial(size)
+        except ArithmeticError:
+            return size
+        if consulted == self._consulted:
+            lasting[size] = found
         return found
 
     def shape(self, shape: Shape) -> Shape:
@@ -89,11 +112,16 @@ class Substitution(ABC):
 
     def is_multiple(self, a: Size, b: Size) -> bool:
         """Whether `b` was learned to divide `a`. Both are resolved."""
-        for known, divisor in self.multiples:
-            known, divisor = self.resolve(known), self.resolve(divisor)
-            if exact_quotient(a, known) is not None and exact_quotient(divisor, b) is not None:
-                return True
-        return False
+        divisible = self._divisible
+        if (a, b) not in divisible:
+            divisible[a, b], consulted = False, self._consulted
+            divisible[a, b] = any(
+                exact_quotient(self._shareable(divisor), b) is not None
+                and exact_quotient(a, self._shareable(known)) is not None
+                for known, divisor in self.multiples
+            )
+            self._consulted = consulted
+        return divisible[a, b]
 
     def exact_floor(self, size: Size) -> Compound | None:
         """A floor division in `size` that leaves no remainder."""
@@ -124,9 +152,9 @@ class Substitution(ABC):
         """Turn `b * (a // b)` into `a` where the division is exact."""
         for monomial, coefficient in size.terms:
             for atom in monomial:
-                if isinstance(atom, Compound) and atom.op == "//":
+                if isinstance(atom, Compound) and atom.op == "//" and self.is_multiple(atom.left, atom.right):
                     rest = exact_quotient(term(without(monomial, (atom,)) or (), coefficient), atom.right)
-                    if rest is not None and self.is_multiple(atom.left, atom.right):
+                    if rest is not None:
                         return self.resolve(size - term(monomial, coefficient) + rest * atom.left)
         return size
 
@@ -135,6 +163,7 @@ class Substitution(ABC):
         if bound is not None:
             return self.resolve(bound)
         if isinstance(atom, Symbol):
+            self._consulted += atom.cases is not None or atom.counts is not None
             if atom.cases and (outcome := self.decide(atom.cases[0])) is not None:
                 return self.resolve(atom.cases[1] if outcome else atom.cases[2])
             if atom.counts and (row := self._row(atom.counts)) is not None:

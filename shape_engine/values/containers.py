@@ -43,6 +43,7 @@ class ListValue(Store):
     """A list, a set, or what an iterator will yield."""
 
     __slots__ = ("kind", "read_at")
+    is_object = False
 
     def __init__(self, items: Iterable[Value] = (), kind: str = "list") -> None:
         super().__init__({"items": tuple(items)})
@@ -66,6 +67,7 @@ def _if_present(key: Value, value: Value) -> list[Value]:
 
 class DictValue(Store):
     __slots__ = ("origin",)
+    is_object = False
 
     def __init__(self, cells: dict[object, Value] | None = None) -> None:
         super().__init__(cells)

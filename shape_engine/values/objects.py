@@ -19,6 +19,7 @@ class Scope(Store):
     """The variables of a call, a comprehension, a class body or, with no parent, a module."""
 
     __slots__ = ("module", "outer_names", "parent")
+    is_object = False
 
     def __init__(self, module: Module, parent: Scope | None) -> None:
         super().__init__()

@@ -25,6 +25,7 @@ class Store:
     """Cells that change only through a `Journal`."""
 
     __slots__ = ("born", "cells")
+    is_object = True
 
     def __init__(self, cells: dict[object, Value] | None = None) -> None:
         self.cells = {} if cells is None else cells
@@ -37,13 +38,16 @@ Changes: TypeAlias = dict[tuple[Store, object], Value]
 class Journal:
     """Logs the writes to stores that are older than the innermost branch. Younger stores belong to that branch."""
 
-    __slots__ = ("horizon", "trail")
+    __slots__ = ("horizon", "trail", "version")
 
     def __init__(self) -> None:
         self.trail: list[tuple[Store, object, Value]] = []
         self.horizon = -1
+        self.version = 0
+        """Changes whenever an object's attribute does."""
 
     def write(self, store: Store, key: object, value: Value) -> None:
+        self.version += store.is_object
         if store.born < self.horizon:
             self.trail.append((store, key, store.cells.get(key, ABSENT)))
         if value is ABSENT:
@@ -63,6 +67,7 @@ class Journal:
         trail = self.trail
         while len(trail) > mark:
             store, key, old = trail.pop()
+            self.version += store.is_object
             if old is ABSENT:
                 store.cells.pop(key, None)
             else:

@@ -7,7 +7,7 @@ from shape_engine.interpreter.branches import fork
 from shape_engine.interpreter.state import Frame
 from shape_engine.interpreter.stdlib import lists
 from shape_engine.interpreter.stdlib.table import builtin
-from shape_engine.symbolic import Flag, Size, Truth, all_of, any_of
+from shape_engine.symbolic import Flag, Role, Size, Truth, all_of, any_of
 from shape_engine.values import (
     ABSENT,
     Choice,
@@ -33,7 +33,7 @@ def _len(frame: Frame, value: Value) -> Value:
         return attributes.over_present(frame, value, lambda option: _len(frame, option))
     if isinstance(value, Opaque):
         if value.tensor is None and value.type != "tensor":
-            frame.run.blurred = True
+            frame.run.blurred |= value.role is Role.AXIS
             return iteration.opaque_length(value)
         value = value.as_tensor()
     if isinstance(value, Tensor | Instance):
