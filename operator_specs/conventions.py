@@ -35,7 +35,7 @@ CONVENTIONS = Conventions(
     entry_points=("forward", "__call__"),
     module_base="torch.nn.Module",
     calls=(
-        (re.compile(r"(^|[._])(act|activation|nonlinearity|drop|dropout|drop_path|norm)(_fn|_func|_?\d)?$"), "_usual.elementwise"),
+        (re.compile(r"(^|[._])(act|activation|nonlinearity|drop|dropout|drop_path|norm|se)(_fn|_func|_?\d)?$"), "_usual.elementwise"),
         (re.compile(r"(cache|past)\w*\.update$"), "_usual.cache_update"),
     ),
     configs=re.compile(r"(^|_)(config|cfg|conf|args|opts?|hparams|hps|settings)$"),

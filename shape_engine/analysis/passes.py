@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -64,13 +63,13 @@ def _learn(view: View, lessons: Lessons) -> bool:
         if not isinstance(value, Opaque):
             continue
         if value.tensor is not None:
-            is_new |= value.type is None and view.blurred
+            is_new |= value.type is None and value.place in view.blurred
             lessons.tensors.add(name)
             if sizes_of(value.tensor.shape) is None and sizes_of(shapes[name]) is not None:
-                is_new |= view.blurred or _has_open_binding(view)
+                is_new |= value.place in view.blurred or _has_open_binding(view, value)
                 lessons.ranks[name] = len(shapes[name])
         elif value.symbol is not None and value.type is None and name not in lessons.numbers:
-            is_new |= view.blurred and not view.unit.is_constructor
+            is_new |= value.place in view.blurred and not view.unit.is_constructor
             lessons.numbers.add(name)
     is_new |= _learn_from_fallbacks(view, shapes, lessons)
     if not is_new and lessons.documentation != "nothing" and any(sizes_of(s) is None for s in shapes.values()):
@@ -96,14 +95,10 @@ def _learn_from_fallbacks(view: View, shapes: dict[str, Shape], lessons: Lessons
     return False
 
 
-def _has_open_binding(view: View) -> bool:
+def _has_open_binding(view: View, because_of: Opaque) -> bool:
     tensors = ((s.value, s.facts) for s in view.log.sightings if s.kind == "binding" and isinstance(s.value, Tensor))
     dims = (dim for x, facts in tensors for dim in view.facts.shape(facts.shape(x.shape)))
-    return any(isinstance(dim, Variadic) and (dim.cases or dim.input or _blames_an_input(dim)) for dim in dims)
-
-
-def _blames_an_input(axes: Variadic) -> bool:
-    return bool(axes.reason and axes.reason.place and isinstance(axes.reason.place.node, ast.arg))
+    return any(isinstance(dim, Variadic) and dim.reason and dim.reason.place == because_of.place for dim in dims)
 
 
 def _places(view: View) -> set[object]:

@@ -16,6 +16,7 @@ from shape_engine.interpreter.seeds import Call, Key, Seeds
 from shape_engine.interpreter.state import Frame, Log, PathEnds, Run
 from shape_engine.modules.loader import Loader
 from shape_engine.modules.module import Module
+from shape_engine.places import Place
 from shape_engine.rules import Registry
 from shape_engine.symbolic import Facts
 from shape_engine.values import ABSENT, Changes, ClassValue, Function, Value
@@ -37,7 +38,7 @@ class View:
     result: Value = None
     effects: Changes = field(default_factory=dict)
     observed: tuple[tuple[Key, Call], ...] = ()
-    blurred: bool = False
+    blurred: set[Place | None] = field(default_factory=set)
     used_callers: bool = False
     used_documentation: bool = False
     crash: str | None = None
@@ -92,7 +93,7 @@ class Runner:
         run.log, run.steps, run.trusts_callers = view.log, 0, trusts_callers
         run.fruitless, run.recalled = {}, {}
         run.facts.asked.clear()
-        run.blurred = run.used_callers = run.used_documentation = False
+        run.blurred, run.used_callers, run.used_documentation = set(), False, False
         if unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories:
             run.call_depth = 0
         if self._steps_left < 0:

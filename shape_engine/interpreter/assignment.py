@@ -159,7 +159,7 @@ def _fitted(frame: Frame, items: tuple[Value, ...], count: int, star: int | None
         shape = SizeTuple(items)  # type: ignore[arg-type]
         assert variadic_index(shape) is not None
         opened = close(facts, shape, count) if star is None else expose(facts, shape, star, count - star - 1)
-        frame.run.blurred |= opened is None
+        frame.run.blurred.update(dim.place for dim in shape if opened is None and isinstance(dim, Variadic))
         return items if opened is None else opened
     missing = count - (len(items) - 1)
     if star is None and len(runs) == 1 and is_exact(runs[0].items) and missing >= 0:

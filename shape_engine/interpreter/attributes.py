@@ -143,7 +143,7 @@ def _of_opaque(frame: Frame, owner: Opaque, name: str) -> Value:
             if kind == ARRAY and owner.source is None:
                 owner.tensor = owner.as_tensor().replace(kind=ARRAY)
             return find(frame, owner.as_tensor(), name)
-        frame.run.blurred |= owner.role is Role.AXIS
+        frame.run.blurred.add(owner.place)
     if name in stdlib.OPAQUE_METHODS and frame.callee is frame.node and not configs.defines(frame, owner, name):
         return Bound(External(f"shapelens.opaque.{name}"), (owner,))
     return configs.field(frame, owner, name)

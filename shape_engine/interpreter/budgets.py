@@ -5,6 +5,8 @@ STEPS_PER_FUNCTION = 150_000
 STEPS_PER_FILE = 600_000
 """The same for a file, plus `STEPS_PER_LINE`. After that, calls are no longer followed."""
 STEPS_PER_LINE = 40
+STEPS_BEFORE_STAYING_HOME = 5_000
+"""After this many steps in one function, layers from other files are no longer followed."""
 STEPS_PER_TENSOR_HELPER = 400
 """For an imported function, other than a layer's, that gets a tensor or a class."""
 STEPS_PER_HELPER = 150

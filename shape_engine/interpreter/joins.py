@@ -53,6 +53,7 @@ from shape_engine.values import (
 
 MAX_CASE_DEPTH = 3
 DISAGREE = Reason("the branches that lead here disagree")
+TOO_MANY = Reason("it may be one of too many things")
 _COMPARABLE = (str, float, bytes, External, DType, Device, ModuleValue, Ratio)
 
 
@@ -72,7 +73,7 @@ def any_one(run: Run, values: list[Value]) -> Value:
     """A value that is one of these, though nothing says which."""
     distinct = list({id(value): value for value in values}.values())
     if not distinct or len(distinct) > 4 * budgets.ALTERNATIVES:
-        return unknown(Reason("it may be one of too many things"))
+        return unknown(TOO_MANY)
     result = distinct[-1]
     for value in reversed(distinct[:-1]):
         result = Junction(run, Flag(), run.facts, run.facts).join(value, result)
@@ -124,6 +125,9 @@ class Junction:
             return unknown(DISAGREE, "number")
         elif isinstance(a, Opaque) and isinstance(b, Opaque) and a.role is b.role is Role.UNKNOWN and not a.may_be_none:
             return unknown(a.reason, a.type if a.type == b.type and not b.may_be_none else None)
+        for side in (a, b):
+            if isinstance(side, Opaque) and side.reason is TOO_MANY:
+                return side
         choice = Choice(self._test, a, b)
         is_nested = isinstance(a, Choice) or isinstance(b, Choice)
         if is_nested and sum(1 for _ in alternatives(choice)) > budgets.ALTERNATIVES:
@@ -235,7 +239,7 @@ class Junction:
             if not any(option is known or is_same_constant(option, known) for known in distinct):
                 distinct.append(option)
         if len(distinct) > budgets.ALTERNATIVES:
-            return unknown(DISAGREE)
+            return unknown(TOO_MANY)
         result = distinct.pop()
         for option in distinct:
             result = Choice(Flag(), option, result)

@@ -216,7 +216,7 @@ def _lost(frame: Frame, rule: Rule, why: str, args: Arguments) -> Value:
         for dim in frame.run.facts.shape(tensor.shape) if isinstance(tensor, Tensor) else ():
             if isinstance(dim, Variadic):
                 reason = dim.reason or reason
-                frame.run.blurred |= dim.input is not None
+                frame.run.blurred.add(dim.place)
     result = unknown(reason)
     if rule.signature.returns not in (Tensor, "Tensor") or why == ERROR:
         return result

@@ -60,7 +60,7 @@ def like(frame: Frame, value: Opaque) -> Opaque:
     """A result that is a number if `value` is one, and otherwise a tensor of its shape."""
     result = unknown(value.reason) if value.reason else frame.unknown(f"`{value.path}` is not known")
     result.source, result.may_be_none = value, False
-    frame.run.blurred |= value.role is Role.AXIS
+    frame.run.blurred.add(value.place)
     return result
 
 
@@ -180,7 +180,7 @@ def _numbers(frame: Frame, op: Operator, a: Value, b: Value) -> Value:
     if unsure and not (is_counting and all(value.role is Role.AXIS for value in unsure)):
         if len(unsure) == 1:
             return like(frame, unsure[0])
-        frame.run.blurred |= any(value.role is Role.AXIS for value in unsure)
+        frame.run.blurred.update(value.place for value in unsure)
         return unknown(unsure[0].reason) if unsure[0].reason else frame.unknown(f"`{unsure[0].path}` is not known")
     try:
         result = _arithmetic(frame, op, a, b)

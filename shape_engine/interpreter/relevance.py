@@ -42,7 +42,7 @@ def allowance(frame: Frame, function: Function, values: dict[str, Value]) -> int
     options = [option for value in values.values() for option in (alternatives(value) if isinstance(value, Choice) else (value,))]
     has_tensor = any(map(types.is_tensor, options))
     if is_layer and (has_tensor or function.name == "__init__"):
-        return None
+        return None if frame.run.steps < budgets.STEPS_BEFORE_STAYING_HOME else 0
     if function.node in frame.run.seeds.too_long:
         return 0
     if has_tensor:

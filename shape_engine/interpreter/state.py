@@ -108,8 +108,8 @@ class Run:
         self.generic = False
         self.constructing = 0
         self.muted = 0
-        self.blurred = False
-        """Something was lost for want of knowledge about an input, so that a second pass may do better."""
+        self.blurred: set[Place | None] = set()
+        """The parameters about which too little was known at some point, so that a second pass may do better."""
         self.trusts_callers = True
         self.used_callers = False
         self.used_documentation = False

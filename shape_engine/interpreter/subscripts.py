@@ -84,7 +84,7 @@ def _from_opaque(frame: Frame, owner: Opaque, index: Value) -> Value:
     is_indexed_as_tensor = isinstance(index, tuple | Tensor) or index is None or index is Ellipsis
     if types.is_tensor(owner) or (is_indexed_as_tensor and owner.type is None):
         return get(frame, owner.as_tensor(), index)
-    frame.run.blurred |= owner.role is Role.AXIS
+    frame.run.blurred.add(owner.place)
     if isinstance(index, slice):
         part = unknown(owner.reason, "sequence" if owner.type == "sequence" else None)
         part.item, start = owner.item, index.start or 0
@@ -139,7 +139,7 @@ def _beyond(frame: Frame, owner: Value, items: Items, position: int) -> Value:
     ordered = items if position >= 0 else items[::-1]
     skipped, group = next((i, item) for i, item in enumerate(ordered) if isinstance(item, Many | Variadic))
     if isinstance(group, Variadic):
-        frame.run.blurred |= group.input is not None
+        frame.run.blurred.add(group.place)
         return unknown_size(group.reason)
     if group.guard is not None:
         return fork(frame.run, group.guard, lambda: get(frame, owner, position), lambda: get(frame, owner, position))
@@ -177,7 +177,7 @@ def _slice(frame: Frame, items: Items, index: slice) -> Items:
             return items[start:stop]
     if any(isinstance(item, Variadic) for item in items):
         axes = next(item for item in items if isinstance(item, Variadic))
-        frame.run.blurred |= axes.input is not None
+        frame.run.blurred.add(axes.place)
         return (Variadic(reason=axes.reason),)
     if len(items) == 1 and isinstance(group := items[0], Many) and len(group.items) == 1:
         end = None if index.stop is None else operators.as_size(frame, index.stop)

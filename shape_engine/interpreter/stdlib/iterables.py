@@ -33,7 +33,7 @@ def _len(frame: Frame, value: Value) -> Value:
         return attributes.over_present(frame, value, lambda option: _len(frame, option))
     if isinstance(value, Opaque):
         if value.tensor is None and value.type != "tensor":
-            frame.run.blurred |= value.role is Role.AXIS
+            frame.run.blurred.add(value.place)
             return iteration.opaque_length(value)
         value = value.as_tensor()
     if isinstance(value, Tensor | Instance):
