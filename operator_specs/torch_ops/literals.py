@@ -149,11 +149,6 @@ def constructor(ctx: Context, *args: Value, **options: Value) -> Tensor:
     return _construct(ctx, new_like(ctx, model, options), args)
 
 
-@specs.rule("torch.autograd.Variable")
-def variable(ctx: Context, data: Tensor, *settings: Value, **options: Value) -> Tensor:
-    return data
-
-
 @specs.rule("torch.frombuffer", "torch.from_file")
 def frombuffer(ctx: Context, *source: Value, **options: Value) -> Tensor:
     return new_tensor(ctx, (ctx.fresh("this length depends on the data that is read"),), options, None)
