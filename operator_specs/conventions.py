@@ -35,13 +35,35 @@ CONVENTIONS = Conventions(
     entry_points=("forward", "__call__"),
     module_base="torch.nn.Module",
     calls=(
-        (re.compile(r"(^|[._])(act|activation|nonlinearity|drop|dropout|drop_path|norm|se)(_fn|_func|_?\d)?$"), "_usual.elementwise"),
+        (
+            re.compile(r"(^|[._])(act|activation|nonlinearity|drop|dropout|drop_path|norm|se)(_fn|_func|_?\d)?$"),
+            "_usual.elementwise",
+        ),
         (re.compile(r"(cache|past)\w*\.update$"), "_usual.cache_update"),
     ),
     configs=re.compile(r"(^|_)(config|cfg|conf|args|opts?|hparams|hps|settings)$"),
     field_aliases="attribute_map",
     shared_methods=frozenset(
-        "get items values keys copy update pop index count split sort add type data append format to_dict".split()
+        [
+            "get",
+            "items",
+            "values",
+            "keys",
+            "copy",
+            "update",
+            "pop",
+            "index",
+            "count",
+            "split",
+            "sort",
+            "add",
+            "type",
+            "data",
+            "append",
+            "format",
+            "to_dict",
+        ]
     ),
-    moving_methods=frozenset(("to", "cuda", "cpu", "half")),
+    moving_methods=frozenset(("to", "cuda", "cpu")),
+    managing_decorators=frozenset(("autocast",)),
 )

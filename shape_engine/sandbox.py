@@ -56,7 +56,9 @@ class Sandbox:
         callee = names.external(run, function) if isinstance(function, str) else function
         given = {name: _imported(value) for name, value in kwargs.items()}
         value = calls.call(self._frame, callee, [_imported(argument) for argument in args], given)
-        said = [(f.message.code, f"{f.message.template} {f.message.values} {f.message.clash}") for f in run.log.findings]
+        said = [
+            (f.message.code, f"{f.message.template} {f.message.values} {f.message.clash}") for f in run.log.findings
+        ]
         errors = [message for message in said if SEVERITIES.get(message[0], "error") == "error"]
         return Outcome(_exported(value), errors, [message for message in said if message not in errors])
 

@@ -50,7 +50,9 @@ class Workspace:
         """The other open buffers whose last analysis read `path`, or looked for it."""
         related = {path, *map(str, Path(path).parents)} if self._files.text(path) is None else {path}
         documents = list(self._documents.items())
-        return [other for other, document in documents if other != path and not related.isdisjoint(document.dependencies)]
+        return [
+            other for other, document in documents if other != path and not related.isdisjoint(document.dependencies)
+        ]
 
     def report(self, path: str, cancel: CancelToken | None = None) -> Report:
         """Analyse a whole buffer. The result is kept until the buffer, or a file that it read, changes."""

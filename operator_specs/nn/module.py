@@ -93,14 +93,18 @@ def _convert(ctx: Context, value: Value, change: Callable[[Tensor], Tensor], see
     inside: tuple[Value, ...] = ()
     if isinstance(value, Instance):
         inside = tuple(value.cells.values())
-        ctx.set(value, **{str(name): _changed(item, change) for name, item in value.cells.items() if _holds_tensor(item)})
+        ctx.set(
+            value, **{str(name): _changed(item, change) for name, item in value.cells.items() if _holds_tensor(item)}
+        )
     elif isinstance(value, ListValue):
         inside = tuple(flattened(value.items))
         if any(map(_holds_tensor, inside)):
             ctx.set(value, items=tuple(_changed(item, change) for item in value.items))
     elif isinstance(value, DictValue):
         inside = tuple(flattened(value.pairs()))
-        ctx.set(value, **{k: _changed(v, change) for k, v in value.entries() if isinstance(k, str) and _holds_tensor(v)})
+        ctx.set(
+            value, **{k: _changed(v, change) for k, v in value.entries() if isinstance(k, str) and _holds_tensor(v)}
+        )
     elif isinstance(value, Choice):
         inside = (value.if_true, value.if_false)
     elif isinstance(value, tuple):

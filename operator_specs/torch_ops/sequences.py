@@ -8,7 +8,7 @@ from operator_specs.common.new_tensors import dtype_of_number, new_float, new_te
 from operator_specs.common.numerics import checked_positions, computed, holding
 from operator_specs.common.ranges import number_of, usual_number
 from operator_specs.common.scalars import is_real
-from shape_engine.rules import Context, DType, Opaque, Operand, Ratio, Registry, Size, Tensor, Value, lt
+from shape_engine.rules import Context, DType, Opaque, Ratio, Registry, Scalar, Size, Tensor, Value, lt
 
 specs = Registry()
 
@@ -74,7 +74,8 @@ def _spaced(ctx: Context, x: Tensor, start: Value, step: Value, count: Size) -> 
 
 @specs.rule("torch.arange")
 def arange(ctx: Context, start: Value = 0, end: Value = None, step: Value = 1, **options: Value) -> Tensor:
-    start, end, step = (ctx.convert(x, Operand) for x in ((0, start, step) if end is None else (start, end, step)))
+    limits = (0, start, step) if end is None else (start, end, step)
+    start, end, step = (x if isinstance(x, Tensor) else ctx.convert(x, Scalar) for x in limits)
     count = _length(ctx, start, end, step)
     return _spaced(ctx, new_tensor(ctx, (count,), options, _dtype(ctx, (start, end, step))), start, step, count)
 

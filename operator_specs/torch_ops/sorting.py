@@ -4,7 +4,21 @@ from operator_specs.common.dtypes import BOOL, INT32, INT64, common_device
 from operator_specs.common.names import forms
 from operator_specs.common.operands import as_vector, check_axis, is_empty, resized, typed
 from operator_specs.common.reduction import reduce
-from shape_engine.rules import Context, Many, Opaque, Operand, Record, Registry, Shape, Size, Tensor, Value, ge, le
+from shape_engine.rules import (
+    CONTIGUOUS,
+    Context,
+    Many,
+    Opaque,
+    Operand,
+    Record,
+    Registry,
+    Shape,
+    Size,
+    Tensor,
+    Value,
+    ge,
+    le,
+)
 
 specs = Registry()
 
@@ -43,7 +57,8 @@ def topk(
 ) -> Record:
     ctx.require(ge(k, 0), "invalid-argument", "{op} cannot take {} elements", k)
     _require_enough(ctx, input, k, dim)
-    return _with_indices(input, resized(ctx, input, dim, k) if input.shape else ())
+    found = _with_indices(input, resized(ctx, input, dim, k) if input.shape else ())
+    return found.with_items(tuple(x.replace(layout=CONTIGUOUS) for x in found if isinstance(x, Tensor)))
 
 
 @specs.rule(*forms("kthvalue"))

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from shape_engine.analysis import hovers, passes
+from shape_engine.analysis.patching import patched_hints
 from shape_engine.analysis.shifting import LineShift
 from shape_engine.analysis.survey import Result, Survey
 from shape_engine.analysis.units import SCRIPT, Outline, Unit
@@ -121,11 +122,16 @@ class Document:
             return None
         state = replace(old, outline=outline, results=dict(old.results), current=set(), hints={}, report=None)
         for unit in changed:
-            if self._result(state, unit, cancel).summary != old.results[unit.key].summary:
+            known = old.results[unit.key]
+            with self._showing:
+                patched = patched_hints(self._runner(outline, state.seeds, cancel), known.shown, unit)
+            if patched is not None:
+                state.hints[unit.key] = patched
+            elif self._result(state, unit, cancel).summary != known.summary:
                 return None
         shift = LineShift(self._path, old.outline.module.source.lines, outline.module.source.lines)
         for key, hints in list(old.hints.items()):
-            if key not in state.current and (moved := shift.hints(hints)) is not None:
+            if key not in state.current and key not in state.hints and (moved := shift.hints(hints)) is not None:
                 state.hints[key] = moved
         return state
 

@@ -75,7 +75,11 @@ def _of_value(shown: Presentation, span: Span, node: Node, sightings: list[Sight
 def _call_behind(shown: Presentation, sighting: Sighting) -> Node:
     """For the target of an assignment, the expression that it got its value from."""
     same = (s.node for s in shown.view.log.sightings if s.value is sighting.value and s.kind == "expression")
-    return next((node for node in same if node.lineno >= sighting.node.lineno), sighting.node) if sighting.kind == "binding" else sighting.node
+    return (
+        next((node for node in same if node.lineno >= sighting.node.lineno), sighting.node)
+        if sighting.kind == "binding"
+        else sighting.node
+    )
 
 
 def _with_layers(shown: Presentation, found: Hover, call: Node) -> Hover:
@@ -151,7 +155,9 @@ def _about(symbol: Symbol, lens: Lens) -> Remark | None:
         return Remark(f"{name} is axis {symbol.position[1]} of {symbol.position[0]}", span)
     if symbol.role is Role.UNKNOWN:
         return Remark(f"{name}: {symbol.reason.text}", span) if symbol.reason else None
-    origin = "an annotation" if symbol.role is Role.RIGID else symbol.path if symbol.path != symbol.name else "a parameter"
+    origin = (
+        "an annotation" if symbol.role is Role.RIGID else symbol.path if symbol.path != symbol.name else "a parameter"
+    )
     return Remark(name if " = " in name else f"{name} comes from {origin}", span)
 
 

@@ -142,7 +142,9 @@ class Labeller:
                 known, known_axes = by_rank.setdefault(key, (tensor, axes))
                 if known_axes is not axes:
                     lost = [Part("..." if isinstance(dim, Variadic) else "?") for dim in row]
-                    axes = [a if text_of(a) == text_of(b) else [c] for a, b, c in zip(axes, known_axes, lost, strict=True)]
+                    axes = [
+                        a if text_of(a) == text_of(b) else [c] for a, b, c in zip(axes, known_axes, lost, strict=True)
+                    ]
                     same = {name: None for name in ("dtype", "device") if getattr(known, name) != getattr(tensor, name)}
                     by_rank[key] = known.replace(**same), axes
         return [_of_axes(tensor, axes) for tensor, axes in by_rank.values()]

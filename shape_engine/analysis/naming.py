@@ -53,6 +53,10 @@ class Namer:
             self._lenses[key] = Lens(self, facts, final, list(self._aliases.values()))
         return self._lenses[key]
 
+    def outer_lens(self) -> Lens:
+        """How sizes read in the signature, where the function's own variables do not exist yet."""
+        return Lens(self, self._view.facts, None, [])
+
     def _find_aliases(self) -> Iterator[_Alias]:
         view = self._view
         for sighting in view.log.sightings:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from shape_engine.analysis import comments
@@ -13,6 +13,7 @@ from shape_engine.analysis.spans import span_of
 from shape_engine.analysis.views import View
 from shape_engine.analysis.wording import Wording, home_of
 from shape_engine.interpreter.state import Finding, Node, Sighting
+from shape_engine.modules.module import Module
 from shape_engine.places import Place
 from shape_engine.results import Diagnostic, Hint, HintKind, Label, Parameter, Signature, Span
 from shape_engine.rules import Registry
@@ -22,25 +23,28 @@ _KINDS: dict[str, HintKind] = {"binding": "binding", "parameter": "parameter", "
 
 
 class Presentation:
-    def __init__(self, view: View, registry: Registry) -> None:
+    def __init__(
+        self, view: View, registry: Registry, only: Collection[Node] | None = None, module: Module | None = None
+    ) -> None:
+        """With `only`, there are hints for those nodes alone, and they lie in `module`."""
         self.view = view
         self.labeller = Labeller(registry)
-        comments.name_axes(view)
+        if only is None:
+            comments.name_axes(view)
         self.namer = Namer(view, registry.conventions)
         self.sites: dict[tuple[Node, str], list[Sighting]] = {}
         """The sightings of each target, parameter and returned value."""
         for sighting in view.log.sightings:
-            if sighting.kind != "expression":
+            if sighting.kind != "expression" and (only is None or sighting.node in only):
                 self.sites.setdefault((sighting.node, sighting.kind), []).append(sighting)
         self.labels: dict[object, Label] = {}
-        self.hints = tuple(sorted(self._hints(), key=lambda hint: hint.span))
+        self.hints = tuple(sorted(self._hints(module or view.module), key=lambda hint: hint.span))
 
     def label(self, sightings: list[Sighting]) -> Label | None:
         reached = [sighting for sighting in sightings if sighting.is_reached] or sightings
         return self.labeller.joint([(sighting.value, self.namer.lens(sighting.facts)) for sighting in reached])
 
-    def _hints(self) -> Iterator[Hint]:
-        module = self.view.module
+    def _hints(self, module: Module) -> Iterator[Hint]:
         for (node, kind), sightings in self.sites.items():
             label = self.label(sightings) if any(holds_tensor(s.value) for s in sightings) else None
             if label is None or "[" not in label.text or (isinstance(node, ast.Name) and node.id == "_"):
@@ -48,7 +52,9 @@ class Presentation:
             self.labels[node] = label
             if kind == "parameter" and not isinstance(sightings[0].value, Opaque) and self._is_declared(node):
                 continue
-            name = node.arg if isinstance(node, ast.arg) else "return" if kind == "return" else module.source.segment(node)
+            name = (
+                node.arg if isinstance(node, ast.arg) else "return" if kind == "return" else module.source.segment(node)
+            )
             yield Hint(span_of(Place(module, node)), _KINDS[kind], name, label, all(map(self._is_unchanged, sightings)))
 
     def _is_declared(self, node: Node) -> bool:
@@ -65,16 +71,19 @@ class Presentation:
         if node is None:
             return None
         arguments = node.args.posonlyargs + node.args.args + node.args.kwonlyargs
+        result, lens = self.view.result, self.namer.outer_lens()
         parameters = tuple(
-            Parameter(argument.arg, span_of(Place(module, argument)), self.labels[argument], self._is_declared(argument))
+            Parameter(argument.arg, span_of(Place(module, argument)), label, self._is_declared(argument))
             for argument in arguments
             if argument in self.labels
+            and (label := self.labeller.joint([(self.view.arguments.get(argument.arg), lens)]))
         )
-        result = self.view.result
-        returns = self.labeller.joint([(result, self.namer.lens(self.view.facts))]) if holds_tensor(result) else None
+        returns = self.labeller.joint([(result, lens)]) if holds_tensor(result) else None
         if not parameters and returns is None:
             return None
-        return Signature(node.name, span_of(Place(module, node)), parameters, returns, node.returns in self.view.log.declared)
+        return Signature(
+            node.name, span_of(Place(module, node)), parameters, returns, node.returns in self.view.log.declared
+        )
 
     def diagnostic(self, finding: Finding) -> Diagnostic | None:
         home = home_of(finding, self.view.module)

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from shape_engine.results import Hint, Part, Span
+
+MAX_COMPARED_LINES = 2000
 
 
 class _Edited(Exception):
@@ -15,20 +18,23 @@ class LineShift:
     def __init__(self, path: str, old: list[str], new: list[str]) -> None:
         self._path = path
         shorter = min(len(old), len(new))
-        self._same_until = next((i for i in range(shorter) if old[i] != new[i]), shorter)
-        same_at_end = next((i for i in range(shorter - self._same_until) if old[~i] != new[~i]), None)
-        self._same_after = len(old) - (shorter - self._same_until if same_at_end is None else same_at_end)
-        self._by = len(new) - len(old)
+        start = next((i for i in range(shorter) if old[i] != new[i]), shorter)
+        same = next((i for i in range(shorter - start) if old[~i] != new[~i]), shorter - start)
+        self._runs = [(0, start, 0), (len(old) - same, len(old), len(new) - len(old))]
+        """The runs of old lines that are unchanged, each with the distance that it moved."""
+        before, after = old[start : len(old) - same], new[start : len(new) - same]
+        if 1 < len(before) <= MAX_COMPARED_LINES and 1 < len(after) <= MAX_COMPARED_LINES:
+            blocks = SequenceMatcher(None, before, after).get_matching_blocks()
+            self._runs += [(start + a, start + a + size, b - a) for a, b, size in blocks if size > 2]
 
-    def hints(self, hints: tuple[Hint, ...]) -> tuple[Hint, ...] | None:
+    def hints(self, hints: tuple[Hint, ...], only_links: bool = False) -> tuple[Hint, ...] | None:
         """None if one of them, or a place that one links to, was edited."""
         try:
-            return tuple(map(self._hint, hints))
+            return tuple(self._hint(hint, hint.span if only_links else self._span(hint.span)) for hint in hints)
         except _Edited:
             return None
 
-    def _hint(self, hint: Hint) -> Hint:
-        span = self._span(hint.span)
+    def _hint(self, hint: Hint, span: Span) -> Hint:
         targets = [part.target and self._span(part.target) for part in hint.label.parts]
         if span is hint.span and all(new is part.target for new, part in zip(targets, hint.label.parts, strict=True)):
             return hint
@@ -36,8 +42,9 @@ class LineShift:
         return replace(hint, span=span, label=replace(hint.label, parts=parts))
 
     def _span(self, span: Span) -> Span:
-        if span.path != self._path or span.end_line <= self._same_until:
+        if span.path != self._path:
             return span
-        if span.line <= self._same_after:
-            raise _Edited
-        return Span(span.path, span.line + self._by, span.column, span.end_line + self._by, span.end_column) if self._by else span
+        for first, last, by in self._runs:
+            if first < span.line and span.end_line <= last:
+                return Span(span.path, span.line + by, span.column, span.end_line + by, span.end_column) if by else span
+        raise _Edited

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shape_engine.results import Part
 from shape_engine.symbolic import Expr, Size, Symbol
 from shape_engine.symbolic.division import common_factor, split_multiples
-from shape_engine.symbolic.terms import Atom, Compound, Monomial
+from shape_engine.symbolic.terms import Atom, Compound, Monomial, Order
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 Names = Callable[[Expr], Part | None]
@@ -51,7 +51,9 @@ def _size(size: Size, names: Names) -> _Text:
 
 def _sum(size: Expr, names: Names) -> _Text:
     terms = sorted(size.terms, key=lambda term: (term[1] < 0, not _follows_input(term[0]), term[0][0].order))
-    signed = [(coefficient < 0, _product(abs(coefficient), [_size(a.expr, names) for a in m])) for m, coefficient in terms]
+    signed = [
+        (coefficient < 0, _product(abs(coefficient), [_size(a.expr, names) for a in m])) for m, coefficient in terms
+    ]
     if size.const:
         constant = (size.const < 0, _size(abs(size.const), names))
         signed.insert(0 if signed[0][0] and size.const > 0 else len(signed), constant)
@@ -89,8 +91,8 @@ def _may_factor(size: Expr) -> bool:
     return all(atoms.count(atom) > 1 for atom in atoms)
 
 
-def _age(size: Size) -> tuple[int, int]:
-    return size.terms[0][0][0].order if isinstance(size, Expr) else (-1, -1)
+def _age(size: Size) -> Order:
+    return size.terms[0][0][0].order if isinstance(size, Expr) else (-1, "", -1)
 
 
 def _product(coefficient: int, factors: list[_Text]) -> _Text:

@@ -102,7 +102,9 @@ class Survey:
             tuple(sorted({hint.span: hint for s in shown for hint in s.hints}.values(), key=lambda hint: hint.span)),
             tuple(sorted(diagnostics.values(), key=lambda d: (d.span, d.code, d.message))),
             tuple(sorted((s.signature for s in shown if s.signature), key=lambda signature: signature.span)),
-            tuple(Remark(e.message, Span(module.path, e.line, e.column, e.line, e.column)) for e in module.source.errors),
+            tuple(
+                Remark(e.message, Span(module.path, e.line, e.column, e.line, e.column)) for e in module.source.errors
+            ),
             tuple(Remark(name, span) for span, name in sorted({(span_of(p), name) for p, name in missing.items()})),
         )
 

@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import TypeVar
 
 from shape_engine.interpreter import budgets, upkeep
-from shape_engine.modules.module import Definition, Module, remembered, statements
+from shape_engine.modules.module import Definition, Module, statements
+from shape_engine.syntax.nodes import remembered
 
 T = TypeVar("T")
 FunctionDef = ast.FunctionDef | ast.AsyncFunctionDef
@@ -53,7 +54,9 @@ class Outline:
 
     def on_lines(self, first: int, last: int) -> list[Unit]:
         """The units that may have something to show on these lines."""
-        return [u for u in self.units.values() if u.node is None or (u.node.lineno <= last and first <= last_line(u.node))]
+        return [
+            u for u in self.units.values() if u.node is None or (u.node.lineno <= last and first <= last_line(u.node))
+        ]
 
     def at(self, line: int) -> Unit:
         return self.on_lines(line, line)[-1]
@@ -80,7 +83,9 @@ class Outline:
         """A file of a hundred factories would build its model a hundred times. These add nothing to the others."""
         bindings = self.module.index.bindings
         classes = {name for name, bound in bindings.items() if isinstance(bound[-1].statement, ast.ClassDef)}
-        nodes = {key: u.node for key, u in self.units.items() if u.node and not u.owner and remembered(u.node, _is_factory)}
+        nodes = {
+            key: u.node for key, u in self.units.items() if u.node and not u.owner and remembered(u.node, _is_factory)
+        }
         mentions = {key: remembered(node, _mentions) for key, node in nodes.items()}
         helpers = set().union(*mentions.values())
         used: set[str] = set()

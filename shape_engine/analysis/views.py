@@ -93,6 +93,7 @@ class Runner:
         run.log, run.steps, run.trusts_callers = view.log, 0, trusts_callers
         run.fruitless, run.recalled = {}, {}
         run.facts.asked.clear()
+        run.history.clear()
         run.blurred, run.used_callers, run.used_documentation = set(), False, False
         if unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories:
             run.call_depth = 0

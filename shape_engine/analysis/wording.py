@@ -78,7 +78,9 @@ class Wording:
             operation += f" (inside {_operation(self._place)})"
         actual, expected = map(self._text, message.clash or (0, 0))
         try:
-            return message.template.format(*map(self._text, message.values), op=operation, actual=actual, expected=expected)
+            return message.template.format(
+                *map(self._text, message.values), op=operation, actual=actual, expected=expected
+            )
         except (LookupError, ValueError, AttributeError):
             return f"{operation}: {message.template}"
 
@@ -112,7 +114,9 @@ class Wording:
                 found[str(size)] = size.place
             elif isinstance(size, Expr):
                 found |= {self._text(symbol.expr): symbol.place for symbol in ordered(size.symbols)}
-        places = [(name, p) for name, p in found.items() if p and p not in (built, self._finding.stack[0]) and name != "?"]
+        places = [
+            (name, p) for name, p in found.items() if p and p not in (built, self._finding.stack[0]) and name != "?"
+        ]
         return [(Remark(f"{name} comes from `{excerpt(p)}`", span_of(p)), p) for name, p in places[:MAX_VARIABLES]]
 
     def _fix(self) -> Replacement | None:

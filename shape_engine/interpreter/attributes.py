@@ -65,7 +65,9 @@ def _missing(frame: Frame, owner: Value, name: str) -> Value:
     if name not in owner.assumed:
         is_config = configs.is_config_name(frame, name)
         value = Opaque(Role.PARAMETER if is_config else Role.UNKNOWN, name, frame.place)
-        value.reason = None if is_config else Reason(f"the attribute `{name}` is not set by the constructor", frame.place)
+        value.reason = (
+            None if is_config else Reason(f"the attribute `{name}` is not set by the constructor", frame.place)
+        )
         owner.assumed[name] = value
     return owner.assumed[name]
 
@@ -91,16 +93,28 @@ def find(frame: Frame, owner: Value, name: str) -> Value:
         receiver = owner.receiver
         cls = receiver.cls if isinstance(receiver, Instance | Opaque) else receiver
         instance = None if cls is receiver else receiver
-        found = classes.bound_member(frame, instance, cls if isinstance(cls, ClassValue) else owner.after, name, owner.after)
-        return Bound(External("builtins.object.__setattr__"), (receiver,)) if found is ABSENT and name == "__setattr__" else found
+        found = classes.bound_member(
+            frame, instance, cls if isinstance(cls, ClassValue) else owner.after, name, owner.after
+        )
+        return (
+            Bound(External("builtins.object.__setattr__"), (receiver,))
+            if found is ABSENT and name == "__setattr__"
+            else found
+        )
     if isinstance(owner, Record):
         if name in owner.fields:
             return owner[owner.fields.index(name)]
-        if isinstance(owner.cls, ClassValue) and (found := classes.bound_member(frame, owner, owner.cls, name)) is not ABSENT:
+        if (
+            isinstance(owner.cls, ClassValue)
+            and (found := classes.bound_member(frame, owner, owner.cls, name)) is not ABSENT
+        ):
             return found
     if isinstance(owner, Function):
         return owner.name if name == "__name__" else owner.cells.get(name, ABSENT)
-    if type(owner) in _LIBRARY_TYPES and (found := library_member(frame, _LIBRARY_TYPES[type(owner)], name, owner)) is not ABSENT:
+    if (
+        type(owner) in _LIBRARY_TYPES
+        and (found := library_member(frame, _LIBRARY_TYPES[type(owner)], name, owner)) is not ABSENT
+    ):
         return found
     return stdlib.method(owner, name)
 
@@ -119,7 +133,10 @@ def library_member(frame: Frame, cls: str, name: str, receiver: Value) -> Value:
 
 
 def _of_external(frame: Frame, owner: External, name: str) -> Value:
-    if owner.name in frame.run.registry.classes and (found := classes.bound_member(frame, None, owner, name)) is not ABSENT:
+    if (
+        owner.name in frame.run.registry.classes
+        and (found := classes.bound_member(frame, None, owner, name)) is not ABSENT
+    ):
         return found
     if name.startswith("__") and name != "__init__":
         return frame.unknown(f"`{owner.name}.{name}` is not known")

@@ -25,6 +25,8 @@ ALTERNATIVES = 8
 """How many different things one variable may be."""
 RULE_FORKS = 4
 """How many undecided options of one operator are tried both ways."""
+HISTORY = 60
+"""How many operands back a check looks for a tensor that had two sizes as different axes."""
 BLIND_CALLS = 6
 """How often one function is followed with an argument about which nothing is known."""
 FACTORIES = 3

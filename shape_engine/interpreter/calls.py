@@ -118,7 +118,9 @@ def _call_of(frame: Frame, instance: Instance) -> Value:
     method = attributes.find(frame, instance, "__call__")
     conventions = frame.run.registry.conventions
     is_plain_module = isinstance(method, Bound) and method.function == External(f"{conventions.module_base}.__call__")
-    return attributes.get(frame, instance, conventions.entry_points[0]) if method is ABSENT or is_plain_module else method
+    return (
+        attributes.get(frame, instance, conventions.entry_points[0]) if method is ABSENT or is_plain_module else method
+    )
 
 
 def _call_either(frame: Frame, callee: Choice, args: Arguments, kwargs: Keywords) -> Value:
@@ -128,7 +130,11 @@ def _call_either(frame: Frame, callee: Choice, args: Arguments, kwargs: Keywords
     a, b = options.if_true, options.if_false
     for known, other in ((a, b), (b, a)):
         # A class or function that the user may swap is taken to be swapped for one that does the same.
-        if isinstance(other, Opaque) and other.candidates is ABSENT and isinstance(known, Function | External | Bound | ClassValue):
+        if (
+            isinstance(other, Opaque)
+            and other.candidates is ABSENT
+            and isinstance(known, Function | External | Bound | ClassValue)
+        ):
             return call(frame, known, args, kwargs)
     place = frame.node, frame.call
 

@@ -49,7 +49,9 @@ def _linearize(frame: Frame, cls: ClassValue) -> list[Value]:
         if not (isinstance(base, External) and base.name in _NO_BASES):
             found += ancestry(frame, base)
     conventions, registry = frame.run.registry.conventions, frame.run.registry
-    is_unknown = any(isinstance(c, Opaque) or (isinstance(c, External) and c.name not in registry.classes) for c in found)
+    is_unknown = any(
+        isinstance(c, Opaque) or (isinstance(c, External) and c.name not in registry.classes) for c in found
+    )
     if is_unknown and conventions.module_base and conventions.entry_points[0] in class_index(cls.node).bindings:
         found += ancestry(frame, External(conventions.module_base))
     # Keeping the last of each repeated class gives Python's order for every hierarchy that has one.

@@ -16,15 +16,17 @@ from shape_engine.annotations import (
     UnionContract,
 )
 from shape_engine.interpreter import declarations, library
-from shape_engine.interpreter.terms import Terms
 from shape_engine.interpreter.state import Frame
-from shape_engine.modules.module import Module, remembered
+from shape_engine.interpreter.terms import Terms
+from shape_engine.modules.module import Module
 from shape_engine.places import Place
 from shape_engine.rules.signals import Failure, GiveUp, NoMatch, Undecided
 from shape_engine.symbolic import Flag
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import ABSENT, Choice, ClassValue, Function, Instance, Opaque, Scope, Tensor, Value
 
 _MENTIONS_SHAPES = re.compile(r"Tensor\[|Dim\[|Annotated\[|jaxtyping|torchtyping|shape_extensions|shapelens")
+_WHOLE_SHAPE = re.compile(r"\b(\w+)\s*(?::\s*\"?(?:\w+\.)?|=\s*TypeVar\([^)]*)IntTuple")
 
 
 def _may_give_shapes(frame: Frame, module: Module) -> bool:
@@ -36,9 +38,8 @@ def _may_give_shapes(frame: Frame, module: Module) -> bool:
 def _shape_variables(module: Module) -> list[str]:
     """The type parameters in a module that stand for a whole shape."""
     if _shape_variables not in module.memo:
-        names = re.findall(r"(\w+)\s*:\s*\"?(?:\w+\.)?IntTuple", module.source.text)
-        names += re.findall(r"(\w+)\s*=\s*TypeVar\([^)]*IntTuple", module.source.text)
-        module.memo[_shape_variables] = names
+        lines = [line for line in module.source.lines if "IntTuple" in line] if "IntTuple" in module.source.text else []
+        module.memo[_shape_variables] = [name for line in lines for name in _WHOLE_SHAPE.findall(line)]
     return list(module.memo[_shape_variables])
 
 
@@ -146,7 +147,9 @@ def apply(frame: Frame, function: Function, values: dict[str, Value]) -> tuple[d
     receiver = next(iter(values.values()), None) if function.owner else None
     terms = Terms(frame, scope, sizes, receiver, function, values)
     if scope.module.is_stub and (problem := _stub_problem(frame, function)):
-        return sizes, frame.fail("broken-rule", "the stub of `{}` in {} is broken: {}", function.name, scope.module.path, problem)
+        return sizes, frame.fail(
+            "broken-rule", "the stub of `{}` in {} is broken: {}", function.name, scope.module.path, problem
+        )
     checks = [(f"`{p.arg}`", read(frame, scope, p.annotation), values[p.arg]) for p in declarations.parameters(node)]
     is_fine = _check(frame, terms, checks)
     result = read(frame, scope, node.returns)
@@ -156,7 +159,9 @@ def apply(frame: Frame, function: Function, values: dict[str, Value]) -> tuple[d
         return sizes, frame.unknown("there is an error here")
     if not gives_shapes(result) or function.name == "__init__":
         return sizes, ABSENT
-    terms.like = next((value for value in values.values() if isinstance(value, Tensor)), None) if scope.module.is_stub else None
+    terms.like = (
+        next((value for value in values.values() if isinstance(value, Tensor)), None) if scope.module.is_stub else None
+    )
     return sizes, terms.value(result, frame.unknown(f"the annotation of `{function.name}` leaves this open"))
 
 

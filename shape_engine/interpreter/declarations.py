@@ -16,8 +16,8 @@ from shape_engine.annotations import (
 )
 from shape_engine.interpreter import classes, contracts, expressions
 from shape_engine.interpreter.state import Frame
-from shape_engine.modules.module import remembered
 from shape_engine.symbolic import Role
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
     ARRAY,

@@ -7,6 +7,7 @@ import ast
 from shape_engine.interpreter import calls, expressions, names
 from shape_engine.interpreter.state import Frame
 from shape_engine.modules.module import Definition
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import ClassValue, Function, Instance, Scope, Value
 
 _KINDS = {
@@ -46,6 +47,16 @@ def evaluate_definition(frame: Frame, node: Definition, scope: Scope, owner: Cla
         if _is_local(frame, decorator) and not (isinstance(value, Function) and value.kind != "plain"):
             value = _decorate(frame, scope, decorator, value)
     return value
+
+
+def managers_around(frame: Frame, function: Function) -> list[Instance]:
+    """The library's context managers that decorate a function and change what its operators do."""
+    node, wanted = function.node, frame.run.registry.conventions.managing_decorators
+    if isinstance(node, ast.Lambda):
+        return []
+    pairs = zip(node.decorator_list, remembered(node, decorator_names), strict=True)
+    found = [expressions.evaluate(Frame(frame.run, function.scope, d, frame), d) for d, name in pairs if name in wanted]
+    return [manager for manager in found if isinstance(manager, Instance)]
 
 
 def _is_local(frame: Frame, decorator: ast.expr) -> bool:

@@ -71,4 +71,6 @@ def evaluate_comprehension(frame: Frame, node: Comprehension) -> Value:
         from_clause(0)
     finally:
         frame.scope = outer
-    return lists.make_set(frame, result.items) if isinstance(result, ListValue) and type(node) is ast.SetComp else result
+    return (
+        lists.make_set(frame, result.items) if isinstance(result, ListValue) and type(node) is ast.SetComp else result
+    )

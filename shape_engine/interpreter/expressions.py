@@ -113,7 +113,9 @@ def _joined_string(frame: Frame, node: ast.JoinedStr) -> Value:
         is_short = isinstance(value, str) or (isinstance(value, int) and value.bit_length() < 64)
         parts.append(str(value) if is_plain and is_short else None)
     text = "".join(part or "" for part in parts)
-    return frame.unknown("this string is not known", "str") if None in parts or len(text) > budgets.STRING_LENGTH else text
+    return (
+        frame.unknown("this string is not known", "str") if None in parts or len(text) > budgets.STRING_LENGTH else text
+    )
 
 
 def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:

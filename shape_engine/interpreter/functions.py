@@ -4,14 +4,26 @@ from __future__ import annotations
 
 import ast
 
-from shape_engine.interpreter import budgets, contracts, declarations, expressions, recall, relevance, seeding, statements
+from shape_engine.interpreter import (
+    budgets,
+    calls,
+    checkpoints,
+    contracts,
+    declarations,
+    definitions,
+    expressions,
+    recall,
+    relevance,
+    seeding,
+    statements,
+)
 from shape_engine.interpreter.branches import Exits
 from shape_engine.interpreter.state import Arguments, Frame, Keywords, PathEnds
 from shape_engine.interpreter.stdlib import dicts
-from shape_engine.modules.module import remembered
 from shape_engine.modules.module import statements as statements_in
 from shape_engine.rules.signature import UNKNOWN_KEYWORDS
 from shape_engine.symbolic import Variadic
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
     DictValue,
@@ -30,6 +42,7 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
     run, node = frame.run, function.node
     if function.kind == "contextmanager":
         return frame.unknown("this context manager is not followed")
+    run.log.calls += 1
     values = bind(frame, function, args, kwargs)
     if values is None:
         return frame.unknown(f"the arguments do not fit `{function.name}`")
@@ -129,12 +142,20 @@ def run_body(frame: Frame, function: Function) -> Value:
     if remembered(node, _is_generator):
         frame.yields = ListValue()
     frame.returns = Exits(run)
-    result = frame.returns.gather(lambda: statements.execute_block(frame, node.body), frame.scope)
+    managers = definitions.managers_around(frame, function) if node.decorator_list else ()
+    for manager in managers:
+        calls.call_method(frame, manager, "__enter__")
+    is_outermost = frame.caller is None and not run.log.checkpoints and not managers
+    execute = checkpoints.execute_body if is_outermost else statements.execute_block
+    result = frame.returns.gather(lambda: execute(frame, node.body), frame.scope)
+    statements.exit_all(frame, managers)
     return frame.yields or result
 
 
 def _is_empty(node: ast.FunctionDef) -> bool:
-    return all(isinstance(s, ast.Pass) or (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant)) for s in node.body)
+    return all(
+        isinstance(s, ast.Pass) or (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant)) for s in node.body
+    )
 
 
 def _is_generator(node: ast.FunctionDef) -> bool:

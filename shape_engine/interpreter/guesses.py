@@ -8,9 +8,9 @@ import re
 from shape_engine.interpreter import calls, seeding
 from shape_engine.interpreter.state import Arguments, Frame, Keywords
 from shape_engine.interpreter.stdlib import lists
-from shape_engine.modules.module import remembered
 from shape_engine.places import Reason
 from shape_engine.symbolic import Role
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
     Bound,

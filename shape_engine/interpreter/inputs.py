@@ -106,7 +106,9 @@ def construct(frame: Frame, instance: Instance, init: Function, lessons: Lessons
     return values
 
 
-def enter(frame: Frame, function: Function, receiver: Value, lessons: Lessons, watched: bool) -> tuple[Frame, dict[str, Value]]:
+def enter(
+    frame: Frame, function: Function, receiver: Value, lessons: Lessons, watched: bool
+) -> tuple[Frame, dict[str, Value]]:
     """A frame for the function with a value for each parameter. `receiver` is ABSENT if it takes none."""
     node = function.node
     assert not isinstance(node, ast.Lambda)
@@ -115,6 +117,9 @@ def enter(frame: Frame, function: Function, receiver: Value, lessons: Lessons, w
     parameters = declarations.parameters(node)
     if receiver is not ABSENT and parameters:
         inner.scope.cells[parameters.pop(0).arg] = receiver
+    if watched:
+        is_entry = function.name in frame.run.registry.conventions.entry_points and receiver is not ABSENT
+        frame.run.main_input = parameters[0].arg if is_entry and parameters else None
     maker = _Maker(inner, function, lessons)
     for parameter in parameters:
         value = inner.scope.cells[parameter.arg] = maker.value(parameter)

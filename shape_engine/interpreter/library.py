@@ -13,7 +13,7 @@ from shape_engine.places import Place, Reason
 from shape_engine.rules.context import Context
 from shape_engine.rules.registry import Rule
 from shape_engine.rules.signals import Failure, GiveUp, Message, NoMatch, Undecided
-from shape_engine.symbolic import Facts, TooComplex, Traced, Truth, Variadic
+from shape_engine.symbolic import Condition, Facts, Shape, TooComplex, Traced, Truth, Variadic
 from shape_engine.values import (
     ABSENT,
     DictValue,
@@ -48,6 +48,18 @@ class RuleCall:
     @property
     def place(self) -> Place:
         return self._frame.place
+
+    @property
+    def history(self) -> Sequence[Shape]:
+        return self._frame.run.history
+
+    @property
+    def path(self) -> Sequence[Condition]:
+        return self._frame.run.path
+
+    @property
+    def main_input(self) -> str | None:
+        return self._frame.run.main_input
 
     @property
     def settings(self) -> Store:
@@ -89,7 +101,12 @@ class RuleCall:
         given = [_imported(frame, argument) for argument in args]
         result = calls.call(frame, function, given, {key: _imported(frame, value) for key, value in kwargs.items()})
         frame.node = node
-        if isinstance(result, Opaque) and result.reason and result.reason.text == ERROR and len(frame.run.log.findings) > errors:
+        if (
+            isinstance(result, Opaque)
+            and result.reason
+            and result.reason.text == ERROR
+            and len(frame.run.log.findings) > errors
+        ):
             raise GiveUp(ERROR)
         return result
 
@@ -135,6 +152,9 @@ def _layer(args: Sequence[Value]) -> Instance | None:
 
 def apply_rules(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs: Keywords) -> Value:
     frame.run.log.reached.add(frame.node)
+    for argument in args[:2]:
+        if isinstance(argument, Tensor):
+            frame.run.history.append(argument.shape)
     try:
         return _attempt(frame, name, rules, args, kwargs, budgets.RULE_FORKS)
     except Failure as failure:

@@ -13,7 +13,18 @@ from shape_engine.interpreter.state import Frame, PathEnds
 from shape_engine.interpreter.widening import Variation, Widener
 from shape_engine.places import Reason
 from shape_engine.symbolic import Condition, Flag, Size, Symbol, ge
-from shape_engine.values import ABSENT, Changes, Choice, ListValue, Many, Store, Value, flattened, settle_items, unknown_size
+from shape_engine.values import (
+    ABSENT,
+    Changes,
+    Choice,
+    ListValue,
+    Many,
+    Store,
+    Value,
+    flattened,
+    settle_items,
+    unknown_size,
+)
 from shape_engine.values.store import now
 
 Items = tuple[Value, ...]

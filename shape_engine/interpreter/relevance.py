@@ -9,7 +9,18 @@ from collections.abc import Callable
 from shape_engine.interpreter import budgets, classes, types
 from shape_engine.interpreter.state import Frame
 from shape_engine.symbolic import Role, Variadic
-from shape_engine.values import Opaque, Tensor, Choice, ClassValue, DictValue, Function, Instance, ListValue, Value, alternatives
+from shape_engine.values import (
+    Choice,
+    ClassValue,
+    DictValue,
+    Function,
+    Instance,
+    ListValue,
+    Opaque,
+    Tensor,
+    Value,
+    alternatives,
+)
 
 _PREDICATE = re.compile(r"_*(is|has|can|should|use|supports|check|validate|requires)_")
 _BUILDS = re.compile(r"\bnn\.[A-Z]|register_(buffer|parameter)|add_module|self\.\w+ = (self\.)?_?(make|build|create)")
@@ -39,7 +50,11 @@ def allowance(frame: Frame, function: Function, values: dict[str, Value]) -> int
     """The steps that a call into another file may take. None for no limit of its own."""
     receiver = next(iter(values.values()), None) if function.owner else None
     is_layer = isinstance(receiver, Instance) and classes.is_module_class(frame, receiver.cls)
-    options = [option for value in values.values() for option in (alternatives(value) if isinstance(value, Choice) else (value,))]
+    options = [
+        option
+        for value in values.values()
+        for option in (alternatives(value) if isinstance(value, Choice) else (value,))
+    ]
     has_tensor = any(map(types.is_tensor, options))
     if is_layer and (has_tensor or function.name == "__init__"):
         return None if frame.run.steps < budgets.STEPS_BEFORE_STAYING_HOME else 0

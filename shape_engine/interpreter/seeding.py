@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 from shape_engine.interpreter import classes, names
 from shape_engine.interpreter.joins import any_one
 from shape_engine.interpreter.seeds import (
@@ -92,7 +91,9 @@ class _Describer:
 
     def _seeds(self, value: Value) -> list[Seed]:
         if isinstance(value, Choice):
-            return [seed for option in alternatives(settle(value, self._frame.run.facts)) for seed in self._seeds(option)]
+            return [
+                seed for option in alternatives(settle(value, self._frame.run.facts)) for seed in self._seeds(option)
+            ]
         if isinstance(value, Opaque):
             return self._of_opaque(value)
         if isinstance(value, Tensor):

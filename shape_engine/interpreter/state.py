@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -16,11 +17,24 @@ from shape_engine.modules.static_names import StaticNames
 from shape_engine.places import Place, Reason
 from shape_engine.rules.registry import Registry
 from shape_engine.rules.signals import Message
-from shape_engine.symbolic import Condition, Facts, Flag, Size, Symbol, Truth
-from shape_engine.values import ClassValue, Function, Instance, Journal, ListValue, Opaque, OpaqueType, Scope, Store, Value, unknown
+from shape_engine.symbolic import Condition, Facts, Flag, Shape, Size, Symbol, Truth
+from shape_engine.values import (
+    ClassValue,
+    Function,
+    Instance,
+    Journal,
+    ListValue,
+    Opaque,
+    OpaqueType,
+    Scope,
+    Store,
+    Value,
+    unknown,
+)
 
 if TYPE_CHECKING:
     from shape_engine.interpreter.branches import Exits
+    from shape_engine.interpreter.checkpoints import Checkpoint
     from shape_engine.interpreter.recall import Recollection
     from shape_engine.interpreter.seeds import Seeds
 
@@ -81,6 +95,10 @@ class Log:
         self.malformed: dict[Place, str] = {}
         self.declared: set[ast.expr] = set()
         """The annotations that give shapes."""
+        self.calls = 0
+        """How many calls into source were made."""
+        self.checkpoints: list[Checkpoint] = []
+        self.inert: set[ast.stmt] = set()
         self.limits: set[str] = set()
         self.closures: dict[ast.AST, Function | None] = {}
         """The functions defined inside this one. None once one has been called."""
@@ -122,6 +140,8 @@ class Run:
         self.joined_on: dict[Condition, list[Symbol]] = {}
         self.fruitless: dict[ast.AST, int] = {}
         self.recalled: dict[object, list[Recollection]] = {}
+        self.history: deque[Shape] = deque(maxlen=budgets.HISTORY)
+        self.main_input: str | None = None
         self.flags: dict[object, Flag] = {}
         self.executed: set[ast.AST] = set()
 
@@ -214,7 +234,9 @@ class Frame:
             stack = tuple(frame.place for frame in self.chain())
             mentioned = sorted((n for n in ast.walk(self.node) if isinstance(n, ast.Name)), key=_position)
             variables = tuple({n.id: self.scope.cells.get(n.id) for n in mentioned}.items())
-            finding = Finding(message, stack, run.facts.copy(), operands, layer, bool(run.path), self.chains > 0, variables)
+            finding = Finding(
+                message, stack, run.facts.copy(), operands, layer, bool(run.path), self.chains > 0, variables
+            )
             run.log.findings.append(finding)
 
     def fail(self, code: str, template: str, *values: Value) -> Opaque:

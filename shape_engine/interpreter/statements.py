@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from shape_engine.interpreter import (
@@ -166,10 +166,10 @@ def _with(frame: Frame, node: ast.With) -> None:
     finally:
         frame.returns = returns
         frame.run.muted -= expects_error
-    _exit_all(frame, managers)
+    exit_all(frame, managers)
 
 
-def _exit_all(frame: Frame, managers: list[Instance]) -> None:
+def exit_all(frame: Frame, managers: Sequence[Instance]) -> None:
     for manager in reversed(managers):
         calls.call_method(frame, manager, "__exit__", None, None, None)
 
@@ -181,7 +181,7 @@ class _Leaving(Exits):
         self._frame, self._outer, self._managers = frame, outer, managers
 
     def leave(self, value: Value = None) -> None:
-        _exit_all(self._frame, self._managers)
+        exit_all(self._frame, self._managers)
         self._outer.leave(value)
 
 

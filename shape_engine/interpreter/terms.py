@@ -163,12 +163,25 @@ class Terms:
     def _evaluate(self, node: ast.expr) -> Value:
         scope = Scope(self._scope.module, self._scope)
         scope.cells.update(self._frame.scope.cells if self._arguments is None else self._arguments)  # type: ignore[arg-type]
-        return expressions.evaluate(Frame(self._frame.run, scope, self._frame.node, self._frame), _placed(node, self._frame))
+        return expressions.evaluate(
+            Frame(self._frame.run, scope, self._frame.node, self._frame), _placed(node, self._frame)
+        )
 
     def _lookup(self, name: str) -> Value:
         if name in self._sizes:
             return self._sizes[name]
         found = self._instance.sizes.get(name, ABSENT) if self._instance else ABSENT
+        for value in self._instance.sizes.values() if self._instance and found is ABSENT else ():
+            # A field of a config that the constructor read counts as one of its parameters.
+            if isinstance(value, Opaque | Instance) and found is ABSENT and name not in self._class_variables:
+                fields = (
+                    value.children
+                    if isinstance(value, Opaque)
+                    else {}
+                    if classes.is_module_class(self._frame, value.cls)
+                    else value.cells
+                )
+                found = fields.get(name, ABSENT)
         if found is ABSENT and name in self._scope.module.index.bindings:
             constant = names.global_of(self._frame, self._scope.module, name)
             return constant if isinstance(constant, int) else ABSENT
@@ -182,7 +195,9 @@ class Terms:
 
     def _layer(self, cls: Value, sizes: Shape) -> Value | None:
         if isinstance(cls, ClassValue):
-            return inputs.generic_instance(self._frame, cls, dict(zip(contracts.class_variables(cls), sizes, strict=False)))
+            return inputs.generic_instance(
+                self._frame, cls, dict(zip(contracts.class_variables(cls), sizes, strict=False))
+            )
         declared = self._frame.run.registry.classes.get(cls.name) if isinstance(cls, External) else None
         if declared is None or not isinstance(cls, External):
             return None
@@ -230,7 +245,7 @@ class Terms:
     def _match_shape(self, ctx: Context, what: str, pattern: ShapePattern, shape: Shape) -> None:
         row = next((index for index, axis in enumerate(pattern) if isinstance(axis, Axes)), None)
         rank, fixed = ctx.rank(shape), len(pattern) - (row is not None)
-        if len(shape) - (rank is None) > fixed and row is None or (rank is not None and rank < fixed):
+        if (len(shape) - (rank is None) > fixed and row is None) or (rank is not None and rank < fixed):
             more = "" if row is None else " or more"
             ctx.fail(CODE, "{} must have {} axes{}, but the shape is {}", what, fixed, more, shape)
         if row is None:
@@ -247,7 +262,11 @@ class Terms:
             elif known is ABSENT:
                 self._bind(f"*{axes.name}", middle)
         for axis, size in pairs:
-            if isinstance(axis, Axis) and axis.size is not None and not (axis.may_be_one and ctx.same(size, 1) is not False):
+            if (
+                isinstance(axis, Axis)
+                and axis.size is not None
+                and not (axis.may_be_one and ctx.same(size, 1) is not False)
+            ):
                 self._match_size(what, axis.size, size, shape)
 
     def _match_size(self, what: str, node: ast.expr, size: Size, shape: Shape) -> None:

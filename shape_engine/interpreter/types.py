@@ -61,7 +61,9 @@ def is_tensor(value: Value) -> bool:
 
 def is_number(value: Value) -> bool:
     if isinstance(value, Opaque):
-        return value.type in NUMERIC or value.symbol is not None or (value.type is None and value.role is Role.PARAMETER)
+        return (
+            value.type in NUMERIC or value.symbol is not None or (value.type is None and value.role is Role.PARAMETER)
+        )
     return isinstance(value, int | float | Expr | Ratio)
 
 

@@ -7,9 +7,10 @@ import ast
 from shape_engine.interpreter import classes
 from shape_engine.interpreter.joins import is_size
 from shape_engine.interpreter.state import Frame
-from shape_engine.modules.module import remembered, statements
+from shape_engine.modules.module import statements
 from shape_engine.places import Place, Reason
 from shape_engine.symbolic import Flag, Symbol, Variadic, lone_symbol
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
     Choice,
@@ -81,7 +82,11 @@ def _changed_by(statement: ast.stmt) -> list[str]:
             targets = [target]
         case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in _GROWING:
             targets = [owner]
-    return [t.attr for t in targets if isinstance(t, ast.Attribute) and isinstance(t.value, ast.Name) and t.value.id == "self"]
+    return [
+        t.attr
+        for t in targets
+        if isinstance(t, ast.Attribute) and isinstance(t.value, ast.Name) and t.value.id == "self"
+    ]
 
 
 def _keeps_shape(target: ast.expr, value: ast.expr) -> bool:

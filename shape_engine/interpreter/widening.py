@@ -140,7 +140,7 @@ class Widener:
         if isinstance(old, Choice) and id(old.test) in self._made:
             inner = before if after is None else self.widen(before, after, facts)
             return old if inner is before else Choice(old.test, None, inner)
-        if isinstance(before, Choice | Opaque) and isinstance(after, Tensor) or isinstance(after, Choice):
+        if (isinstance(before, Choice | Opaque) and isinstance(after, Tensor)) or isinstance(after, Choice):
             inner = self._new(unknown(self._reason))
         elif before is None or after is None:
             inner = self.refreshed(after if before is None else before, facts)
@@ -150,12 +150,16 @@ class Widener:
 
 
 def _may_be_none(value: Value) -> bool:
-    return any(option is None or (isinstance(option, Opaque) and option.default is None) for option in alternatives(value))
+    return any(
+        option is None or (isinstance(option, Opaque) and option.default is None) for option in alternatives(value)
+    )
 
 
 def _is_sized(value: Value) -> bool:
     if isinstance(value, Opaque):
-        return value.type in NUMERIC or value.symbol is not None or (value.type is None and value.role is Role.PARAMETER)
+        return (
+            value.type in NUMERIC or value.symbol is not None or (value.type is None and value.role is Role.PARAMETER)
+        )
     return is_size(value)
 
 

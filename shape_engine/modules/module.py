@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from shape_engine.syntax import Source
+from shape_engine.syntax.nodes import remembered
 
-T = TypeVar("T")
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _MUTATORS = frozenset(("append", "extend", "insert", "update", "setdefault", "add", "add_module", "add_argument"))
 
@@ -105,15 +105,6 @@ def statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
                 yield from statements(getattr(statement, field, ()) or [])
             for clause in getattr(statement, "handlers", None) or getattr(statement, "cases", ()):
                 yield from statements(clause.body)
-
-
-def remembered(node: ast.AST, compute: Callable[[Any], T]) -> T:
-    """`compute(node)`, kept on the node, so that it lives as long as that piece of text does."""
-    memo = node.__dict__.setdefault("_memo", {})
-    if compute not in memo:
-        memo[compute] = compute(node)
-    found: T = memo[compute]
-    return found
 
 
 def class_index(node: ast.ClassDef) -> BlockIndex:

@@ -108,7 +108,7 @@ class Broadcasting(Axes):
             axes = other[-1]
             if not isinstance(known[-1], Variadic) and isinstance(axes, Variadic):
                 is_free = len(other) == 1 and axes not in known and not axes.loose and not axes.rigid
-                if is_free and not may_be_one(known[-1]):
+                if is_free and axes.offsets[0] == 0 and not may_be_one(known[-1]):
                     self.trailing(other, 1)
                     return self._broadcast_two(self.shape(a), self.shape(b))
                 last = known[variadic_index(known) or 0 :]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from shape_engine.rules.host import Host
 from shape_engine.rules.signals import Failure, Message
-from shape_engine.symbolic import Condition, Expr, Facts, Role, Size, Symbol, Truth, default_of, evaluate, symbols_of
+from shape_engine.symbolic import Condition, Expr, Role, Size, Symbol, Truth, default_of, evaluate, symbols_of
 from shape_engine.symbolic.conditions import NonNegative, Not, Zero
 from shape_engine.symbolic.division import split_multiples
 from shape_engine.symbolic.evaluation import holds_by_default
@@ -52,25 +52,36 @@ def about_equality(host: Host, problem: Message, a: Size, b: Size) -> None:
     difference = host.facts.simplest(host.facts.resolve(a - b))
     if isinstance(difference, int):
         return
+
+    def warn(code: str, tail: str) -> None:
+        host.warn(replace(problem, code=code, template=f"{problem.template}. {tail}"))
+
     if all(symbol.role is Role.RIGID for symbol in difference.symbols):
         if isinstance(_without_floors(difference), Expr):
             raise Failure(problem)
     elif is_parametric(difference):
         by_default = evaluate(difference, default_of)
-        if by_default:
+        if by_default and _takes_defaults(host, difference):
             host.warn(_by_default(problem, difference))
-        elif by_default is None and _is_coincidence(difference):
-            tail = ". It works only if the two happen to be equal"
-            host.warn(replace(problem, code="coincidental-size", template=problem.template + tail))
-    elif _ties_axes(host, problem, difference):
-        tail = ". That ties together two axes which have nothing to do with each other"
-        host.warn(replace(problem, code="tied-axes", template=problem.template + tail))
+        elif by_default is None and (_is_coincidence(difference) or _is_forced_to_one(a, b)):
+            warn("coincidental-size", "It works only if the two happen to be equal")
+    elif _pins_batch(host, difference):
+        warn("tied-axes", "That works for one size of the batch only")
+    elif _ties_axes(host, problem, a, b) or _ties_axes(host, problem, b, a):
+        warn("tied-axes", "That ties together two axes which have nothing to do with each other")
+
+
+def _takes_defaults(host: Host, size: Expr) -> bool:
+    """Whether the code gets here with its defaults, and the size is made of nothing else."""
+    is_named = all(symbol.name is not None for symbol in size.symbols)
+    return is_named and all(holds_by_default(test) is not False for test in host.path)
 
 
 def about_test(host: Host, problem: Message, test: Truth) -> None:
     inner = test.inner if isinstance(test, Not) else test
     if isinstance(test, Condition) and isinstance(inner, Zero | NonNegative) and holds_by_default(test) is False:
-        host.warn(_by_default(problem, inner.size))
+        if _takes_defaults(host, inner.size):
+            host.warn(_by_default(problem, inner.size))
 
 
 def is_worth_keeping(test: Truth) -> bool:
@@ -102,35 +113,60 @@ def _without_floors(size: Size) -> Size | None:
 
 def _is_coincidence(difference: Expr) -> bool:
     """Whether it says that one independent parameter is another, or a multiple of another."""
-    if difference.const or len(difference.terms) != 2:
+    if difference.const or len(difference.terms) != 2 or any(s.derived or s.cases for s in difference.symbols):
         return False
-    if any(symbol.derived or symbol.cases or "[" in (symbol.name or "") for symbol in difference.symbols):
+    if sum("[" in (symbol.name or "") for symbol in difference.symbols) > 1:
         return False
-    return all(len(monomial) == 1 and isinstance(monomial[0], Symbol) for monomial, _ in difference.terms)
+    monomials = sorted((monomial for monomial, _ in difference.terms), key=len)
+    # The fields of a config are often made to fit each other, as a width is to heads and their size.
+    has_fields = any(symbol.path != symbol.name for symbol in difference.symbols)
+    is_plain = all(isinstance(atom, Symbol) for monomial in monomials for atom in monomial)
+    return is_plain and len(monomials[0]) == 1 and (len(monomials[1]) == 1 or not has_fields)
 
 
-def _ties_axes(host: Host, problem: Message, difference: Expr) -> bool:
-    """Whether the equality makes an axis of an input equal to another axis of the same operand."""
-    assert problem.clash is not None
-    for axis, other in (problem.clash, problem.clash[::-1]):
-        symbol = lone_symbol(axis)
-        if symbol is None or symbol.role is not Role.AXIS or symbol.may_be_one or symbol.position is None:
-            continue
-        if _is_foreign(symbol, other, problem) and any(_holds_both(host.facts, x, axis, other) for x in host.operands):
-            return True
-    return False
+def _is_forced_to_one(a: Size, b: Size) -> bool:
+    """Whether a product of sizes, such as a number of patches, would have to be 1."""
+    other = b if a == 1 else a if b == 1 else None
+    return isinstance(other, Expr) and len(other.terms) == 1 and not other.const and len(other.terms[0][0]) > 1
 
 
-def _is_foreign(axis: Symbol, other: Size, problem: Message) -> bool:
-    if isinstance(other, Expr) and is_parametric(other):
-        return True
+def _pins_batch(host: Host, difference: Expr) -> bool:
+    """Whether it fixes the first axis of a layer's input, or makes it another of that input's axes."""
+    batch = next((s for s in difference.symbols if s.position == (host.main_input, 0)), None)
+    if batch is None or not any(len(shape) >= 2 and shape[0] is batch.expr for shape in host.history):
+        return False
+    times, rest = split_multiples(difference, (batch,), 1)
+    others = symbols_of(times) | symbols_of(rest)
+    is_sibling = (other := lone_symbol(-rest * times)) is not None and other.position is not None
+    return batch not in others and (
+        (times in (1, -1) and rest == -times)
+        or (is_sibling and _same_input(batch, -rest * times))
+        or (is_parametric(rest) and is_parametric(times) and not others.isdisjoint(_features(host)))
+    )
+
+
+def _features(host: Host) -> set[Symbol]:
+    """The parameters that have sized an axis, other than the first, of some tensor."""
+    sizes = (dim for shape in host.history for dim in shape[1:] if isinstance(dim, Expr))
+    return {symbol for size in sizes for symbol in symbols_of(host.facts.resolve(size)) if _is_parameter(symbol)}
+
+
+def _same_input(axis: Symbol, other: Size) -> bool:
     positions = [symbol.position for symbol in symbols_of(other) if symbol.role < Role.PARAMETER]
-    same_input = all(position and axis.position and position[0] == axis.position[0] for position in positions)
-    return problem.code == "matmul-mismatch" and bool(positions) and same_input
+    return bool(positions) and all(p and axis.position and p[0] == axis.position[0] for p in positions)
 
 
-def _holds_both(facts: Facts, operand: object, a: Size, b: Size) -> bool:
-    if not isinstance(operand, Tensor):
+def _ties_axes(host: Host, problem: Message, free: Size, other: Size) -> bool:
+    """Whether a size that follows an input is made equal to another axis of a tensor that has had both."""
+    axes = [symbol for symbol in symbols_of(free) if not _is_parameter(symbol)]
+    if not axes or any(s.role is not Role.AXIS or s.may_be_one or s.position is None for s in axes):
         return False
-    shape = facts.shape(operand.shape)
-    return len(shape) >= 3 and a in shape and b in shape
+    shapes = [host.facts.shape(x.shape) for x in host.operands if isinstance(x, Tensor)]
+    if isinstance(other, Expr) and is_parametric(other):
+        # A square mask or bias pins two axes to one size on purpose.
+        if any(shape.count(other) > 1 for shape in shapes):
+            return False
+        shapes += map(host.facts.shape, host.history)
+    elif problem.code != "matmul-mismatch" or not _same_input(axes[0], other):
+        return False
+    return any(len(shape) >= 3 and free in shape and other in shape for shape in shapes)

@@ -52,6 +52,8 @@ class Conventions:
     """The class attribute in which a config maps other names to its fields."""
     shared_methods: frozenset[str] = frozenset()
     """The tensor methods that other common types have too, so that they say nothing about their receiver."""
+    managing_decorators: frozenset[str] = frozenset()
+    """The decorators that are context managers which matter to rules, by their last name."""
     moving_methods: frozenset[str] = frozenset()
     """The methods that give a tensor of the same shape, and a module itself."""
 

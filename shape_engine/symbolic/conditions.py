@@ -8,7 +8,6 @@ from typing import TypeAlias
 
 from shape_engine.symbolic.terms import Expr, Size
 
-
 MAX_WEIGHT = 12
 """A test that is made of more simple ones than this becomes a flag of its own."""
 

@@ -90,9 +90,13 @@ class Facts(Substitution):
             and (earlier.inequalities is self.inequalities or set(earlier.inequalities) <= set(self.inequalities))
         )
 
+    def is_level_with(self, earlier: Facts) -> bool:
+        """Whether nothing has been learned since."""
+        return self._extent() == earlier._extent() and (self.outcomes, self.rows) == (earlier.outcomes, earlier.rows)
+
     def catch_up(self, before: Facts, after: Facts) -> None:
         """Learn what another path learned between two moments."""
-        if before._extent() == after._extent() and (before.outcomes, before.rows) == (after.outcomes, after.rows):
+        if after.is_level_with(before):
             return
         self.multiples = list(dict.fromkeys(self.multiples + after.multiples))
         self.inequalities = list(dict.fromkeys(self.inequalities + after.inequalities))
@@ -311,7 +315,10 @@ class Facts(Substitution):
                 role = min(symbol.role for symbol in atom.symbols)
                 if role > strongest or (role > weakest and role >= Role.PARAMETER):
                     continue
-                rest, weight = difference - term(monomial, coefficient), term(without(monomial, (atom,)) or (), coefficient)
+                rest, weight = (
+                    difference - term(monomial, coefficient),
+                    term(without(monomial, (atom,)) or (), coefficient),
+                )
                 if _mentions(rest, atom):
                     continue
                 if not is_unit and not (divide and _can_divide(atom, weight, rest)):

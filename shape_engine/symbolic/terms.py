@@ -20,6 +20,8 @@ MAX_DEGREE = 40
 MAX_BITS = 4096
 
 _serials = itertools.count()
+next_serial = _serials.__next__
+Order: TypeAlias = tuple[int, str, int]
 
 
 class TooComplex(ArithmeticError):
@@ -45,7 +47,7 @@ class Atom:
     __slots__ = ("expr", "newest", "order", "symbols")
     expr: Expr
     newest: Symbol
-    order: tuple[int, int]
+    order: Order
     symbols: frozenset[Symbol]
 
 
@@ -63,7 +65,9 @@ class Symbol(Atom):
         low: int | None = 1,
         place: Place | None = None,
         reason: Reason | None = None,
+        rank: tuple[int, str] | None = None,
     ) -> None:
+        """Symbols are ordered by age, or by `rank` if they are made whenever they are first needed."""
         self.name = name
         self.path = name
         """A longer name, for when the short one is taken: `config.vision.width`."""
@@ -88,7 +92,8 @@ class Symbol(Atom):
         self.position: tuple[str, int] | None = None
         """For an axis of an input: the input's name and the axis, negative if counted from the end."""
         self.table: dict[object, object] = {}
-        self.order = (next(_serials), -1)
+        serial = next_serial()
+        self.order = (*(rank or (serial, "")), serial)
         self.newest = self
         self.symbols = frozenset((self,))
         self.expr = _intern((((self,), 1),), 0)
@@ -111,7 +116,7 @@ class Compound(Atom):
         self.right = right
         self.symbols = symbols
         self.newest = newest
-        self.order = (newest.order[0], next(_serials))
+        self.order = (*newest.order[:2], next_serial())
         self.expr = _intern((((self,), 1),), 0)
 
     def __repr__(self) -> str:
@@ -234,11 +239,11 @@ Dim: TypeAlias = Size | Variadic
 Shape: TypeAlias = tuple[Dim, ...]
 
 
-def _atom_order(atom: Atom) -> tuple[int, int]:
+def _atom_order(atom: Atom) -> Order:
     return atom.order
 
 
-def _term_order(term: tuple[Monomial, int]) -> list[tuple[int, int]]:
+def _term_order(term: tuple[Monomial, int]) -> list[Order]:
     return [atom.order for atom in reversed(term[0])]
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 import enum
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Final, TypedDict, TypeVar
 
 Node = TypeVar("Node", bound=ast.AST)
+T = TypeVar("T")
+MEMO = "_memo"
 
 
 class _Broken(enum.Enum):
@@ -73,6 +75,15 @@ def end_with(node: Any, last: Any, lines: Sequence[str]) -> None:
             node.end_col_offset += rest.index(";") + 1
 
 
+def remembered(node: ast.AST, compute: Callable[[Any], T]) -> T:
+    """`compute(node)`, kept on the node, so that it lives as long as that piece of text stays where it is."""
+    memo = node.__dict__.setdefault(MEMO, {})
+    if compute not in memo:
+        memo[compute] = compute(node)
+    found: T = memo[compute]
+    return found
+
+
 def shifted(nodes: Sequence[Node], lines: int) -> list[Node]:
     """Copies of `nodes`, moved down by `lines`."""
     result = list(nodes)
@@ -90,6 +101,7 @@ def shifted(nodes: Sequence[Node], lines: int) -> list[Node]:
                 continue
             holder[key] = copy = new(kind)
             copy.__dict__ = fields = value.__dict__.copy()
+            fields.pop(MEMO, None)
             if "lineno" in fields:
                 fields["lineno"] += lines
                 fields["end_lineno"] += lines

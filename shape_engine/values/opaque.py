@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from shape_engine.places import Place, Reason
 from shape_engine.symbolic import Condition, Expr, Flag, Role, Symbol, Truth, Variadic, eq, negate
+from shape_engine.symbolic.terms import next_serial
 from shape_engine.values.store import ABSENT, Store, Value
 from shape_engine.values.tensor import Tensor
 
@@ -24,7 +25,7 @@ class Opaque(Store):
 
     __slots__ = (
         "agreed", "candidates", "children", "cls", "declared", "default", "derived", "flags", "item", "loose",
-        "may_be_none", "name", "operand", "path", "place", "reason", "role", "source", "symbol", "tensor", "type", "varying",
+        "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role", "source", "symbol", "tensor", "type", "varying",
     )  # fmt: skip
 
     def __init__(
@@ -35,6 +36,7 @@ class Opaque(Store):
         self.name = self.path = name
         self.place = place
         self.reason = reason
+        self.rank = None if role is Role.UNKNOWN else (next_serial(), "")
         self.type: OpaqueType | None = None
         self.declared = False
         """The type is certain, and not just that of the default."""
@@ -70,7 +72,7 @@ class Opaque(Store):
                 self.source.size()
             role = Role.UNKNOWN if self.role is Role.UNKNOWN else Role.PARAMETER
             name = None if role is Role.UNKNOWN else self.name
-            symbol = self.symbol = Symbol(name, role, low=int(role is Role.PARAMETER), place=self.place)
+            symbol = self.symbol = Symbol(name, role, low=int(role is Role.PARAMETER), place=self.place, rank=self.rank)
             symbol.path, symbol.reason, symbol.agreed = name and self.path, self.reason, self.agreed
             symbol.real, symbol.varying, symbol.derived = self.type == "float", self.varying, self.derived
             if isinstance(self.default, int | float):
@@ -106,6 +108,7 @@ class Opaque(Store):
         """A new attribute or item, which is remembered under `key`."""
         found = self.children[key] = Opaque(self.role, name, self.place, self.reason)
         found.path, found.varying, found.loose = path, self.varying, True
+        found.rank = self.rank and (self.rank[0], path)
         if self.role is Role.UNKNOWN:
             found.name = found.path = None
         return found

@@ -83,7 +83,9 @@ class RealRun:
         self.namespace.update(__name__=name, __package__=package, __see__=self._see, __enter__=self._enter)
         self.namespace["__call_record__"] = self._enter()
         tree = ast.parse(source)
-        flags = sum(__import__("__future__").annotations.compiler_flag for _ in re.findall("import annotations", source)[:1])
+        flags = sum(
+            __import__("__future__").annotations.compiler_flag for _ in re.findall("import annotations", source)[:1]
+        )
         torch.manual_seed(0)
         known = sys.modules.get(name)
         sys.modules[name] = module
@@ -141,7 +143,9 @@ class RealRun:
                         bound = {axis: size for axis, size in pairs or () if axis.isidentifier()} | bound
                     fits = pairs is not None and all(self._may_be(axis, size, bound, call) for axis, size in pairs)
                     if not fits or label.dtype not in (None, dtype):
-                        wrong[place] = f"line {place[0]}: {hints[place].name} is {dtype} {shape}, not {label.dtype} {label.text}"
+                        wrong[place] = (
+                            f"line {place[0]}: {hints[place].name} is {dtype} {shape}, not {label.dtype} {label.text}"
+                        )
                     verdict = "whole" if label.complete else "part" if pairs else "none"
                 verdicts[place] = verdict
         return list(wrong.values()), {kind: list(verdicts.values()).count(kind) for kind in ("whole", "part", "none")}

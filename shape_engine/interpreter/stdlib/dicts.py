@@ -66,7 +66,11 @@ def get(frame: Frame, owner: DictValue, key: Value, default: Value = ABSENT) -> 
         return _at_unknown_key(frame, owner, key, default)
     found = settle(owner.cells.get(key, ABSENT), frame.run.facts)
     if found is not ABSENT:
-        return present(found) if default is ABSENT else each_case(frame.run, found, lambda v: default if v is ABSENT else v)
+        return (
+            present(found)
+            if default is ABSENT
+            else each_case(frame.run, found, lambda v: default if v is ABSENT else v)
+        )
     if isinstance(owner.origin, Opaque) and isinstance(key, str):
         return declarations.from_unknown_keywords(owner.origin, key, default)
     others = [pair[1] for pair in flattened(owner.others) if isinstance(pair, tuple)]

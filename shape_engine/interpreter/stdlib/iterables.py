@@ -7,7 +7,7 @@ from shape_engine.interpreter.branches import fork
 from shape_engine.interpreter.state import Frame
 from shape_engine.interpreter.stdlib import lists
 from shape_engine.interpreter.stdlib.table import builtin
-from shape_engine.symbolic import Flag, Role, Size, Truth, all_of, any_of
+from shape_engine.symbolic import Flag, Size, Truth, all_of, any_of
 from shape_engine.values import (
     ABSENT,
     Choice,
@@ -47,7 +47,9 @@ def _len(frame: Frame, value: Value) -> Value:
 
 @builtin("range")
 def _range(frame: Frame, first: Value, stop: Value = ABSENT, step: Value = 1) -> Value:
-    bounds = [operators.as_size(frame, value) for value in ((0, first, step) if stop is ABSENT else (first, stop, step))]
+    bounds = [
+        operators.as_size(frame, value) for value in ((0, first, step) if stop is ABSENT else (first, stop, step))
+    ]
     start, end, stride = bounds
     if start is None or end is None or not stride:
         return ListValue((Many((iteration.index_symbol(frame, low=None),), unknown_size(None, low=0)),))
@@ -198,7 +200,10 @@ def _repeat(frame: Frame, item: Value, times: Value = ABSENT) -> Value:
 @builtin("itertools.chain")
 def _chain(frame: Frame, *iterables: Value) -> Value:
     def spread(items: Items) -> Items:
-        nested = [(Many(spread(i.items), i.count, i.guard),) if isinstance(i, Many) else iteration.items_of(frame, i) for i in items]
+        nested = [
+            (Many(spread(i.items), i.count, i.guard),) if isinstance(i, Many) else iteration.items_of(frame, i)
+            for i in items
+        ]
         return tuple(item for part in nested for item in part)
 
     return ListValue(iteration.bounded(frame, spread(iterables)))

@@ -8,7 +8,19 @@ from shape_engine.interpreter import comparisons, iteration, operators
 from shape_engine.interpreter.joins import any_one
 from shape_engine.interpreter.state import Frame
 from shape_engine.interpreter.stdlib.table import builtin
-from shape_engine.values import ABSENT, Bound, Choice, External, ListValue, Many, Opaque, Record, Value, is_exact, unknown_size
+from shape_engine.values import (
+    ABSENT,
+    Bound,
+    Choice,
+    External,
+    ListValue,
+    Many,
+    Opaque,
+    Record,
+    Value,
+    is_exact,
+    unknown_size,
+)
 
 Items = tuple[Value, ...]
 
@@ -157,7 +169,11 @@ def _replace(frame: Frame, owner: Value, /, **changes: Value) -> Value:
 
 @builtin("collections.namedtuple")
 def _namedtuple(frame: Frame, name: Value, field_names: Value, **options: Value) -> Value:
-    fields = field_names.replace(",", " ").split() if isinstance(field_names, str) else iteration.items_of(frame, field_names)
+    fields = (
+        field_names.replace(",", " ").split()
+        if isinstance(field_names, str)
+        else iteration.items_of(frame, field_names)
+    )
     return Bound(External("shapelens.record"), (tuple(fields),))
 
 

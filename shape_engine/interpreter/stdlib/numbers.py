@@ -119,7 +119,11 @@ def _fold(frame: Frame, op: type[ast.operator], items: tuple[Value, ...], total:
         if is_exact((item,)):
             total = operators.binary(frame, op, total, item)
             continue
-        part = _fold(frame, op, item.items[1:], item.items[0]) if isinstance(item, Many) and is_exact(item.items[:1]) else None
+        part = (
+            _fold(frame, op, item.items[1:], item.items[0])
+            if isinstance(item, Many) and is_exact(item.items[:1])
+            else None
+        )
         if types.is_tensor(part):
             total = operators.binary(frame, op, total, part)
         elif isinstance(item, Many) and isinstance(part, int | Expr) and op is ast.Add and not _varies(part):

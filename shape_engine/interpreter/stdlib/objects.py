@@ -232,7 +232,9 @@ def _add_argument(frame: Frame, options: Opaque, /, *flags: Value, **settings: V
         return
     option = options.child(name, name, f"args.{name}")
     option.place = frame.place
-    default = {"store_true": False, "store_false": True}.get(str(settings.get("action")), settings.get("default", ABSENT))
+    default = {"store_true": False, "store_false": True}.get(
+        str(settings.get("action")), settings.get("default", ABSENT)
+    )
     if isinstance(default, ListValue):
         default = default.items
     if isinstance(default, int | float | str | tuple):

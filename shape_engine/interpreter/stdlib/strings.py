@@ -11,8 +11,30 @@ from shape_engine.interpreter.stdlib.table import builtin
 from shape_engine.values import ListValue, Value
 
 _HARMLESS = frozenset(
-    "lower upper strip lstrip rstrip split rsplit partition rpartition startswith endswith replace removeprefix "
-    "removesuffix capitalize title isdigit isalpha join format count find".split()
+    [
+        "lower",
+        "upper",
+        "strip",
+        "lstrip",
+        "rstrip",
+        "split",
+        "rsplit",
+        "partition",
+        "rpartition",
+        "startswith",
+        "endswith",
+        "replace",
+        "removeprefix",
+        "removesuffix",
+        "capitalize",
+        "title",
+        "isdigit",
+        "isalpha",
+        "join",
+        "format",
+        "count",
+        "find",
+    ]
 )
 _PLAIN_FORMAT = re.compile(r"(?:[^%]|%\d?[sd])*")
 _PLAIN_FIELDS = re.compile(r"(?:[^{}]|\{\w*\})*")

@@ -1,0 +1,112 @@
+"""The hints of a function after an edit to statements that nothing else in it depends on.
+
+Most keystrokes are of this kind: a new line is typed, and no other line uses its variable yet.
+"""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, replace
+
+from shape_engine.analysis.presentation import Presentation
+from shape_engine.analysis.shifting import LineShift
+from shape_engine.analysis.units import Unit, last_line
+from shape_engine.analysis.views import Runner, View
+from shape_engine.interpreter import budgets, checkpoints, names
+from shape_engine.interpreter.state import Frame, Log, PathEnds
+from shape_engine.modules.module import Module
+from shape_engine.results import Hint
+from shape_engine.symbolic import Expr
+from shape_engine.syntax.nodes import remembered
+from shape_engine.values import Scope, Tensor
+
+
+@dataclass(frozen=True, slots=True)
+class _Edit:
+    start: int
+    removed: list[ast.stmt]
+    added: list[ast.stmt]
+
+
+def _texts(module: Module, body: list[ast.stmt]) -> list[list[str]]:
+    return [module.source.lines[statement.lineno - 1 : last_line(statement)] for statement in body]
+
+
+def _edit(view: View, unit: Unit, module: Module) -> _Edit | None:
+    if view.unit.node is None or unit.node is None:
+        return None
+    old_body, new_body = view.unit.node.body, unit.node.body
+    old, new = _texts(view.module, old_body), _texts(module, new_body)
+    shorter = min(len(old), len(new))
+    start = next((i for i in range(shorter) if old[i] != new[i]), shorter)
+    same = next((i for i in range(shorter - start) if old[~i] != new[~i]), shorter - start)
+    edit = _Edit(start, old_body[start : len(old) - same], new_body[start : len(new) - same])
+    # Comments and docstrings may state shapes.
+    is_prose = any(
+        isinstance(s, ast.Expr) and isinstance(getattr(s.value, "value", 0), str) for s in edit.removed + edit.added
+    )
+    comments = [
+        [line for line in _lines(m, n) if "#" in line] for m, n in ((view.module, view.unit.node), (module, unit.node))
+    ]
+    return None if is_prose or comments[0] != comments[1] else edit
+
+
+def _lines(module: Module, node: ast.stmt) -> list[str]:
+    return module.source.lines[node.lineno - 1 : last_line(node)]
+
+
+def _targets(statement: ast.stmt) -> frozenset[str]:
+    return frozenset(n.id for n in ast.walk(statement) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
+
+
+def patched_hints(runner: Runner, shown: Presentation, unit: Unit) -> tuple[Hint, ...] | None:
+    """None if the function must be run again as a whole."""
+    view, module = shown.view, runner.outline.module
+    edit = None if unit.is_constructor or view.log.findings else _edit(view, unit, module)
+    if edit is None or view.unit.node is None or edit.start + len(edit.removed) >= len(view.log.checkpoints):
+        return None
+    before = view.log.checkpoints[edit.start]
+    bound = {name for statement in edit.removed + edit.added for name in _targets(statement)}
+    others = [statement for statement in view.unit.node.body if statement not in edit.removed]
+    is_used = any(bound & remembered(statement, names.mentioned_names) for statement in others)
+    if (
+        is_used
+        or bound & before.variables.keys()
+        or not before.is_pristine
+        or not view.log.inert.issuperset(edit.removed)
+    ):
+        return None
+    log = _run(runner, edit, before)
+    if log is None:
+        return None
+    gone = {line for statement in edit.removed for line in range(statement.lineno, last_line(statement) + 1)}
+    kept = [s for s in view.log.sightings if s.node.lineno not in gone]
+    new_sites = {sighting.node for sighting in log.sightings}
+    merged = Log()
+    merged.sightings, merged.declared = kept + log.sightings, view.log.declared
+    fresh = Presentation(replace(view, log=merged), runner.registry, only=new_sites, module=module).hints
+    shift = LineShift(module.path, view.module.source.lines, module.source.lines)
+    moved = shift.hints(tuple(hint for hint in shown.hints if hint.span.line not in gone))
+    linked = shift.hints(fresh, only_links=True)
+    return None if moved is None or linked is None else tuple(sorted(moved + linked, key=lambda hint: hint.span))
+
+
+def _run(runner: Runner, edit: _Edit, before: checkpoints.Checkpoint) -> Log | None:
+    run = runner.new_run()
+    run.facts = before.facts.copy()
+    scope = Scope(run.main, run.scope_of(run.main))
+    scope.cells.update(before.variables)
+    for statement in edit.added:
+        frame = Frame(run, scope, statement)
+        frame.watched = True
+        try:
+            if not checkpoints.execute_inert(frame, statement, before._replace(variables=dict(scope.cells))):
+                return None
+        except (PathEnds, budgets.LimitReached, RecursionError):
+            return None
+    for sighting in run.log.sightings:
+        sighting.facts = before.site_facts if sighting.facts is run.facts else sighting.facts
+    # A size that the new lines make would link to a place in the new text, and the others to the old.
+    shapes = [s.value.shape for s in run.log.sightings if s.kind == "binding" and isinstance(s.value, Tensor)]
+    places = [symbol.place for shape in shapes for dim in shape if isinstance(dim, Expr) for symbol in dim.symbols]
+    return None if run.log.limits or any(place and place.module is run.main for place in places) else run.log
