@@ -5,10 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from shape_engine import annotations
 from shape_engine.analysis.units import last_line
 from shape_engine.analysis.views import View
-from shape_engine.annotations import Axes, Axis, CommentShape
+from shape_engine.annotations import Axes, Axis, CommentShape, spell_comment_shape, trailing_shape
 from shape_engine.interpreter.state import Sighting
 from shape_engine.results import Diagnostic, Label, Replacement, Span
 from shape_engine.symbolic import Role, Shape, Variadic, lone_symbol, sizes_of, variadic_index
@@ -27,12 +26,13 @@ def commented(view: View) -> Iterator[tuple[Sighting, Shape, CommentShape, int]]
         if not isinstance(sighting.value, Tensor) or len(targets[line]) > 1 or not sighting.is_reached:
             continue
         comment = source.comment(line)
-        stated = comment and annotations.trailing_shape(comment[1])
+        stated = comment and trailing_shape(comment[1])
         code = source.lines[line - 1][: comment[0]] if comment else ""
         is_whole = code.count("(") == code.count(")") and not code.lstrip().startswith("for ")
-        if comment and stated and is_whole and stated.name in (None, source.segment(sighting.node)):
-            if not any(isinstance(axis, Axes) for axis in stated.shape):
-                yield sighting, view.facts.shape(sighting.facts.shape(sighting.value.shape)), stated, comment[0]
+        if not (comment and stated and is_whole) or any(isinstance(axis, Axes) for axis in stated.shape):
+            continue
+        if stated.name in (None, source.segment(sighting.node)):
+            yield sighting, view.facts.shape(sighting.facts.shape(sighting.value.shape)), stated, comment[0]
 
 
 def ranks_of_inputs(view: View, inputs: dict[str, Shape]) -> dict[str, int]:
@@ -40,9 +40,9 @@ def ranks_of_inputs(view: View, inputs: dict[str, Shape]) -> dict[str, int]:
     for sighting, shape, stated, _ in commented(view):
         index = variadic_index(shape)
         axes = None if index is None else shape[index]
-        if isinstance(axes, Variadic) and axes.input and axes in inputs.get(axes.input, ()) and not sighting.path:
-            if len(stated.shape) >= len(shape) - 1:
-                ranks.setdefault(axes.input, len(inputs[axes.input]) + len(stated.shape) - len(shape))
+        is_possible = len(stated.shape) >= len(shape) - 1 and not sighting.path
+        if is_possible and isinstance(axes, Variadic) and axes.input and axes in inputs.get(axes.input, ()):
+            ranks.setdefault(axes.input, len(inputs[axes.input]) + len(stated.shape) - len(shape))
     return ranks
 
 
@@ -66,7 +66,7 @@ def stale(view: View, labels: dict[object, Label]) -> Iterator[Diagnostic]:
         if len(sizes) != len(numbers) or any(isinstance(n, int) and a.isdecimal() and n != int(a) for n, a in pairs):
             line = sighting.node.lineno
             span = Span(view.module.path, line, column + stated.start, line, column + stated.end)
-            text = annotations.spell_comment_shape(label.axes, stated.style)
+            text = spell_comment_shape(label.axes, stated.style)
             fix = Replacement(f"Change the comment to {text}", span, text) if label.complete else None
             message = f"The comment's shape is not that of the code, which is {label.text}"
             yield Diagnostic(span, "stale-shape-comment", "information", message, (), fix)

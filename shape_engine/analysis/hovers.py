@@ -108,7 +108,7 @@ def _dims_in(value: Value, depth: int) -> list[Dim]:
 
 
 def _remark(reason: Reason | None) -> Remark | None:
-    return reason and Remark(reason.text, reason.place and span_of(reason.place))
+    return Remark(reason.text, reason.place and span_of(reason.place)) if reason else None
 
 
 def _why(dims: list[Dim], lens: Lens) -> Reason | None:

@@ -81,8 +81,8 @@ def _of_axes(tensor: Tensor, axes: Sequence[Sequence[Part]]) -> Label:
     return Label(
         _merged(_bracketed("Tensor" if tensor.kind == TENSOR else tensor.kind.rpartition(".")[2], axes)),
         texts,
-        tensor.dtype and tensor.dtype.name,
-        tensor.device and str(tensor.device),
+        tensor.dtype.name if tensor.dtype else None,
+        str(tensor.device) if tensor.device else None,
         "?" not in texts and "..." not in texts,
     )
 

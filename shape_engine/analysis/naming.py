@@ -78,9 +78,9 @@ class Namer:
         # A parameter of the model has a better claim to its name than an axis that was named after it.
         bound = [s.value.shape for s in self._view.log.sightings if s.kind == "binding" and isinstance(s.value, Tensor)]
         for size in dict.fromkeys(dim for shape in (*shapes, *bound) for dim in shape if isinstance(dim, Expr)):
-            for symbol in ordered(symbols_of(lens.size(size))):
-                if symbol.role >= Role.PARAMETER and not symbol.varying:
-                    self.name(symbol)
+            for parameter in ordered(symbols_of(lens.size(size))):
+                if parameter.role >= Role.PARAMETER and not parameter.varying:
+                    self.name(parameter)
         for needs_name in (False, True):
             for shape in shapes:
                 symbols = [lone_symbol(dim) for dim in shape]

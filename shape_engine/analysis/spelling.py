@@ -40,9 +40,11 @@ def _size(size: Size, names: Names) -> _Text:
     if size.atom is not None:
         return _atom(size.atom, names)
     (monomial, coefficient), first = size.terms[0], size.terms[0][0][0]
-    if len(size.terms) == 1 and (coefficient, len(monomial)) == (1, 1) and size.const < 0:
-        if isinstance(first, Compound) and first.op == "//" and isinstance(first.right, int) and not names(first.expr):
-            return _operation(first.left + size.const * first.right, " // ", first.right, names)
+    is_short = (
+        len(size.terms) == 1 and (coefficient, len(monomial)) == (1, 1) and size.const < 0 and not names(first.expr)
+    )
+    if is_short and isinstance(first, Compound) and first.op == "//" and isinstance(first.right, int):
+        return _operation(first.left + size.const * first.right, " // ", first.right, names)
     options = [_sum(size, names)]
     if len(size.terms) + bool(size.const) > 1 and any(len(monomial) > 1 for monomial, _ in size.terms):
         options.append(_factored(size, names))
@@ -74,12 +76,11 @@ def _factored(size: Expr, names: Names) -> _Text:
     shared, coefficient = common_factor(size)
     rest = split_multiples(size, shared, coefficient)[0]
     factors: list[Size] = [rest]
-    if isinstance(rest, Expr) and len(rest.terms) + bool(rest.const) >= 3 and max(len(m) for m, _ in rest.terms) > 1:
-        if _may_factor(rest):
-            from shape_engine.symbolic.algebra import factors as irreducible
+    if isinstance(rest, Expr) and _may_factor(rest):
+        from shape_engine.symbolic.algebra import factors as irreducible
 
-            sign, found = irreducible(rest)
-            factors = sorted(found, key=_age) if sign == 1 else factors
+        sign, found = irreducible(rest)
+        factors = sorted(found, key=_age) if sign == 1 else factors
     if not shared and coefficient == 1 and len(factors) == 1:
         return _sum(size, names)
     return _product(coefficient, [_size(factor, names) for factor in (*[atom.expr for atom in shared], *factors)])
@@ -88,7 +89,7 @@ def _factored(size: Expr, names: Names) -> _Text:
 def _may_factor(size: Expr) -> bool:
     """In a product of sums every atom occurs in two terms. Testing that saves most calls of sympy."""
     atoms = [atom for monomial, _ in size.terms for atom in set(monomial)]
-    return all(atoms.count(atom) > 1 for atom in atoms)
+    return len(size.terms) + bool(size.const) >= 3 and all(atoms.count(atom) > 1 for atom in atoms)
 
 
 def _age(size: Size) -> Order:

@@ -110,7 +110,9 @@ class Outline:
         ordered = [self.units[SCRIPT]]
         for node in _callers_first(list(groups), lambda node: node.name, of_group):
             members = sorted(groups[node], key=lambda unit: _name(unit) in entry_points)
-            methods = _callers_first(members, _name, lambda unit: remembered(unit.node or node, _mentions))
+            methods = _callers_first(
+                members, _name, lambda unit: remembered(unit.node, _mentions) if unit.node else set()
+            )
             ordered += sorted(methods, key=lambda unit: not unit.is_constructor)
         return ordered
 
@@ -146,7 +148,7 @@ def _is_factory(node: FunctionDef) -> bool:
 def _mentions(node: ast.AST) -> set[str]:
     """The names that code uses, other than to test a type or to annotate."""
     found: set[str] = set()
-    pending = list(node.body) + node.args.defaults if isinstance(node, FunctionDef) else [node]
+    pending: list[ast.AST] = [*node.body, *node.args.defaults] if isinstance(node, FunctionDef) else [node]
     while pending:
         child = pending.pop()
         if isinstance(child, ast.Name):

@@ -124,7 +124,7 @@ class Runner:
             self._run_script(run, module)
             return
         frame = Frame(run, scope, unit.node)
-        owner = unit.owner and self._class(run, unit.owner)
+        owner = self._class(run, unit.owner) if unit.owner else None
         function = Function(unit.node, scope, owner, definitions.kind_of(unit.node))
         if unit.is_constructor and owner is not None:
             view.receiver = instance = inputs.blank_instance(owner)

@@ -49,7 +49,7 @@ def fork(run: Run, test: Truth, if_true: Callable[[], Value], if_false: Callable
         journal.protect()
     if not ends:
         raise PathEnds
-    end = ends[0] if len(ends) == 1 else _merge(run, test, start, *ends)
+    end = ends[0] if len(ends) == 1 else _merge(run, test, start, ends[0], ends[1])
     return _resume(run, end, start if run.pending_exits == pending else None)
 
 

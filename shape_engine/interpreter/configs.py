@@ -92,8 +92,9 @@ def _declaration(frame: Frame, cls: ClassValue | None, name: str) -> tuple[Class
 def _aliased(frame: Frame, cls: ClassValue, name: str) -> str:
     attribute = frame.run.registry.conventions.field_aliases
     aliases = classes.own_member(frame, cls, attribute) if attribute else None
-    target = aliases.cells.get(name) if isinstance(aliases, DictValue) else None
-    return target if isinstance(target, str) and target not in aliases.cells else name  # type: ignore[union-attr]
+    table = aliases.cells if isinstance(aliases, DictValue) else {}
+    target = table.get(name)
+    return target if isinstance(target, str) and target not in table else name
 
 
 def _is_computed(frame: Frame, cls: ClassValue, name: str) -> bool:
@@ -106,7 +107,7 @@ def _computed_fields(node: ast.ClassDef) -> set[str]:
     found = set()
     for method in node.body:
         for statement in statements(method.body) if isinstance(method, ast.FunctionDef) else ():
-            if isinstance(statement, ast.Assign) and isinstance(target := statement.targets[0], ast.Attribute):
-                if not (isinstance(statement.value, ast.Name) and statement.value.id == target.attr):
-                    found.add(target.attr)
+            match statement:
+                case ast.Assign([ast.Attribute(_, name), *_], value) if getattr(value, "id", None) != name:
+                    found.add(name)
     return found

@@ -5,15 +5,17 @@ from __future__ import annotations
 import ast
 import re
 
-from shape_engine import annotations, syntax
+from shape_engine import syntax
 from shape_engine.annotations import (
     Contract,
     InstanceContract,
+    MalformedAnnotation,
     SequenceContract,
     SizeContract,
     TensorContract,
     TupleContract,
     UnionContract,
+    read_annotation,
 )
 from shape_engine.interpreter import declarations, library
 from shape_engine.interpreter.state import Frame
@@ -51,8 +53,8 @@ def read(frame: Frame, scope: Scope, annotation: ast.expr | None) -> Contract | 
     if annotation not in memo:
         try:
             names = frame.run.static_names(scope.module, _shape_variables(scope.module))
-            memo[annotation] = annotations.read_annotation(annotation, names)
-        except annotations.MalformedAnnotation as error:
+            memo[annotation] = read_annotation(annotation, names)
+        except MalformedAnnotation as error:
             memo[annotation] = str(error)
     found: Contract | str | None = memo[annotation]
     if isinstance(found, str):
@@ -140,7 +142,7 @@ def _check(frame: Frame, terms: Terms, checks: list[tuple[str, Contract | None, 
 
 
 def apply(frame: Frame, function: Function, values: dict[str, Value]) -> tuple[dict[object, Value], Value]:
-    """Check the arguments of a call. Gives the sizes that they bind, and the result if the annotation says what it is."""
+    """Check the arguments of a call. Gives the sizes that they bind, and the result if its annotation says it."""
     node, scope = function.node, function.scope
     assert not isinstance(node, ast.Lambda)
     sizes: dict[object, Value] = {}

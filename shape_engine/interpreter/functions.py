@@ -118,7 +118,7 @@ def _may_only_raise(node: FunctionNode) -> bool:
 
 def enter(frame: Frame, function: Function, values: dict[str, Value]) -> Frame:
     scope = Scope(function.scope.module, function.scope)
-    scope.cells.update(values)  # type: ignore[arg-type]
+    scope.cells.update(values.items())
     inner = Frame(frame.run, scope, function.node, frame)
     inner.function = function
     contracts.remember_parameters(function, values)

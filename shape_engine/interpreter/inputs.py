@@ -8,8 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar, cast
 
-from shape_engine import annotations
-from shape_engine.annotations import Axes, Axis, ShapePattern
+from shape_engine.annotations import Axes, Axis, ShapePattern, parameter_shapes
 from shape_engine.interpreter import classes, configs, contracts, declarations, functions, records, seeding, upkeep
 from shape_engine.interpreter.state import Frame, PathEnds
 from shape_engine.interpreter.stdlib import dicts
@@ -210,7 +209,7 @@ class _Maker:
     def _documentation(self) -> dict[str, ShapePattern]:
         if self._documented is None:
             node = cast("ast.FunctionDef", self._function.node)
-            self._documented = annotations.parameter_shapes(self._frame.module.source, node)
+            self._documented = parameter_shapes(self._frame.module.source, node)
         return self._documented
 
     def _dim(self, axis: Axis | Axes, role: str, value: Opaque, position: int) -> Dim:

@@ -31,7 +31,7 @@ Items = tuple[Value, ...]
 
 
 def items_of(frame: Frame, value: Value, exactly: int | None = None) -> Items:
-    """The items, which may hold `Many` and `Variadic`. The caller may say how many it needs, to have them spelled out."""
+    """The items, which may hold `Many` and `Variadic`. Asking for `exactly` so many spells a tensor's out."""
     facts = frame.run.facts
     if isinstance(value, tuple):
         return settle_items(value, facts)

@@ -161,6 +161,7 @@ class _FixedPoint:
         for cell, new in changes.items():
             store, key = cell
             old = self._heads.get(cell, store.cells.get(key, ABSENT))
+            widened: Value
             if holds_items(store, key):
                 widened = self._items(cell, () if old is ABSENT else cast("Items", old), cast("Items", new))
             elif old is ABSENT or self._is_overwritten(cell):

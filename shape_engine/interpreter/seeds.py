@@ -121,7 +121,7 @@ class _Meeting:
         return some if a is None or b is None or a == b else Mixed()
 
     def _sizes(self, a: SizeSeed | None, b: SizeSeed | None) -> SizeSeed:
-        group = self._groups.setdefault((a and a.group, b and b.group), len(self._groups))
+        group = self._groups.setdefault((a.group if a else None, b.group if b else None), len(self._groups))
         known = [seed for seed in (a, b) if seed is not None]
         constant = known[0].constant if known[0].constant == known[-1].constant else None
         return SizeSeed(group, constant, any(seed.may_be_one for seed in known), known[0].name or known[-1].name)

@@ -177,8 +177,8 @@ class Frame:
     """One call, or one evaluation of code at the top of a module or a class."""
 
     __slots__ = (
-        "breaks", "call", "callee", "caller", "chains", "continues", "depth", "function", "is_discarded", "loop_targets", "module", "node", "path_depth", "returns",
-        "run", "scope", "sizes", "watched", "yields",
+        "breaks", "call", "callee", "caller", "chains", "continues", "depth", "function", "is_discarded",
+        "loop_targets", "module", "node", "path_depth", "returns", "run", "scope", "sizes", "watched", "yields",
     )  # fmt: skip
 
     def __init__(self, run: Run, scope: Scope, node: Node, caller: Frame | None = None) -> None:

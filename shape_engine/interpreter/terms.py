@@ -85,10 +85,10 @@ class Terms:
     def value(self, contract: Contract | None, stand_in: Opaque) -> Value:
         match contract:
             case TensorContract(shape, dtypes, kind) if shape is not None:
-                like = self.like
-                dtype = DType(min(dtypes)) if dtypes and len(dtypes) == 1 else like and like.dtype
+                like = self.like or Tensor(())
+                dtype = DType(min(dtypes)) if dtypes and len(dtypes) == 1 else like.dtype
                 dtype = dtype if not dtypes or (dtype and dtype.name in dtypes) else None
-                return Tensor(self.shape(shape, stand_in), dtype, like and like.device, kind=kind)
+                return Tensor(self.shape(shape, stand_in), dtype, like.device, kind=kind)
             case TensorContract():
                 return stand_in.as_tensor()
             case SizeContract(size):
@@ -162,7 +162,7 @@ class Terms:
 
     def _evaluate(self, node: ast.expr) -> Value:
         scope = Scope(self._scope.module, self._scope)
-        scope.cells.update(self._frame.scope.cells if self._arguments is None else self._arguments)  # type: ignore[arg-type]
+        scope.cells.update(self._frame.scope.cells if self._arguments is None else self._arguments)
         return expressions.evaluate(
             Frame(self._frame.run, scope, self._frame.node, self._frame), _placed(node, self._frame)
         )

@@ -102,7 +102,7 @@ def statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
         yield statement
         if not isinstance(statement, Definition):
             for field in ("body", "orelse", "finalbody"):
-                yield from statements(getattr(statement, field, ()) or [])
+                yield from statements(getattr(statement, field, []))
             for clause in getattr(statement, "handlers", None) or getattr(statement, "cases", ()):
                 yield from statements(clause.body)
 

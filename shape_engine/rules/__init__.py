@@ -10,13 +10,13 @@ how arguments are read:
 | `Shape`, `*sizes: Shape` | a tuple of sizes with at most one `Variadic`; one size is a tuple of one | becomes open |
 | `int`, `float`, `str` | a constant | ends the rule with an unknown result |
 | `bool` | a constant | runs the rule both ways and joins the results |
-| `tuple[X, ...]` | the items of a list or tuple, each read as `X`; with `Value` they may hold `Many` | ends the rule |
+| `tuple[X, ...]` | the items of a list or tuple, read as `X`; as `Value` they may hold `Many` | ends the rule |
 | `Operand` | a tensor, or a `Scalar` | a hyperparameter stays `Opaque`, and anything else becomes a tensor |
 | `X | Y` | the first that fits; `Tensor | None` gives the tensor where there may be one | stays so if `Opaque` is listed |
 | `Instance`, `DType`, any class | such a value | fits no overload |
 | `Value` | the argument as it is: use it for whatever does not affect the result | stays `Opaque` |
 
-A rule returns a `Tensor`, a size, a constant, a test, a tuple, a `Record`, a `SizeTuple`, a list, a dict or an `Instance`.
+A rule returns a `Tensor`, a size, a constant, a test, a tuple, a `Record`, a list, a dict or an `Instance`.
 """
 
 from typing import TypeAlias

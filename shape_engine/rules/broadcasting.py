@@ -41,7 +41,7 @@ class Broadcasting(Axes):
     __slots__ = ()
 
     def broadcast(self, *operands: Tensor | Shape) -> Shape:
-        """The shape that the operands broadcast to. Two symbolic sizes are equal unless one is known to be 1 at times."""
+        """The shape that the operands broadcast to. Two symbolic sizes are equal unless one is 1 at times."""
         result = self.shape(operands[0]) if operands else ()
         for operand in operands[1:]:
             result = self._broadcast_two(self.shape(result), self.shape(operand))

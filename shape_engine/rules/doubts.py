@@ -79,9 +79,9 @@ def _takes_defaults(host: Host, size: Expr) -> bool:
 
 def about_test(host: Host, problem: Message, test: Truth) -> None:
     inner = test.inner if isinstance(test, Not) else test
-    if isinstance(test, Condition) and isinstance(inner, Zero | NonNegative) and holds_by_default(test) is False:
-        if _takes_defaults(host, inner.size):
-            host.warn(_by_default(problem, inner.size))
+    fails = isinstance(test, Condition) and holds_by_default(test) is False
+    if fails and isinstance(inner, Zero | NonNegative) and _takes_defaults(host, inner.size):
+        host.warn(_by_default(problem, inner.size))
 
 
 def is_worth_keeping(test: Truth) -> bool:

@@ -176,10 +176,7 @@ class Facts(Substitution):
         if isinstance(difference, int) or difference.atom:
             return difference
         shared, coefficient = common_factor(difference)
-        if len(difference.terms) > 1:
-            shared = tuple(atom for atom in shared if self.prover().low(atom.expr))
-        else:
-            shared = ()
+        shared = tuple(atom for atom in shared if len(difference.terms) > 1 and self.prover().low(atom.expr))
         return split_multiples(difference, shared, coefficient)[0]
 
     def _is_zero(self, size: Size, typical: bool, splits: int) -> bool | None:

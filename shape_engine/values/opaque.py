@@ -25,7 +25,8 @@ class Opaque(Store):
 
     __slots__ = (
         "agreed", "candidates", "children", "cls", "declared", "default", "derived", "flags", "item", "loose",
-        "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role", "source", "symbol", "tensor", "type", "varying",
+        "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role", "source", "symbol", "tensor",
+        "type", "varying",
     )  # fmt: skip
 
     def __init__(
@@ -168,7 +169,7 @@ def unknown(reason: Reason | None, type: OpaqueType | None = None) -> Opaque:
 
 
 def unknown_size(reason: Reason | None, low: int | None = 1) -> Expr:
-    return Symbol(low=low, reason=reason, place=reason and reason.place).expr
+    return Symbol(low=low, reason=reason, place=reason.place if reason else None).expr
 
 
 def unknown_tensor(reason: Reason | None) -> Tensor:

@@ -106,7 +106,7 @@ def _transposed(frame: Frame, rows: Items) -> Value:
     width = widths.pop() if len(widths) == 1 else None
     if width is None:
         return frame.unknown("the number of sequences is not known")
-    return ListValue(iteration.map_items(rows, lambda row, i=i: row[i]) for i in range(width))  # type: ignore[index,misc]
+    return ListValue(iteration.map_items(rows, lambda row, i=i: row[i]) for i in range(width))  # type: ignore[misc]
 
 
 @builtin("reversed")
