@@ -66,7 +66,9 @@ def _learn(view: View, lessons: Lessons) -> bool:
             is_new |= value.type is None and value.place in view.blurred
             lessons.tensors.add(name)
             if sizes_of(value.tensor.shape) is None and sizes_of(shapes[name]) is not None:
-                is_new |= value.place in view.blurred or _has_open_binding(view, value)
+                is_new |= (
+                    value.place in view.blurred or _was_opened_in_steps(value.tensor) or _has_open_binding(view, value)
+                )
                 lessons.ranks[name] = len(shapes[name])
         elif value.symbol is not None and value.type is None and name not in lessons.numbers:
             is_new |= value.place in view.blurred and not view.unit.is_constructor
@@ -93,6 +95,11 @@ def _learn_from_fallbacks(view: View, shapes: dict[str, Shape], lessons: Lessons
                         lessons.ranks[other] = len(shapes[other]) + len(stated) - len(made)
                         return True
     return False
+
+
+def _was_opened_in_steps(tensor: Tensor) -> bool:
+    """Whether single axes were used before the rank was known. Two branches may then have named one axis twice."""
+    return any(isinstance(key, tuple) for dim in tensor.shape if isinstance(dim, Variadic) for key in dim.splits)
 
 
 def _has_open_binding(view: View, because_of: Opaque) -> bool:

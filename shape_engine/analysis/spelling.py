@@ -80,7 +80,9 @@ def _factored(size: Expr, names: Names) -> _Text:
         from shape_engine.symbolic.algebra import factors as irreducible
 
         sign, found = irreducible(rest)
-        factors = sorted(found, key=_age) if sign == 1 else factors
+        upright = [-factor if _leads_negative(factor) else factor for factor in found]
+        sign *= (-1) ** sum(map(_leads_negative, found))
+        factors = sorted(upright, key=_age) if sign == 1 else factors
     if not shared and coefficient == 1 and len(factors) == 1:
         return _sum(size, names)
     return _product(coefficient, [_size(factor, names) for factor in (*[atom.expr for atom in shared], *factors)])
@@ -90,6 +92,10 @@ def _may_factor(size: Expr) -> bool:
     """In a product of sums every atom occurs in two terms. Testing that saves most calls of sympy."""
     atoms = [atom for monomial, _ in size.terms for atom in set(monomial)]
     return len(size.terms) + bool(size.const) >= 3 and all(atoms.count(atom) > 1 for atom in atoms)
+
+
+def _leads_negative(size: Size) -> bool:
+    return isinstance(size, Expr) and max(size.terms, key=lambda term: _follows_input(term[0]))[1] < 0
 
 
 def _age(size: Size) -> Order:

@@ -63,7 +63,7 @@ def about_equality(host: Host, problem: Message, a: Size, b: Size) -> None:
         by_default = evaluate(difference, default_of)
         if by_default and _takes_defaults(host, difference):
             host.warn(_by_default(problem, difference))
-        elif by_default is None and (_is_coincidence(difference) or _is_forced_to_one(a, b)):
+        elif by_default is None and (_is_coincidence(difference) or _is_forced_to_one(a, b) or _swaps_axes(host, a, b)):
             warn("coincidental-size", "It works only if the two happen to be equal")
     elif _pins_batch(host, difference):
         warn("tied-axes", "That works for one size of the batch only")
@@ -115,7 +115,7 @@ def _is_coincidence(difference: Expr) -> bool:
     """Whether it says that one independent parameter is another, or a multiple of another."""
     if difference.const or len(difference.terms) != 2 or any(s.derived or s.cases for s in difference.symbols):
         return False
-    if sum("[" in (symbol.name or "") for symbol in difference.symbols) > 1:
+    if all(any("[" in getattr(atom, "path", "") for atom in monomial) for monomial, _ in difference.terms):
         return False
     monomials = sorted((monomial for monomial, _ in difference.terms), key=len)
     # The fields of a config are often made to fit each other, as a width is to heads and their size.
@@ -130,6 +130,14 @@ def _is_forced_to_one(a: Size, b: Size) -> bool:
     return isinstance(other, Expr) and len(other.terms) == 1 and not other.const and len(other.terms[0][0]) > 1
 
 
+def _swaps_axes(host: Host, a: Size, b: Size) -> bool:
+    """Whether the size that is wanted is on another axis of the very tensor that is given."""
+    if not (symbols_of(a) and symbols_of(b)) or any(s.derived or s.cases for s in symbols_of(a) | symbols_of(b)):
+        return False
+    shapes = [host.facts.shape(x.shape) for x in host.operands if isinstance(x, Tensor)]
+    return symbols_of(a).isdisjoint(symbols_of(b)) and any(len(s) >= 3 and a in s and b in s for s in shapes)
+
+
 def _pins_batch(host: Host, difference: Expr) -> bool:
     """Whether it fixes the first axis of a layer's input, or makes it another of that input's axes."""
     batch = next((s for s in difference.symbols if s.position == (host.main_input, 0)), None)
@@ -139,7 +147,7 @@ def _pins_batch(host: Host, difference: Expr) -> bool:
     others = symbols_of(times) | symbols_of(rest)
     is_sibling = (other := lone_symbol(-rest * times)) is not None and other.position is not None
     return batch not in others and (
-        (times in (1, -1) and rest == -times)
+        rest == -times
         or (is_sibling and _same_input(batch, -rest * times))
         or (is_parametric(rest) and is_parametric(times) and not others.isdisjoint(_features(host)))
     )
@@ -159,7 +167,8 @@ def _same_input(axis: Symbol, other: Size) -> bool:
 def _ties_axes(host: Host, problem: Message, free: Size, other: Size) -> bool:
     """Whether a size that follows an input is made equal to another axis of a tensor that has had both."""
     axes = [symbol for symbol in symbols_of(free) if not _is_parameter(symbol)]
-    if not axes or any(s.role is not Role.AXIS or s.may_be_one or s.position is None for s in axes):
+    is_broadcast = problem.code == "broadcast-mismatch"
+    if not axes or any(s.role is not Role.AXIS or (s.may_be_one and is_broadcast) or not s.position for s in axes):
         return False
     shapes = [host.facts.shape(x.shape) for x in host.operands if isinstance(x, Tensor)]
     if isinstance(other, Expr) and is_parametric(other):
@@ -167,6 +176,9 @@ def _ties_axes(host: Host, problem: Message, free: Size, other: Size) -> bool:
         if any(shape.count(other) > 1 for shape in shapes):
             return False
         shapes += map(host.facts.shape, host.history)
-    elif problem.code != "matmul-mismatch" or not _same_input(axes[0], other):
+    elif isinstance(other, int) or any(s.role is Role.UNKNOWN for s in other.symbols):
         return False
+    elif problem.code != "matmul-mismatch":
+        # Two inner axes may well be those of a square matrix, but the first is not one of them.
+        shapes = [shape for shape in shapes if shape[:1] == (free,)]
     return any(len(shape) >= 3 and free in shape and other in shape for shape in shapes)

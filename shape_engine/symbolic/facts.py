@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from shape_engine.symbolic.conditions import All, Condition, Flag, NonNegative, Not, Truth, Zero, eq, ge, negate
 from shape_engine.symbolic.division import common_factor, split_multiples, without
-from shape_engine.symbolic.rows import COUNT, close, element_count
+from shape_engine.symbolic.rows import COUNT, close, element_count, sizes_of
 from shape_engine.symbolic.substitution import Substitution
 from shape_engine.symbolic.terms import (
     Atom,
@@ -62,7 +62,15 @@ class Facts(Substitution):
         for atom, size in islice(a.bindings.items(), len(self.bindings), None):
             if b.bindings.get(atom) is size or b.resolve(atom.expr) == b.resolve(size):
                 result.bindings[atom] = size
-        result.rows.update(_shared(self.rows, a.rows, b.rows))
+        for axes, row in islice(a.rows.items(), len(self.rows), None):
+            if b.rows.get(axes) == row:
+                result.rows[axes] = row
+            elif (
+                axes in b.rows
+                and (sizes := sizes_of(a.shape(row)))
+                and len(sizes_of(b.shape((axes,))) or ()) == len(sizes)
+            ):
+                close(result, (axes,), len(sizes))
         result.outcomes.update(_shared(self.outcomes, a.outcomes, b.outcomes))
         if a.multiples is not self.multiples and b.multiples is not self.multiples:
             result.multiples = [pair for pair in a.multiples if pair in b.multiples]
