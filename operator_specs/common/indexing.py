@@ -291,4 +291,8 @@ def assign(ctx: Context, x: Tensor, index: Value, value: Value) -> None:
     shape = ctx.shape(value)
     while shape and shape[0] == 1:
         shape = shape[1:]
+    # Axes beyond those of the target are dropped if they are 1.
+    rank = ctx.rank(target)
+    while rank is not None and len(shape) > rank and isinstance(shape[0], Size) and ctx.same(shape[0], 1) is None:
+        shape = shape[1:]
     ctx.require_broadcasts_to(shape, target)

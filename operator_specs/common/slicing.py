@@ -11,6 +11,7 @@ from shape_engine.rules import (
     Value,
     eq,
     ge,
+    is_parametric,
     le,
     lt,
     may_be_negative,
@@ -55,7 +56,8 @@ def _is_from_end(ctx: Context, bound: Size) -> bool:
     negative = ctx.decide(lt(bound, 0))
     if negative is None and ctx.decide(le(bound, 0)):
         return not ctx.choose(eq(bound, 0))
-    return bool(negative)
+    # A difference of parameters, as in `x[-(size - stride):]`, may have either sign.
+    return ctx.choose(lt(bound, 0)) if negative is None and is_parametric(bound) else bool(negative)
 
 
 def _span(ctx: Context, size: Size, start: Size | None, stop: Size | None) -> Size:

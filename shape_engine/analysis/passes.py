@@ -12,7 +12,10 @@ from shape_engine.codes import SEVERITIES
 from shape_engine.interpreter.inputs import Lessons
 from shape_engine.interpreter.state import Finding
 from shape_engine.symbolic import Shape, Variadic, sizes_of, variadic_index
+from shape_engine.symbolic.evaluation import holds_by_default
 from shape_engine.values import Opaque, Tensor
+
+_DOUBTS = ("default-size-mismatch", "coincidental-size", "tied-axes")
 
 
 def is_error(finding: Finding) -> bool:
@@ -21,8 +24,19 @@ def is_error(finding: Finding) -> bool:
 
 def analyse(runner: Runner, unit: Unit, reached: Collection[object], callers_are_documented: bool) -> View:
     """`reached` holds the operations that callers ran. Their shapes may rest on documentation alone."""
+    view = _checked(runner, unit, reached, callers_are_documented)
+    view.log.findings = [finding for finding in view.log.findings if not _is_far_fetched(finding)]
+    return view
+
+
+def _is_far_fetched(finding: Finding) -> bool:
+    """A doubt about a branch that the defaults skip: whoever takes it may have other inputs in mind."""
+    return finding.message.code in _DOUBTS and any(holds_by_default(test) is False for test in finding.path)
+
+
+def _checked(runner: Runner, unit: Unit, reached: Collection[object], callers_are_documented: bool) -> View:
     view = _converged(runner, unit, lessons := Lessons())
-    if not view.log.findings:
+    if all(map(_is_far_fetched, view.log.findings)):
         return view
     if view.used_documentation:
         view = _without_stale_documentation(runner, unit, view, lessons)
@@ -33,7 +47,7 @@ def analyse(runner: Runner, unit: Unit, reached: Collection[object], callers_are
             # The callers' shapes say nothing about a branch that none of them takes.
             if finding.stack[0].node in alone:
                 findings.append(finding)
-            elif not finding.is_conditional or finding.stack[0].node in reached:
+            elif not finding.path or finding.stack[0].node in reached:
                 findings.append(_softened(finding) if callers_are_documented else finding)
         view.log.findings = findings
     return view

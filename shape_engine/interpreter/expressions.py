@@ -22,13 +22,16 @@ from shape_engine.interpreter.branches import fork
 from shape_engine.interpreter.joins import name_size
 from shape_engine.interpreter.state import Frame
 from shape_engine.interpreter.stdlib import lists
-from shape_engine.symbolic import Role
+from shape_engine.symbolic import Role, TooComplex
 from shape_engine.syntax import BROKEN
 from shape_engine.values import Function, Opaque, Value
 
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
-    value = _HANDLERS.get(type(node), _unsupported)(frame, node)
+    try:
+        value = _HANDLERS.get(type(node), _unsupported)(frame, node)
+    except TooComplex:
+        value = frame.unknown("this size is too complex")
     if frame.watched and type(node) is not ast.Constant:
         frame.see(node, value)
     return value

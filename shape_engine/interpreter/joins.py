@@ -108,7 +108,7 @@ class Junction:
         a, b = _narrowed(a, self._a), _narrowed(b, self._b)
         if a is b or is_same_constant(a, b):
             return a
-        if isinstance(a, Tensor) or isinstance(b, Tensor):
+        if _is_tensor(a) or _is_tensor(b):
             left, right = _tensor(a, self._a), _tensor(b, self._b)
             if left and right and left.kind == right.kind:
                 return self._tensors(left, right)
@@ -274,9 +274,15 @@ def _is_there(value: Opaque, facts: Facts) -> bool:
     return value.default is not None or facts.decide(value.is_none()) is False
 
 
+def _is_tensor(value: Value) -> bool:
+    return isinstance(value, Tensor) or (isinstance(value, Opaque) and value.tensor is not None)
+
+
 def _tensor(value: Value, facts: Facts) -> Tensor | None:
     if isinstance(value, Opaque) and value.type in (None, "tensor") and value.symbol is None:
-        return value.as_operand() if _is_there(value, facts) and value.role is not Role.PARAMETER else value.tensor
+        if _is_there(value, facts):
+            return value.tensor if value.role is Role.PARAMETER else value.as_operand()
+        return None
     return value if isinstance(value, Tensor) else None
 
 

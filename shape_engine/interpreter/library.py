@@ -13,7 +13,7 @@ from shape_engine.places import Place, Reason
 from shape_engine.rules.context import Context
 from shape_engine.rules.registry import Rule
 from shape_engine.rules.signals import Failure, GiveUp, Message, NoMatch, Undecided
-from shape_engine.symbolic import Condition, Facts, Shape, TooComplex, Traced, Truth, Variadic
+from shape_engine.symbolic import Facts, Shape, TooComplex, Traced, Truth, Variadic
 from shape_engine.values import (
     ABSENT,
     DictValue,
@@ -52,10 +52,6 @@ class RuleCall:
     @property
     def history(self) -> Sequence[Shape]:
         return self._frame.run.history
-
-    @property
-    def path(self) -> Sequence[Condition]:
-        return self._frame.run.path
 
     @property
     def main_input(self) -> str | None:

@@ -59,7 +59,7 @@ class Finding:
     facts: Facts
     operands: Sequence[Value] = ()
     layer: Instance | None = None
-    is_conditional: bool = False
+    path: tuple[Condition, ...] = ()
     is_in_chain: bool = False
     """The layer is one of several that the call runs."""
     variables: tuple[tuple[str, Value], ...] = ()
@@ -235,7 +235,7 @@ class Frame:
             mentioned = sorted((n for n in ast.walk(self.node) if isinstance(n, ast.Name)), key=_position)
             variables = tuple({n.id: self.scope.cells.get(n.id) for n in mentioned}.items())
             finding = Finding(
-                message, stack, run.facts.copy(), operands, layer, bool(run.path), self.chains > 0, variables
+                message, stack, run.facts.copy(), operands, layer, tuple(run.path), self.chains > 0, variables
             )
             run.log.findings.append(finding)
 

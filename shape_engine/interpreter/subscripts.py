@@ -81,7 +81,8 @@ def put(frame: Frame, owner: Value, index: Value, value: Value) -> None:
 def _from_opaque(frame: Frame, owner: Opaque, index: Value) -> Value:
     if isinstance(index, str):
         return configs.field(frame, owner, index, is_key=True)
-    is_indexed_as_tensor = isinstance(index, tuple | Tensor) or index is None or index is Ellipsis
+    is_indexed_as_tensor = isinstance(index, Tensor) or index is None or index is Ellipsis
+    is_indexed_as_tensor |= isinstance(index, tuple) and not any(isinstance(part, str) for part in index)
     if types.is_tensor(owner) or (is_indexed_as_tensor and owner.type is None):
         return get(frame, owner.as_tensor(), index)
     frame.run.blurred.add(owner.place)

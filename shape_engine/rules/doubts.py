@@ -61,7 +61,7 @@ def about_equality(host: Host, problem: Message, a: Size, b: Size) -> None:
             raise Failure(problem)
     elif is_parametric(difference):
         by_default = evaluate(difference, default_of)
-        if by_default and _takes_defaults(host, difference):
+        if by_default and _is_named(difference):
             host.warn(_by_default(problem, difference))
         elif by_default is None and (_is_coincidence(difference) or _is_forced_to_one(a, b) or _swaps_axes(host, a, b)):
             warn("coincidental-size", "It works only if the two happen to be equal")
@@ -71,16 +71,14 @@ def about_equality(host: Host, problem: Message, a: Size, b: Size) -> None:
         warn("tied-axes", "That ties together two axes which have nothing to do with each other")
 
 
-def _takes_defaults(host: Host, size: Expr) -> bool:
-    """Whether the code gets here with its defaults, and the size is made of nothing else."""
-    is_named = all(symbol.name is not None for symbol in size.symbols)
-    return is_named and all(holds_by_default(test) is not False for test in host.path)
+def _is_named(size: Expr) -> bool:
+    return all(symbol.name is not None for symbol in size.symbols)
 
 
 def about_test(host: Host, problem: Message, test: Truth) -> None:
     inner = test.inner if isinstance(test, Not) else test
     fails = isinstance(test, Condition) and holds_by_default(test) is False
-    if fails and isinstance(inner, Zero | NonNegative) and _takes_defaults(host, inner.size):
+    if fails and isinstance(inner, Zero | NonNegative) and _is_named(inner.size):
         host.warn(_by_default(problem, inner.size))
 
 

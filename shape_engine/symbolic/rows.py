@@ -99,7 +99,7 @@ def expose(facts: Facts, shape: Shape, front: int, back: int, apart: bool = Fals
     """The shape with at least `front` explicit axes before its variadic part and `back` after it.
 
     None if the axes asked for might be ones that are already explicit at the other end. The one exception is the first
-    axis against the last: a tensor that is used at both ends is taken to have at least two axes. `apart` says that
+    axis against the last: a main input that is used at both ends is taken to have at least two axes. `apart` says that
     those at the front are known not to be those at the back.
     """
     shape = facts.shape(shape)
@@ -111,7 +111,12 @@ def expose(facts: Facts, shape: Shape, front: int, back: int, apart: bool = Fals
     if not more_front and not more_back:
         return shape
     at_front, at_back = before + more_front, after + more_back
-    may_overlap = at_front and at_back and at_front + at_back > 2 and not (apart and before <= front and after <= back)
+    may_overlap = (
+        at_front
+        and at_back
+        and at_front + at_back > 2 - axes.loose
+        and not (apart and before <= front and after <= back)
+    )
     if axes.rigid or max(front, back) > MAX_RANK or may_overlap:
         return None
     if not _settle_cases(facts, axes, more_front + more_back, MAX_RANK):
