@@ -15,7 +15,7 @@ class Place(NamedTuple):
     node: ast.expr | ast.stmt | ast.arg
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Reason:
     """Why something is not known, and the place to fix."""
 

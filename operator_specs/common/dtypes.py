@@ -111,12 +111,12 @@ def result_dtype(ctx: Context, operands: Iterable[Operand]) -> DType | None:
 def _tier(ctx: Context, operand: Operand) -> tuple[int, DType | None]:
     if isinstance(operand, Tensor):
         return (0 if operand.shape else 1), operand.dtype
-    if isinstance(operand, bool | Condition):
+    if isinstance(operand, (bool, Condition)):
         return 2, BOOL
-    if isinstance(operand, int | Expr):
+    if isinstance(operand, (int, Expr)):
         return 2, INT64
     default = default_dtype(ctx) or FLOAT32
-    return 2, default if isinstance(operand, float | Ratio) else complex_of(default)
+    return 2, default if isinstance(operand, (float, Ratio)) else complex_of(default)
 
 
 def common_device(ctx: Context, operands: Iterable[Value]) -> Device | None:

@@ -121,7 +121,7 @@ def _gathered(ctx: Context, x: Tensor, kept: Shape, arrays: list[Shape], place: 
 
 def check_position(ctx: Context, shape: Shape, axis: int, position: Value) -> None:
     size = cast("Size", shape[axis])
-    if isinstance(position, int | Expr) and (
+    if isinstance(position, (int, Expr)) and (
         ctx.decide(lt(position, size)) is False or ctx.decide(lt(position, -size))
     ):
         ctx.fail("index-out-of-range", "{op} asks for position {} of an axis of size {} in {}", position, size, shape)
@@ -206,7 +206,7 @@ def _chosen(ctx: Context, value: Choice) -> Value:
 
 def _makes_a_tuple(entry: Value) -> bool:
     """Whether torch reads a list with this entry as a tuple."""
-    return entry is None or entry is Ellipsis or isinstance(entry, slice | Tensor | ListValue | tuple)
+    return entry is None or entry is Ellipsis or isinstance(entry, (slice, Tensor, ListValue, tuple))
 
 
 def _read_item(ctx: Context, x: Tensor, entry: Value) -> Item:
@@ -214,15 +214,15 @@ def _read_item(ctx: Context, x: Tensor, entry: Value) -> Item:
         return Item(Kind.SLICE, entry)
     if entry is None or entry is Ellipsis:
         return Item(Kind.NEW_AXIS if entry is None else Kind.ELLIPSIS)
-    if isinstance(entry, bool | Condition):
+    if isinstance(entry, (bool, Condition)):
         return Item(Kind.MASK, entry)
-    if isinstance(entry, int | Expr):
+    if isinstance(entry, (int, Expr)):
         return Item(Kind.POSITION, entry)
     if isinstance(entry, Choice):
         return _read_item(ctx, x, _chosen(ctx, entry))
-    if isinstance(entry, ListValue | tuple):
+    if isinstance(entry, (ListValue, tuple)):
         return _read_list(ctx, entry)
-    if isinstance(entry, float | str):
+    if isinstance(entry, (float, str)):
         ctx.fail("invalid-argument", "{op} cannot use {} as an index", repr(entry))
     if isinstance(entry, Opaque) and entry.type == "sequence":
         ctx.give_up("the index is not known")
@@ -255,11 +255,11 @@ def _read_array(ctx: Context, x: Tensor, array: Tensor) -> Item:
 def _read_list(ctx: Context, entry: ListValue | tuple[Value, ...]) -> Item:
     shape: list[Dim] = []
     rows: tuple[Value, ...] = (entry,)
-    while rows and all(isinstance(row, ListValue | tuple) for row in rows):
+    while rows and all(isinstance(row, (ListValue, tuple)) for row in rows):
         items = ctx.items(rows[0])
         shape.append(length_of(ctx, items))
         rows = tuple(flattened(items))
-    if rows and all(isinstance(row, bool | Condition) for row in rows):
+    if rows and all(isinstance(row, (bool, Condition)) for row in rows):
         return Item(Kind.MASK, shape=tuple(shape))
     if not all(map(_is_position, rows)):
         ctx.give_up("the entries of the index are not known")
@@ -269,7 +269,7 @@ def _read_list(ctx: Context, entry: ListValue | tuple[Value, ...]) -> Item:
 def _is_position(entry: Value) -> bool:
     if isinstance(entry, Tensor):
         return not entry.shape and entry.dtype == INT64
-    return isinstance(entry, int | Expr) or (isinstance(entry, Opaque) and _is_typed(entry))
+    return isinstance(entry, (int, Expr)) or (isinstance(entry, Opaque) and _is_typed(entry))
 
 
 def length_of(ctx: Context, items: Sequence[Value]) -> Size:

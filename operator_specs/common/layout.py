@@ -127,5 +127,5 @@ def view_of(x: Tensor, shape: Shape, layout: Layout | None = None) -> Tensor:
 
 def part_of(x: Tensor, shape: Shape, layout: Layout | None = None) -> Tensor:
     """A tensor that holds some of the elements of `x`."""
-    marks = x.marks and frozenset(m for m in x.marks if isinstance(m, ComputedOn | Typical) or m in _KEPT)
+    marks = x.marks and frozenset(m for m in x.marks if isinstance(m, (ComputedOn, Typical)) or m in _KEPT)
     return Tensor(shape, x.dtype, x.device, layout, x.bounds, marks, x.kind)

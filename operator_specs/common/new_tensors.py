@@ -89,9 +89,9 @@ def dtype_argument(value: Value, default: DType | None) -> DType | None:
 def dtype_of_number(ctx: Context, value: Value) -> DType | None:
     """The dtype that torch infers from a Python number."""
     kind = value.type if isinstance(value, Opaque) else None
-    if isinstance(value, bool | Condition) or kind == "bool":
+    if isinstance(value, (bool, Condition)) or kind == "bool":
         return BOOL
-    if isinstance(value, float | Ratio) or is_real(value) or kind == "float":
+    if isinstance(value, (float, Ratio)) or is_real(value) or kind == "float":
         return default_dtype(ctx)
     if isinstance(value, int) or kind == "int" or (isinstance(value, Expr) and not may_be_real(value)):
         return INT64

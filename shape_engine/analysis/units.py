@@ -83,18 +83,20 @@ class Outline:
         """A file of a hundred factories would build its model a hundred times. These add nothing to the others."""
         bindings = self.module.index.bindings
         classes = {name for name, bound in bindings.items() if isinstance(bound[-1].statement, ast.ClassDef)}
-        nodes = {
-            key: u.node for key, u in self.units.items() if u.node and not u.owner and remembered(u.node, _is_factory)
-        }
+        nodes = {k: u.node for k, u in self.units.items() if u.node and not u.owner and remembered(u.node, _only_builds)}
         mentions = {key: remembered(node, _mentions) for key, node in nodes.items()}
-        helpers = set().union(*mentions.values())
+        factories = [key for key, node in nodes.items() if len(node.args.args) <= len(node.args.defaults)]
+        helpers = nodes.keys() & set().union(*[mentions[key] for key in factories])
+        helpers |= nodes.keys() & set().union(*[mentions[key] for key in helpers])
+        public = [key for key in factories if key not in helpers]
+        if len(public) <= budgets.FACTORIES:
+            return set()
         used: set[str] = set()
-        spare: set[str] = set()
-        for count, key in enumerate(key for key in nodes if key not in helpers):
-            if count >= budgets.FACTORIES and mentions[key] & classes <= used:
-                spare.add(key)
+        for key in public:
+            if key != public[0] and mentions[key] & classes <= used:
+                helpers.add(key)
             used |= mentions[key] & classes
-        return spare
+        return helpers
 
     def in_order(self, entry_points: Sequence[str]) -> list[Unit]:
         """Callers before callees, as far as the names that each mentions tell. A class's methods stay together."""
@@ -129,9 +131,9 @@ def _inner_classes(node: FunctionDef) -> tuple[ast.stmt, ...]:
     return tuple(statement for statement in statements(node.body) if isinstance(statement, ast.ClassDef))
 
 
-def _is_factory(node: FunctionDef) -> bool:
-    """Whether a function returns something that it builds from defaults alone, and never calls that."""
-    if len(node.args.args) > len(node.args.defaults) or not isinstance(node.body[-1], ast.Return):
+def _only_builds(node: FunctionDef) -> bool:
+    """Whether a function returns something that it builds, and neither calls that nor makes a tensor."""
+    if not isinstance(node.body[-1], ast.Return):
         return False
     assigned: set[str] = set()
     called: set[str] = set()

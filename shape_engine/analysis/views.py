@@ -12,7 +12,7 @@ from shape_engine.cancel import CancelToken
 from shape_engine.interpreter import budgets, definitions, functions, inputs, statements
 from shape_engine.interpreter.branches import aside
 from shape_engine.interpreter.inputs import Lessons
-from shape_engine.interpreter.seeds import Call, Key, Seeds
+from shape_engine.interpreter.seeds import Call, Key, Seeds, TensorSeed
 from shape_engine.interpreter.state import Frame, Log, PathEnds, Run
 from shape_engine.modules.loader import Loader
 from shape_engine.modules.module import Module
@@ -95,7 +95,8 @@ class Runner:
         run.facts.asked.clear()
         run.history.clear()
         run.blurred, run.used_callers, run.used_documentation = set(), False, False
-        if unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories:
+        is_spare = unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories
+        if is_spare and not any(isinstance(seed, TensorSeed) for _, seed in self.seeds.about(unit.key).get("", ())):
             run.call_depth = 0
         if self._steps_left < 0:
             run.call_depth = min(run.call_depth, 1)

@@ -86,7 +86,7 @@ def assign(frame: Frame, target: ast.expr, value: Value, is_shown: bool = True) 
     elif isinstance(target, ast.Starred):
         assign(frame, target.value, value)
         return
-    elif isinstance(target, ast.Tuple | ast.List):
+    elif isinstance(target, (ast.Tuple, ast.List)):
         star = next((i for i, element in enumerate(target.elts) if isinstance(element, ast.Starred)), None)
         frame.node = target
         for element, item in zip(target.elts, _unpack(frame, value, len(target.elts), star), strict=True):
@@ -132,7 +132,7 @@ def _unpack_one(frame: Frame, value: Value, count: int, star: int | None, is_cer
             return [item_of(value, index) for index in range(count)]
         rest = frame.unknown("the length of this sequence is not known", "sequence")
         return [rest if i == star else item_of(value, i if i < star else i - count) for i in range(count)]
-    if value is None or isinstance(value, int | Expr):
+    if value is None or isinstance(value, (int, Expr)):
         raise PathEnds
     items = _fitted(frame, iteration.items_of(frame, value, exactly=count if star is None else None), count, star)
     edges = items if star is None else (*items[:star], *items[len(items) - (count - star - 1) :])
@@ -141,7 +141,7 @@ def _unpack_one(frame: Frame, value: Value, count: int, star: int | None, is_cer
     if len(items) == count if star is None else len(items) >= count - 1 or not is_exact(items):
         return distribute(items, count, star)
     # One alternative that does not fit is taken not to arrive here.
-    if is_certain and is_exact(items) and not isinstance(value, DictValue | str):
+    if is_certain and is_exact(items) and not isinstance(value, (DictValue, str)):
         if isinstance(value, SizeTuple):
             frame.fail("unpack-mismatch", "{} names cannot take the {} sizes of {}", count, len(items), value)
         elif any(isinstance(item, Tensor) for item in items):
@@ -171,6 +171,6 @@ def _fitted(frame: Frame, items: tuple[Value, ...], count: int, star: int | None
                 return settle_items(items, facts)
             facts.learn_equal(group.count, times)
             return (*items[:index], *group.items * times, *items[index + 1 :])
-    anything = any_one(frame.run, [item for item in flattened(items) if not isinstance(item, Variadic | Choice)])
-    first = next(index for index, item in enumerate(items) if isinstance(item, Many | Variadic))
+    anything = any_one(frame.run, [item for item in flattened(items) if not isinstance(item, (Variadic, Choice))])
+    first = next(index for index, item in enumerate(items) if isinstance(item, (Many, Variadic)))
     return (*items[:first], *[anything] * count)[:count] if star is None else items

@@ -58,7 +58,7 @@ def _missing(frame: Frame, owner: Value, name: str) -> Value:
     if isinstance(owner, Tensor):
         frame.run.log.missing.setdefault(frame.place, f"{owner.kind}.{name}")
         return frame.unknown(f"there is no rule for `{owner.kind}.{name}`")
-    if isinstance(owner, Instance | Super) and name == "get":
+    if isinstance(owner, (Instance, Super)) and name == "get":
         return Bound(External("shapelens.opaque.get"), (frame.unknown("this mapping is not known"),))
     if not isinstance(owner, Instance):
         return frame.unknown(f"the attribute `{name}` is not known")
@@ -91,7 +91,7 @@ def find(frame: Frame, owner: Value, name: str) -> Value:
         return owner.node.name if name == "__name__" else classes.bound_member(frame, None, owner, name)
     if isinstance(owner, Super):
         receiver = owner.receiver
-        cls = receiver.cls if isinstance(receiver, Instance | Opaque) else receiver
+        cls = receiver.cls if isinstance(receiver, (Instance, Opaque)) else receiver
         instance = None if cls is receiver else receiver
         found = classes.bound_member(
             frame, instance, cls if isinstance(cls, ClassValue) else owner.after, name, owner.after

@@ -29,8 +29,8 @@ HISTORY = 60
 """How many operands back a check looks for a tensor that had two sizes as different axes."""
 BLIND_CALLS = 6
 """How often one function is followed with an argument about which nothing is known."""
-FACTORIES = 3
-"""How many of a file's functions that only build a model are followed, beside those that use a class of their own."""
+FACTORIES = 4
+"""In a file with more functions that only build a model, just those that name a new class are followed."""
 
 
 class Abandoned(Exception):

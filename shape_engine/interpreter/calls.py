@@ -133,7 +133,7 @@ def _call_either(frame: Frame, callee: Choice, args: Arguments, kwargs: Keywords
         if (
             isinstance(other, Opaque)
             and other.candidates is ABSENT
-            and isinstance(known, Function | External | Bound | ClassValue)
+            and isinstance(known, (Function, External, Bound, ClassValue))
         ):
             return call(frame, known, args, kwargs)
     place = frame.node, frame.call

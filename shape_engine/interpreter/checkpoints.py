@@ -36,7 +36,7 @@ def execute_inert(frame: Frame, statement: ast.stmt, before: Checkpoint) -> bool
     """Run a statement, and say whether all that it did was to bind tensors to variables, or nothing."""
     run, log = frame.run, frame.run.log
     read = [before.variables.get(name) for name in remembered(statement, names.mentioned_names)]
-    is_settled = isinstance(statement, ast.Assign | ast.Expr | ast.Pass) and all(map(_is_settled, read))
+    is_settled = isinstance(statement, (ast.Assign, ast.Expr, ast.Pass)) and all(map(_is_settled, read))
     marks = run.journal.version, log.calls, len(log.findings), len(log.requirements), len(log.sightings)
     statements.execute(frame, statement)
     if not is_settled or marks[:4] != (run.journal.version, log.calls, len(log.findings), len(log.requirements)):
@@ -56,7 +56,7 @@ def _is_settled(value: Value) -> bool:
     if isinstance(value, Tensor):
         symbols = [symbol for dim in value.shape if lone_symbol(dim) for symbol in symbols_of(dim)]  # type: ignore[arg-type]
         return all(symbol.name is not None or symbol.role is not Role.AXIS for symbol in symbols)
-    return value is None or isinstance(value, Instance | int | float | str) or lone_symbol(value) is not None
+    return value is None or isinstance(value, (Instance, int, float, str)) or lone_symbol(value) is not None
 
 
 def _is_lost_or_tensor(value: Value) -> bool:

@@ -55,7 +55,7 @@ def _linearize(frame: Frame, cls: ClassValue) -> list[Value]:
     if is_unknown and conventions.module_base and conventions.entry_points[0] in class_index(cls.node).bindings:
         found += ancestry(frame, External(conventions.module_base))
     # Keeping the last of each repeated class gives Python's order for every hierarchy that has one.
-    return [cls, *reversed(dict.fromkeys(c for c in reversed(found) if isinstance(c, ClassValue | External | Opaque)))]
+    return [cls, *reversed(dict.fromkeys(c for c in reversed(found) if isinstance(c, (ClassValue, External, Opaque))))]
 
 
 def own_member(frame: Frame, cls: ClassValue, name: str) -> Value:

@@ -81,7 +81,7 @@ def _over_choice(frame: Frame, value: Choice, action: Callable[[Value], Truth]) 
 
 
 def truth(frame: Frame, value: Value) -> Truth:
-    if isinstance(value, bool | Condition):
+    if isinstance(value, (bool, Condition)):
         return value
     if isinstance(value, _CONSTANTS):
         return bool(value)
@@ -91,13 +91,13 @@ def truth(frame: Frame, value: Value) -> Truth:
         return negate(eq(value, 0))
     if isinstance(value, Choice):
         return _over_choice(frame, value, lambda option: truth(frame, option))
-    if isinstance(value, tuple | ListValue | DictValue):
+    if isinstance(value, (tuple, ListValue, DictValue)):
         return gt(iteration.length_of(frame, iteration.items_of(frame, value)), 0)
     if isinstance(value, External):
         return False if value.name == "typing.TYPE_CHECKING" else frame.run.flag(value)
     if isinstance(value, Instance) and attributes.find(frame, value, "__len__") is not ABSENT:
         return truth(frame, calls.call_method(frame, value, "__len__"))
-    return Flag() if isinstance(value, Tensor | Ratio) or value is ABSENT else True
+    return Flag() if isinstance(value, (Tensor, Ratio)) or value is ABSENT else True
 
 
 def evaluate_compare(frame: Frame, node: ast.Compare) -> Value:
@@ -120,7 +120,7 @@ def _compare(frame: Frame, op: type[ast.cmpop], a: Value, b: Value) -> Value:
         if not types.is_tensor(a):
             a, b, method = b, a, _MIRRORED[method]
         return calls.call_method(frame, a, f"__{method}__", b)
-    if types.is_ambiguous(a) and isinstance(b, int | float) and not _is_tested(frame):
+    if types.is_ambiguous(a) and isinstance(b, (int, float)) and not _is_tested(frame):
         assert isinstance(a, Opaque)
         return operators.like(frame, a)
     if op in _ORDERS:
@@ -135,7 +135,7 @@ def _is_tested(frame: Frame) -> bool:
 
 
 def _as_size(value: Value) -> Size | None:
-    if isinstance(value, int | Expr):
+    if isinstance(value, (int, Expr)):
         return value
     if isinstance(value, float) and value.is_integer():
         return int(value)
@@ -148,7 +148,7 @@ def _order(frame: Frame, op: type[ast.cmpop], a: Value, b: Value) -> Truth:
     if isinstance(b, Choice):
         return _over_choice(frame, b, lambda option: _order(frame, op, a, option))
     symbolic, concrete = _ORDERS[op]
-    if isinstance(a, int | float) and isinstance(b, int | float):
+    if isinstance(a, (int, float)) and isinstance(b, (int, float)):
         return concrete(a, b)
     is_real = any(isinstance(v, float) or (isinstance(v, Opaque) and v.type == "float") for v in (a, b))
     left, right = (None, None) if is_real else (_as_size(a), _as_size(b))
@@ -198,7 +198,7 @@ def equal(frame: Frame, a: Value, b: Value) -> Truth:
         return identical(frame, a, b)
     if isinstance(a, Opaque) and isinstance(b, str):
         return a.equals(b)
-    if isinstance(a, tuple | ListValue) and isinstance(b, tuple | ListValue):
+    if isinstance(a, (tuple, ListValue)) and isinstance(b, (tuple, ListValue)):
         return _equal_items(frame, iteration.items_of(frame, a), iteration.items_of(frame, b))
     is_numeric = not (isinstance(a, Opaque) and isinstance(b, Opaque)) or any(map(types.is_number, (a, b)))
     if is_numeric and not isinstance(b, float) and (right := _as_size(b)) is not None:
@@ -220,7 +220,7 @@ def _equal_items(frame: Frame, a: tuple[Value, ...], b: tuple[Value, ...]) -> Tr
         a, b = b, a
     if is_exact(b) and not any(isinstance(item, Many) for item in a):
         # Equal if the open shape has the other's rank, and then the same sizes.
-        shape = tuple(item for item in a if isinstance(item, int | Expr | Variadic))
+        shape = tuple(item for item in a if isinstance(item, (int, Expr, Variadic)))
         if len(shape) == len(a) and variadic_index(shape) is not None:
             sizes = close(frame.run.facts.copy(), shape, len(b))
             same_rank = eq(iteration.length_of(frame, a), len(b))
@@ -236,7 +236,7 @@ def contains(frame: Frame, container: Value, item: Value) -> Truth:
     if isinstance(container, DictValue) and dicts.is_key(item):
         found = types.is_present(container.cells.get(item, ABSENT))
         return Flag() if found is False and container.others else found
-    if isinstance(container, tuple | ListValue | DictValue) and not isinstance(item, Tensor):
+    if isinstance(container, (tuple, ListValue, DictValue)) and not isinstance(item, Tensor):
         items = iteration.items_of(frame, container)
         found = any_of([equal(frame, item, other) for other in flattened(items)])
         return found if is_exact(items) or found is False else Flag()

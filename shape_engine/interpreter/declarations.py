@@ -59,13 +59,13 @@ def defaults(frame: Frame, function: Function, wanted: Collection[str] | None = 
 
 
 def is_callable(frame: Frame, value: Value) -> bool:
-    return isinstance(value, Function | ClassValue | Bound) or (
+    return isinstance(value, (Function, ClassValue, Bound)) or (
         isinstance(value, External) and frame.run.registry.covers(value.name)
     )
 
 
 def from_unknown_keywords(keywords: Opaque, name: str, default: Value) -> Value:
-    return default if isinstance(default, Function | ClassValue | Bound | External) else keywords.keyword(name, default)
+    return default if isinstance(default, (Function, ClassValue, Bound, External)) else keywords.keyword(name, default)
 
 
 def declare(frame: Frame, scope: Scope, value: Opaque, annotation: ast.expr | None, default: Value) -> Value:
@@ -109,7 +109,7 @@ def _take_type(frame: Frame, scope: Scope, value: Opaque, contract: Contract | N
         value.role = Role.AXIS if value.role is Role.PARAMETER else value.role
         if contract.kind == ARRAY:
             value.tensor = value.as_tensor().replace(kind=ARRAY)
-    elif isinstance(contract, SequenceContract | TupleContract):
+    elif isinstance(contract, (SequenceContract, TupleContract)):
         items = {contract.item} if isinstance(contract, SequenceContract) else set(contract.items)
         item = items.pop() if len(items) == 1 else None
         value.type = "sequence"

@@ -69,4 +69,4 @@ def _is_local(frame: Frame, decorator: ast.expr) -> bool:
 def _decorate(frame: Frame, scope: Scope, decorator: ast.expr, value: Value) -> Value:
     inner = Frame(frame.run, scope, decorator, frame)
     result = calls.call(inner, expressions.evaluate(inner, decorator), (value,), {})
-    return result if isinstance(result, Function | ClassValue | Instance) else value
+    return result if isinstance(result, (Function, ClassValue, Instance)) else value

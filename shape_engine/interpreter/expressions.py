@@ -29,7 +29,14 @@ from shape_engine.values import Function, Opaque, Value
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
     try:
-        value = _HANDLERS.get(type(node), _unsupported)(frame, node)
+        # The most common kinds go first, and without the table.
+        if type(node) is ast.Name:
+            frame.node = node
+            value = names.read(frame, node.id)
+        elif type(node) is ast.Call:
+            value = calls.evaluate_call(frame, node)
+        else:
+            value = _HANDLERS.get(type(node), _unsupported)(frame, node)
     except TooComplex:
         value = frame.unknown("this size is too complex")
     if frame.watched and type(node) is not ast.Constant:
@@ -45,11 +52,6 @@ def _unsupported(frame: Frame, node: ast.expr) -> Value:
 def _constant(frame: Frame, node: ast.Constant) -> Value:
     value: object = node.value
     return frame.unknown("this statement has a syntax error") if value is BROKEN else value
-
-
-def _name(frame: Frame, node: ast.Name) -> Value:
-    frame.node = node
-    return names.read(frame, node.id)
 
 
 def _attribute(frame: Frame, node: ast.Attribute) -> Value:
@@ -130,11 +132,9 @@ def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
 
 _HANDLERS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ast.Constant: _constant,
-    ast.Name: _name,
     ast.Attribute: _attribute,
     ast.Subscript: _subscript,
     ast.Slice: _slice,
-    ast.Call: lambda frame, node: calls.evaluate_call(frame, node),
     ast.BinOp: _binary,
     ast.UnaryOp: _unary,
     ast.BoolOp: _boolean,

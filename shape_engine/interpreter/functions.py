@@ -160,7 +160,7 @@ def _is_empty(node: ast.FunctionDef) -> bool:
 
 def _is_generator(node: ast.FunctionDef) -> bool:
     values = (getattr(statement, "value", None) for statement in statements_in(node.body))
-    return any(isinstance(value, ast.Yield | ast.YieldFrom) for value in values)
+    return any(isinstance(value, (ast.Yield, ast.YieldFrom)) for value in values)
 
 
 def bind(frame: Frame, function: Function, args: Arguments, kwargs: Keywords) -> dict[str, Value] | None:
@@ -169,7 +169,7 @@ def bind(frame: Frame, function: Function, args: Arguments, kwargs: Keywords) ->
     positional = signature.posonlyargs + signature.args
     items = settle_items(tuple(args), frame.run.facts)
     hidden = kwargs.get(UNKNOWN_KEYWORDS)
-    exact = next((i for i, item in enumerate(items) if isinstance(item, Many | Variadic)), len(items))
+    exact = next((i for i, item in enumerate(items) if isinstance(item, (Many, Variadic))), len(items))
     count = min(exact, len(positional))
     values: dict[str, Value] = {parameter.arg: item for parameter, item in zip(positional[:count], items, strict=False)}
     spilled = items[exact] if exact < min(len(items), len(positional)) else None

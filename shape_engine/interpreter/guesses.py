@@ -52,8 +52,8 @@ def _is_imported_method(frame: Frame, callee: Value) -> bool:
 def call_in_source(frame: Frame, node: ast.Call, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
     if isinstance(callee, External):
         return calls.call(frame, callee, args, kwargs)
-    is_unknown = isinstance(callee, Opaque | Choice) and _is_unknown(callee)
-    if args and (is_unknown or (isinstance(callee, Bound | Choice) and _is_imported_method(frame, callee))):
+    is_unknown = isinstance(callee, (Opaque, Choice)) and _is_unknown(callee)
+    if args and (is_unknown or (isinstance(callee, (Bound, Choice)) and _is_imported_method(frame, callee))):
         spelling = remembered(node, _spelling)
         for pattern, rule in frame.run.registry.conventions.calls:
             if pattern.search(spelling):
@@ -66,7 +66,7 @@ def call_in_source(frame: Frame, node: ast.Call, callee: Value, args: Arguments,
         if seen is not None:
             return seen
     result = calls.call(frame, callee, args, kwargs)
-    if is_layer_call and not frame.watched and not is_unknown and isinstance(callee, Instance | Choice | Function):
+    if is_layer_call and not frame.watched and not is_unknown and isinstance(callee, (Instance, Choice, Function)):
         seeding.observe_result(frame, remembered(node, _spelling), args, result)
     return result
 

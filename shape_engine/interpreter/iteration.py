@@ -52,7 +52,7 @@ def items_of(frame: Frame, value: Value, exactly: int | None = None) -> Items:
         if not isinstance(iterator, Instance):
             return items_of(frame, iterator)
         return (Many((calls.call_method(frame, iterator, "__next__"),), unknown_size(None)),)
-    if isinstance(value, Tensor | Instance):
+    if isinstance(value, (Tensor, Instance)):
         return _by_index(frame, value, exactly)
     return (Many((frame.unknown("the items of this value are not known"),), unknown_size(None, low=0)),)
 
@@ -72,7 +72,7 @@ def _either(frame: Frame, value: Choice) -> Items:
 
 def _by_index(frame: Frame, value: Tensor | Instance, exactly: int | None) -> Items:
     length = calls.call_method(frame, value, "__len__")
-    count = length if isinstance(length, int | Expr) else unknown_size(None)
+    count = length if isinstance(length, (int, Expr)) else unknown_size(None)
     if isinstance(count, int) and count <= (exactly or 0) + 2 * bool(exactly):
         return tuple(subscripts.get(frame, value, index) for index in range(count))
     return (Many((subscripts.get(frame, value, 0 if isinstance(value, Tensor) else index_symbol(frame)),), count),)

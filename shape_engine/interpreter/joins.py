@@ -62,7 +62,7 @@ def holds_items(store: Store, key: object) -> bool:
 
 
 def is_size(value: Value) -> bool:
-    return isinstance(value, int | Expr) and not isinstance(value, bool)
+    return isinstance(value, (int, Expr)) and not isinstance(value, bool)
 
 
 def is_same_constant(a: Value, b: Value) -> bool:
@@ -112,7 +112,7 @@ class Junction:
             left, right = _tensor(a, self._a), _tensor(b, self._b)
             if left and right and left.kind == right.kind:
                 return self._tensors(left, right)
-        elif isinstance(a, bool | Condition) and isinstance(b, bool | Condition):
+        elif isinstance(a, (bool, Condition)) and isinstance(b, (bool, Condition)):
             return either(self._test, a, b)
         elif (sizes := self._as_sizes(a, b)) is not None:
             return self.sizes(*sizes)
@@ -300,7 +300,7 @@ def _size(value: Value, facts: Facts) -> Size | None:
 def _is_number(value: Value) -> bool:
     if isinstance(value, Opaque):
         return value.type in NUMERIC and not value.may_be_none
-    return is_size(value) or isinstance(value, float | Ratio)
+    return is_size(value) or isinstance(value, (float, Ratio))
 
 
 def _int_or_tuple(whole: Value, repeated: Value) -> tuple[Value, ...] | None:

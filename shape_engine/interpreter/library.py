@@ -85,8 +85,8 @@ class RuleCall:
     def replace_receiver(self, value: Value) -> None:
         frame = self._frame
         node = frame.node.func if isinstance(frame.node, ast.Call) else frame.node
-        target = node.value if isinstance(node, ast.Attribute | ast.Subscript) else None
-        if isinstance(target, ast.Name | ast.Attribute) and not _is_module_name(frame, target):
+        target = node.value if isinstance(node, (ast.Attribute, ast.Subscript)) else None
+        if isinstance(target, (ast.Name, ast.Attribute)) and not _is_module_name(frame, target):
             place = frame.node
             assignment.assign(frame, target, _imported(frame, value), is_shown=False)
             frame.node = place

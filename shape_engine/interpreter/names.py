@@ -13,7 +13,18 @@ from shape_engine.modules.module import Binding, Definition, Module
 from shape_engine.places import Place, Reason
 from shape_engine.symbolic import Facts
 from shape_engine.syntax.nodes import remembered
-from shape_engine.values import ABSENT, DictValue, External, ListValue, ModuleValue, Scope, Value, settle, unknown
+from shape_engine.values import (
+    ABSENT,
+    Choice,
+    DictValue,
+    External,
+    ListValue,
+    ModuleValue,
+    Scope,
+    Value,
+    settle,
+    unknown,
+)
 
 MAX_MUTATIONS = 200
 MAX_STAR_IMPORTS = 24
@@ -24,7 +35,7 @@ def read(frame: Frame, name: str) -> Value:
     while scope is not None:
         value = scope.cells.get(name, ABSENT)
         if value is not ABSENT:
-            return settle(value, frame.run.facts)
+            return settle(value, frame.run.facts) if type(value) is Choice else value
         scope = scope.parent
     value = global_of(frame, frame.module, name)
     if value is not ABSENT:
@@ -98,7 +109,7 @@ def _evaluate(frame: Frame, module: Module, name: str, bindings: list[Binding]) 
     if isinstance(last.statement, Definition):
         bindings = [last]
     top_level = module.source.tree.body
-    is_simple = all(isinstance(b.statement, Definition | ast.Assign | ast.AnnAssign) for b in bindings)
+    is_simple = all(isinstance(b.statement, (Definition, ast.Assign, ast.AnnAssign)) for b in bindings)
     if name in module.rebound_globals or not is_simple or len(bindings) > 3:
         return unknown(reason)
     if len(bindings) > 1 and all(b.statement in top_level for b in bindings) and module is not run.main:
@@ -106,13 +117,13 @@ def _evaluate(frame: Frame, module: Module, name: str, bindings: list[Binding]) 
     values = [evaluate_binding(frame, Scope(module, run.scope_of(module)), b.statement, name) for b in bindings]
     value = run.globals[module, name] = any_one(run, values)
     mutations = module.index.mutations.get(name, [])
-    if isinstance(value, DictValue | ListValue):
+    if isinstance(value, (DictValue, ListValue)):
         mutations = [*mutations, *_registrations(module, name)]
     if len(mutations) > MAX_MUTATIONS or any(statement not in top_level for statement in mutations):
-        return unknown(reason) if isinstance(value, DictValue | ListValue) else value
+        return unknown(reason) if isinstance(value, (DictValue, ListValue)) else value
     for statement in mutations:
         evaluate_binding(frame, Scope(module, run.scope_of(module)), statement, name)
-    if isinstance(value, DictValue | ListValue) and not (value.cells if isinstance(value, DictValue) else value.items):
+    if isinstance(value, (DictValue, ListValue)) and not (value.cells if isinstance(value, DictValue) else value.items):
         return unknown(reason)
     return value
 

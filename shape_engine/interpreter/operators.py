@@ -78,7 +78,7 @@ def binary(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool = Fals
     if isinstance(a, Choice) or isinstance(b, Choice):
         return _over_choices(frame, op, a, b, in_place)
     name = _BINARY[op][0]
-    is_sequence = isinstance(a, tuple | ListValue | str)
+    is_sequence = isinstance(a, (tuple, ListValue, str))
     if types.is_tensor(a) or (op is ast.MatMult and isinstance(a, Opaque)):
         a = a.as_tensor() if isinstance(a, Opaque) else a
         if not (isinstance(a, Tensor) and a.kind == ARRAY and isinstance(b, Tensor) and b.kind != ARRAY):
@@ -93,11 +93,11 @@ def binary(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool = Fals
         return calls.call_method(frame, a, f"__i{name}__" if has_own else f"__{name}__", b)
     if isinstance(a, str) or isinstance(b, str):
         return strings.binary(frame, op, a, b)
-    if is_sequence or isinstance(b, tuple | ListValue):
+    if is_sequence or isinstance(b, (tuple, ListValue)):
         return _sequences(frame, op, a, b, in_place)
     if op is ast.BitOr and isinstance(a, DictValue):
         return dicts.merged(frame, a, b, in_place)
-    if op is ast.BitOr and isinstance(a, External | ClassValue):
+    if op is ast.BitOr and isinstance(a, (External, ClassValue)):
         return (a, b)
     return _numbers(frame, op, a, b)
 
@@ -112,7 +112,7 @@ def _over_choices(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool
 
 
 def _sequences(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool) -> Value:
-    model = a if isinstance(a, tuple | ListValue) else b
+    model = a if isinstance(a, (tuple, ListValue)) else b
     if op is ast.BitOr and isinstance(a, tuple):
         return (*a, b)
     if op is ast.Add:
@@ -131,7 +131,7 @@ def _sequences(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool) -
 
 
 def _is_dim(value: Value) -> bool:
-    return isinstance(value, int | Expr) or (not is_exact((value,)) and not isinstance(value, Many))
+    return isinstance(value, (int, Expr)) or (not is_exact((value,)) and not isinstance(value, Many))
 
 
 def repeated(frame: Frame, items: tuple[Value, ...], times: Value) -> tuple[Value, ...]:
@@ -144,7 +144,7 @@ def repeated(frame: Frame, items: tuple[Value, ...], times: Value) -> tuple[Valu
 def as_size(frame: Frame, value: Value) -> Size | None:
     """The value as an integer, if it can be one."""
     facts = frame.run.facts
-    if isinstance(value, int | Expr):
+    if isinstance(value, (int, Expr)):
         return facts.resolve(value)
     if isinstance(value, Opaque) and value.type == "bool":
         value = value.truth()
@@ -170,7 +170,7 @@ def as_ratio(frame: Frame, value: Value) -> Ratio | None:
 
 
 def _numbers(frame: Frame, op: Operator, a: Value, b: Value) -> Value:
-    if op in _BITWISE and all(isinstance(v, bool | Condition) or getattr(v, "type", "") == "bool" for v in (a, b)):
+    if op in _BITWISE and all(isinstance(v, (bool, Condition)) or getattr(v, "type", "") == "bool" for v in (a, b)):
         p, q = comparisons.truth(frame, a), comparisons.truth(frame, b)
         if op is ast.BitXor:
             return (negate(q) if p else q) if isinstance(p, bool) else either(p, negate(q), q)
@@ -191,13 +191,13 @@ def _numbers(frame: Frame, op: Operator, a: Value, b: Value) -> Value:
         result = None
     if result is not None:
         return result
-    is_numeric = all(types.is_number(value) or isinstance(value, Condition | complex) for value in (a, b))
+    is_numeric = all(types.is_number(value) or isinstance(value, (Condition, complex)) for value in (a, b))
     return frame.unknown("this number is not known", "number" if is_numeric else None)
 
 
 def _arithmetic(frame: Frame, op: Operator, a: Value, b: Value) -> Value | None:
     function = _BINARY[op][1]
-    if isinstance(a, int | float | complex) and isinstance(b, int | float | complex):
+    if isinstance(a, (int, float, complex)) and isinstance(b, (int, float, complex)):
         if op is ast.Pow and isinstance(a, int) and isinstance(b, int) and b >= 0:
             return power(a, b)
         result = function(a, b)

@@ -75,7 +75,7 @@ def _sequence(frame: Frame, parts: list[ast.pattern], value: Value, captures: Ca
         if test is False:
             return False
         found = assignment.distribute(items, len(parts), star)
-    elif value is None or isinstance(value, int | float | str):
+    elif value is None or isinstance(value, (int, float, str)):
         return False
     else:
         test, found = Flag(), [_lost(frame) for _ in parts]

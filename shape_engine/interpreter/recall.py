@@ -1,4 +1,4 @@
-"""Not following a layer again for arguments that it has had, as it does in both branches of a test."""
+"""Not following a layer, or a helper of constructors, again for arguments that it has had."""
 
 from __future__ import annotations
 
@@ -34,21 +34,37 @@ def _key(value: Value, facts: Facts) -> object:
         return value.test, _key(value.if_true, facts), _key(value.if_false, facts)
     if isinstance(value, DictValue):
         return tuple([(name, _key(item, facts)) for name, item in value.entries()]), bool(value.others)
-    if isinstance(value, ListValue | slice):
+    if isinstance(value, (ListValue, slice)):
         raise _Mutable
     return facts.resolve(value) if isinstance(value, Expr) else (type(value), value)
 
 
+def _call_key(frame: Frame, function: Function, values: dict[str, Value]) -> object:
+    """None for a call that is not worth remembering, or whose result may depend on more than its arguments."""
+    run, rest = frame.run, function.node.args.kwarg
+    arguments = [value for name, value in values.items() if rest is None or name != rest.arg]
+    if any(isinstance(value, DictValue) for value in arguments):
+        return None
+    state = None
+    if function.owner is not None and arguments and isinstance(arguments[0], Instance):
+        if run.constructing or not any(isinstance(value, Tensor) for value in arguments):
+            return None
+        state = run.journal.version
+    elif function.owner is not None or function.scope.cells or not run.constructing:
+        return None
+    elif any(isinstance(value, Instance) for value in arguments):
+        return None
+    try:
+        return function.node, state, run.generic, _key(tuple(values.values()), run.facts)
+    except _Mutable:
+        return None
+
+
 def remembering(frame: Frame, function: Function, values: dict[str, Value], follow: Callable[[], Value]) -> Value:
-    run = frame.run
-    is_layer = function.owner is not None and isinstance(next(iter(values.values()), None), Instance)
-    if not is_layer or run.constructing or not any(isinstance(value, Tensor) for value in values.values()):
+    run, key = frame.run, _call_key(frame, function, values)
+    if key is None:
         return follow()
     version = run.journal.version
-    try:
-        key = (function.node, version, _key(tuple(values.values()), run.facts))
-    except _Mutable:
-        return follow()
     known = run.recalled.setdefault(key, [])
     for earlier in known:
         if run.facts.covers(earlier.before, earlier.asked):
@@ -65,4 +81,8 @@ def remembering(frame: Frame, function: Function, values: dict[str, Value], foll
 def _holds_mutable(value: Value) -> bool:
     if isinstance(value, Choice):
         return _holds_mutable(value.if_true) or _holds_mutable(value.if_false)
-    return any(map(_holds_mutable, value)) if isinstance(value, tuple) else isinstance(value, ListValue | DictValue)
+    return (
+        any(map(_holds_mutable, value))
+        if isinstance(value, tuple)
+        else isinstance(value, (ListValue, DictValue, Instance, Function))
+    )

@@ -65,7 +65,7 @@ def allowance(frame: Frame, function: Function, values: dict[str, Value]) -> int
     if _PREDICATE.match(function.name):
         return 0
     if frame.is_discarded is frame.node and function.name != "__init__":
-        may_fill = any(isinstance(option, ListValue | DictValue) for option in options)
+        may_fill = any(isinstance(option, (ListValue, DictValue)) for option in options)
         if not may_fill and not _builds(function):
             return 0
     takes_class = any(isinstance(option, ClassValue) for option in options[function.kind == "classmethod" :])

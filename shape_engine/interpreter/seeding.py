@@ -99,16 +99,16 @@ class _Describer:
         if isinstance(value, Tensor):
             rows = self._rows(value.shape)
             return [TensorSeed(value.kind, tuple(self._axis(size, row) for size in row)) for row in rows]
-        if isinstance(value, int | Expr) and not isinstance(value, bool):
+        if isinstance(value, (int, Expr)) and not isinstance(value, bool):
             size = self._frame.run.facts.resolve(value)
             return [SizeSeed(self._group(size), constant_of(size))]
-        if isinstance(value, tuple | ListValue):
+        if isinstance(value, (tuple, ListValue)):
             return self._of_sequence(value)
         if (reference := _reference(value)) is not None:
             return [CallableSeed((reference,))]
         if isinstance(value, Instance) and (reference := _reference(value.cls)):
             return [ConfigSeed(reference)]
-        return [] if value is None or isinstance(value, bool | str | float) else [Mixed()]
+        return [] if value is None or isinstance(value, (bool, str, float)) else [Mixed()]
 
     def _of_opaque(self, value: Opaque) -> list[Seed]:
         if value.candidates is not ABSENT:
@@ -156,7 +156,7 @@ def _reference(value: Value) -> tuple[str, str] | None:
         value = value.function
     if isinstance(value, External):
         return "", value.name
-    if isinstance(value, ClassValue | Function):
+    if isinstance(value, (ClassValue, Function)):
         module, name = value.scope.module, getattr(value.node, "name", "")
         if any(binding.statement is value.node for binding in module.index.bindings.get(name, ())):
             return module.path, name

@@ -139,7 +139,7 @@ def _try(frame: Frame, node: ast.Try) -> None:
 
 
 def _assigns(body: list[ast.stmt]) -> bool:
-    values = [s.value for s in body if isinstance(s, ast.Assign | ast.Return)]
+    values = [s.value for s in body if isinstance(s, (ast.Assign, ast.Return))]
     return any(value is not None and not isinstance(value, ast.Constant) for value in values)
 
 

@@ -39,7 +39,7 @@ def get(frame: Frame, owner: Value, index: Value) -> Value:
         return calls.call_method(frame, owner, "__getitem__", index)
     if isinstance(index, Choice):
         return each_case(frame.run, index, lambda option: get(frame, owner, option))
-    if isinstance(owner, tuple | ListValue):
+    if isinstance(owner, (tuple, ListValue)):
         return _from_sequence(frame, owner, index)
     if isinstance(owner, DictValue):
         return dicts.get(frame, owner, index)
@@ -138,7 +138,7 @@ def _varied(frame: Frame, item: Value) -> Value:
 def _beyond(frame: Frame, owner: Value, items: Items, position: int) -> Value:
     """The item at a position that lies in or past a run of unknown length."""
     ordered = items if position >= 0 else items[::-1]
-    skipped, group = next((i, item) for i, item in enumerate(ordered) if isinstance(item, Many | Variadic))
+    skipped, group = next((i, item) for i, item in enumerate(ordered) if isinstance(item, (Many, Variadic)))
     if isinstance(group, Variadic):
         frame.run.blurred.add(group.place)
         return unknown_size(group.reason)
@@ -157,7 +157,7 @@ def _opened(frame: Frame, items: Items, front: int, back: int) -> Items:
 
 
 def _as_shape(owner: Items, items: Items) -> Items:
-    is_shape = isinstance(owner, SizeTuple) and all(isinstance(item, int | Expr | Variadic) for item in items)
+    is_shape = isinstance(owner, SizeTuple) and all(isinstance(item, (int, Expr, Variadic)) for item in items)
     return SizeTuple(cast("Shape", items)) if is_shape else items
 
 

@@ -173,7 +173,7 @@ class Terms:
         found = self._instance.sizes.get(name, ABSENT) if self._instance else ABSENT
         for value in self._instance.sizes.values() if self._instance and found is ABSENT else ():
             # A field of a config that the constructor read counts as one of its parameters.
-            if isinstance(value, Opaque | Instance) and found is ABSENT and name not in self._class_variables:
+            if isinstance(value, (Opaque, Instance)) and found is ABSENT and name not in self._class_variables:
                 fields = (
                     value.children
                     if isinstance(value, Opaque)
@@ -185,7 +185,7 @@ class Terms:
         if found is ABSENT and name in self._scope.module.index.bindings:
             constant = names.global_of(self._frame, self._scope.module, name)
             return constant if isinstance(constant, int) else ABSENT
-        return found if isinstance(found, int | Expr | tuple) or operators.as_size(self._frame, found) else ABSENT
+        return found if isinstance(found, (int, Expr, tuple)) or operators.as_size(self._frame, found) else ABSENT
 
     def _bind(self, name: str, value: Value) -> Value:
         self._sizes[name] = value
@@ -212,7 +212,7 @@ class Terms:
             return
         ctx = Context(call, "")
         match contract:
-            case TensorContract(shape, dtypes) if shape is not None and isinstance(value, Tensor | Opaque):
+            case TensorContract(shape, dtypes) if shape is not None and isinstance(value, (Tensor, Opaque)):
                 tensor = to_tensor(call.facts, value)
                 self._match_shape(ctx, what, shape, tensor.shape)
                 if dtypes and tensor.dtype and tensor.dtype.name not in dtypes:
@@ -222,7 +222,7 @@ class Terms:
             case TupleContract(items) if isinstance(value, tuple) and is_exact(value) and len(value) == len(items):
                 for item, part in zip(items, value, strict=True):
                     self.match(call, what, item, part)
-            case SequenceContract(item) if isinstance(value, tuple | ListValue):
+            case SequenceContract(item) if isinstance(value, (tuple, ListValue)):
                 for part in flattened(value if isinstance(value, tuple) else value.items):
                     self.match(call, what, item, part)
             case UnionContract(options) if len(kinds := [option for option in options if option != _NONE]) == 1:

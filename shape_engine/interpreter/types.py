@@ -64,7 +64,7 @@ def is_number(value: Value) -> bool:
         return (
             value.type in NUMERIC or value.symbol is not None or (value.type is None and value.role is Role.PARAMETER)
         )
-    return isinstance(value, int | float | Expr | Ratio)
+    return isinstance(value, (int, float, Expr, Ratio))
 
 
 def is_ambiguous(value: Value) -> bool:
@@ -100,7 +100,7 @@ def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
         return any_of([is_instance(frame, value, option) for option in cls])
     if cls is None:
         cls = External("types.NoneType")
-    if not isinstance(cls, External | ClassValue):
+    if not isinstance(cls, (External, ClassValue)):
         return Flag()
     if isinstance(value, Instance):
         return is_subclass(frame, value.cls, cls)
@@ -111,7 +111,7 @@ def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
     name = cls.name.rpartition(".")[2]
     if isinstance(value, Tensor):
         return cls.name == value.kind or (name.endswith(("Parameter", "Tensor")) and value.kind == TENSOR and Flag())
-    if isinstance(value, External | Bound):
+    if isinstance(value, (External, Bound)):
         return name in ("type", "Callable", "partial", "FunctionType") and Flag()
     return name in next((names for kind, names in _BUILTIN_TYPES.items() if isinstance(value, kind)), ())
 
@@ -142,7 +142,7 @@ def _opaque_is_instance(frame: Frame, value: Opaque, cls: External | ClassValue)
 def is_subclass(frame: Frame, cls: Value, base: Value) -> Truth:
     if isinstance(base, tuple):
         return any_of([is_subclass(frame, cls, option) for option in base])
-    if not isinstance(cls, ClassValue | External) or not isinstance(base, ClassValue | External):
+    if not isinstance(cls, (ClassValue, External)) or not isinstance(base, (ClassValue, External)):
         return Flag()
     ancestors = classes.ancestry(frame, cls)
     if base in ancestors:

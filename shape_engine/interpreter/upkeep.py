@@ -56,7 +56,7 @@ def _widened(frame: Frame, value: Value, name: str, reason: Reason) -> Value:
         return unknown(reason).as_tensor() if is_placeholder else value.with_shape(*dims)
     if is_size(value) and lone_symbol(value) is None:
         return Symbol(name, low=None, reason=reason, place=reason.place).expr
-    is_state = isinstance(value, ListValue | DictValue | float | str)
+    is_state = isinstance(value, (ListValue, DictValue, float, str))
     return unknown(reason, "number" if isinstance(value, float) else None) if is_state else value
 
 

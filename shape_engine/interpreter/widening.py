@@ -53,13 +53,13 @@ class Widener:
         if _is_sized(old) and _is_sized(new):
             size = _as_size(old)
             return self._keep(old, size, self._sizes(size, _as_size(new), facts, low=None))
-        if isinstance(old, bool | Condition) and isinstance(new, bool | Condition):
+        if isinstance(old, (bool, Condition)) and isinstance(new, (bool, Condition)):
             return self._new(Flag())
         if _may_be_none(old) or _may_be_none(new):
             return self._optional(old, new, facts)
         if isinstance(old, Opaque) and old.role is Role.UNKNOWN and old.tensor is None and old.symbol is None:
             return old
-        is_number = all(_is_sized(value) or isinstance(value, float | Ratio) for value in (old, new))
+        is_number = all(_is_sized(value) or isinstance(value, (float, Ratio)) for value in (old, new))
         return self._new(unknown(self._reason, "number" if is_number else None))
 
     def lose(self, value: Value) -> Value:
@@ -140,7 +140,7 @@ class Widener:
         if isinstance(old, Choice) and id(old.test) in self._made:
             inner = before if after is None else self.widen(before, after, facts)
             return old if inner is before else Choice(old.test, None, inner)
-        if (isinstance(before, Choice | Opaque) and isinstance(after, Tensor)) or isinstance(after, Choice):
+        if (isinstance(before, (Choice, Opaque)) and isinstance(after, Tensor)) or isinstance(after, Choice):
             inner = self._new(unknown(self._reason))
         elif before is None or after is None:
             inner = self.refreshed(after if before is None else before, facts)
@@ -198,7 +198,7 @@ class Variation:
             if isinstance(value, Opaque) and value.role is Role.UNKNOWN:
                 value.varying = True
                 self.mark(value.symbol and value.symbol.expr)
-            elif isinstance(value, Instance | ListValue | DictValue):
+            elif isinstance(value, (Instance, ListValue, DictValue)):
                 self.mark(tuple(value.cells.values()))
 
     def _size(self, size: Size) -> bool:
@@ -216,4 +216,4 @@ class Variation:
             return self._test(test.inner)
         if isinstance(test, All):
             return any(map(self._test, test.parts))
-        return isinstance(test, Zero | NonNegative) and self._size(test.size)
+        return isinstance(test, (Zero, NonNegative)) and self._size(test.size)

@@ -91,7 +91,8 @@ class Context(Broadcasting):
         return [
             ("class" if isinstance(node, ast.ClassDef) else "def", node.name)
             for node in ast.walk(place.module.source.tree)
-            if isinstance(node, ast.ClassDef | ast.FunctionDef) and any(place.node is inner for inner in ast.walk(node))
+            if isinstance(node, (ast.ClassDef, ast.FunctionDef))
+            and any(place.node is inner for inner in ast.walk(node))
         ]
 
     def setting(self, name: str, default: Value = None) -> Any:

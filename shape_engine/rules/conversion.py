@@ -88,9 +88,9 @@ def _constant(facts: Facts, value: Value) -> int:
 
 def _number(facts: Facts, value: Value) -> float:
     value = _single(facts, value)
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return value
-    if isinstance(value, Expr | Ratio) or (isinstance(value, Opaque) and value.type in (None, *NUMERIC)):
+    if isinstance(value, (Expr, Ratio)) or (isinstance(value, Opaque) and value.type in (None, *NUMERIC)):
         raise GiveUp("a number that must be a constant is not known")
     raise NoMatch
 
@@ -119,7 +119,7 @@ def _text(facts: Facts, value: Value) -> str:
 
 def _items(facts: Facts, value: Value) -> tuple[Value, ...]:
     value = _single(facts, value)
-    if isinstance(value, tuple | ListValue):
+    if isinstance(value, (tuple, ListValue)):
         return settle_items(value if isinstance(value, tuple) else value.items, facts)
     if isinstance(value, Opaque) and value.type in (None, "sequence"):
         if isinstance(value.default, tuple) and value.role is Role.PARAMETER:
@@ -163,7 +163,7 @@ def to_shape(facts: Facts, value: Value) -> Shape:
             axes = value.children.setdefault(Variadic, Variadic(reason=reason))
             assert isinstance(axes, Variadic)
             return facts.shape((axes,))
-    elif not isinstance(value, tuple | ListValue):
+    elif not isinstance(value, (tuple, ListValue)):
         return (to_size(facts, value),)
     return _dims(facts, _items(facts, value))
 

@@ -78,7 +78,7 @@ def _is_named(size: Expr) -> bool:
 def about_test(host: Host, problem: Message, test: Truth) -> None:
     inner = test.inner if isinstance(test, Not) else test
     fails = isinstance(test, Condition) and holds_by_default(test) is False
-    if fails and isinstance(inner, Zero | NonNegative) and _is_named(inner.size):
+    if fails and isinstance(inner, (Zero, NonNegative)) and _is_named(inner.size):
         host.warn(_by_default(problem, inner.size))
 
 

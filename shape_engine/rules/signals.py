@@ -8,7 +8,7 @@ from shape_engine.symbolic import Condition, Size
 from shape_engine.values import Value
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Message:
     """A text whose sizes are spelled later, in the user's names.
 

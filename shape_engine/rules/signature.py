@@ -35,7 +35,7 @@ class RuleSignature:
         count = len(self.positional)
         if args and isinstance(rest := args[-1], Many) and isinstance(rest.items[0], Opaque) and self.rest is None:
             args, kwargs = args[:-1], {UNKNOWN_KEYWORDS: rest.items[0], **kwargs}
-        if (len(args) > count and self.rest is None) or any(isinstance(a, Many | Variadic) for a in args[:count]):
+        if (len(args) > count and self.rest is None) or any(isinstance(a, (Many, Variadic)) for a in args[:count]):
             raise NoMatch
         given = dict(zip(self.positional, args, strict=False))
         extra: dict[str, Value] = {}
@@ -67,6 +67,6 @@ class RuleSignature:
         if self.rest == Shape:
             return shape_of_arguments(facts, tuple(args))
         convert = converter(self.rest)
-        if self.rest is not object and any(isinstance(arg, Many | Variadic) for arg in args):
+        if self.rest is not object and any(isinstance(arg, (Many, Variadic)) for arg in args):
             raise NoMatch
         return [convert(facts, arg) for arg in args]

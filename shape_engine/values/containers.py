@@ -22,7 +22,7 @@ class Many:
     guard: Condition | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Choice:
     """One of two values that cannot be described as one."""
 
@@ -89,9 +89,12 @@ class DictValue(Store):
         return tuple(found)
 
 
+_RUNS = frozenset((Many, Variadic))
+
+
 def is_exact(items: tuple[Value, ...]) -> bool:
     """Whether the number of items is known."""
-    return not any(isinstance(item, Many | Variadic) for item in items)
+    return _RUNS.isdisjoint(map(type, items))
 
 
 def settle(value: Value, facts: Facts) -> Value:

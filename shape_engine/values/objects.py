@@ -46,7 +46,7 @@ class Function(Store):
         return "<lambda>" if isinstance(self.node, ast.Lambda) else self.node.name
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class External:
     """A function, class or module whose source is not read, by its dotted name: `torch.nn.Linear`, `builtins.len`."""
 
@@ -85,7 +85,7 @@ class Instance(Store):
         """It stands for any instance of its class, so that others may have set attributes on it."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Bound:
     """A callable with some arguments supplied: a method with its receiver, or a `partial`."""
 

@@ -76,7 +76,7 @@ class Opaque(Store):
             symbol = self.symbol = Symbol(name, role, low=int(role is Role.PARAMETER), place=self.place, rank=self.rank)
             symbol.path, symbol.reason, symbol.agreed = name and self.path, self.reason, self.agreed
             symbol.real, symbol.varying, symbol.derived = self.type == "float", self.varying, self.derived
-            if isinstance(self.default, int | float):
+            if isinstance(self.default, (int, float)):
                 symbol.default = self.default
                 symbol.low = 1 if self.default > 0 else 0 if self.default == 0 else None
                 symbol.may_be_one = self.default == 1
@@ -141,7 +141,7 @@ class Opaque(Store):
         if self.type in NUMERIC and not self.may_be_none:
             return negate(eq(self.size(), 0))
         if "truth" not in self.flags:
-            known = self.default is None or isinstance(self.default, bool | int | float | str | tuple)
+            known = self.default is None or isinstance(self.default, (bool, int, float, str, tuple))
             flag = self.flag("truth", bool(self.default) if known else None)
             if isinstance(none := self.is_none(), Flag):
                 flag.excludes.append(none)

@@ -36,7 +36,7 @@ Pair = tuple[Value, Value]
 def is_key(value: Value) -> bool:
     if type(value) is tuple:
         return all(map(is_key, value))
-    return value is None or isinstance(value, int | float | str | bytes | External | ClassValue | DType)
+    return value is None or isinstance(value, (int, float, str, bytes, External, ClassValue, DType))
 
 
 def opened(owner: DictValue, origin: Opaque, is_passed_on: bool = True) -> DictValue:
@@ -107,7 +107,7 @@ def update(frame: Frame, owner: DictValue, other: Value) -> None:
             else:
                 old = owner.cells.get(key, ABSENT)
                 put(frame, owner, key, each_case(frame.run, value, lambda new, old=old: old if new is ABSENT else new))  # type: ignore[misc]
-    elif isinstance(other, tuple | ListValue):
+    elif isinstance(other, (tuple, ListValue)):
         for item in iteration.items_of(frame, other):
             if isinstance(item, tuple) and len(item) == 2:
                 put(frame, owner, *item)

@@ -36,11 +36,11 @@ def _len(frame: Frame, value: Value) -> Value:
             frame.run.blurred.add(value.place)
             return iteration.opaque_length(value)
         value = value.as_tensor()
-    if isinstance(value, Tensor | Instance):
+    if isinstance(value, (Tensor, Instance)):
         return calls.call_method(frame, value, "__len__")
     if isinstance(value, str):
         return len(value)
-    if isinstance(value, tuple | ListValue | DictValue):
+    if isinstance(value, (tuple, ListValue, DictValue)):
         return iteration.length_of(frame, iteration.items_of(frame, value))
     return frame.unknown("this length is not known", "int")
 

@@ -66,7 +66,7 @@ def put(frame: Frame, owner: ListValue, index: Value, value: Value) -> None:
 
 
 def make_set(frame: Frame, items: Items) -> ListValue:
-    if all(item is None or isinstance(item, int | str | float) for item in items):
+    if all(item is None or isinstance(item, (int, str, float)) for item in items):
         return ListValue(dict.fromkeys(items), "set")
     return ListValue((Many((iteration.any_of_items(frame, items),), unknown_size(None)),), "set")
 

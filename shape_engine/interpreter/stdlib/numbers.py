@@ -52,7 +52,7 @@ _rounding("round", round, lambda top, bottom: None)
 
 @builtin("float")
 def _float(frame: Frame, value: Value = 0.0) -> Value:
-    if isinstance(value, int | float | str):
+    if isinstance(value, (int, float, str)):
         try:
             return float(value)
         except (OverflowError, ValueError):
@@ -71,7 +71,7 @@ def _abs(frame: Frame, value: Value) -> Value:
         return calls.call_method(frame, value, "__abs__")
     if isinstance(value, Expr):
         return frame.run.facts.maximum(value, -value, typical=False)
-    return abs(value) if isinstance(value, int | float) else _lost(frame)
+    return abs(value) if isinstance(value, (int, float)) else _lost(frame)
 
 
 @builtin("pow")
@@ -90,7 +90,7 @@ def _extremum(name: str) -> None:
         items = iteration.items_of(frame, args[0]) if len(args) == 1 and is_exact(args) else args
         if key is not None or any(map(types.is_tensor, flattened(items))):
             return iteration.any_of_items(frame, items)
-        numbers = [item for item in items if isinstance(item, int | float)]
+        numbers = [item for item in items if isinstance(item, (int, float))]
         if items and len(numbers) == len(items):
             return min(numbers) if name == "min" else max(numbers)
         sizes = [size for item in items if (size := operators.as_size(frame, item)) is not None]
@@ -126,7 +126,7 @@ def _fold(frame: Frame, op: type[ast.operator], items: tuple[Value, ...], total:
         )
         if types.is_tensor(part):
             total = operators.binary(frame, op, total, part)
-        elif isinstance(item, Many) and isinstance(part, int | Expr) and op is ast.Add and not _varies(part):
+        elif isinstance(item, Many) and isinstance(part, (int, Expr)) and op is ast.Add and not _varies(part):
             total = operators.binary(frame, op, total, part * item.count)
         else:
             return frame.unknown("the number of terms is not known", "number" if types.is_number(part or 0) else None)
@@ -141,7 +141,7 @@ def _real_function(name: str) -> None:
     @builtin(f"math.{name}")
     def function(frame: Frame, *args: Value) -> Value:
         numbers = [frame.run.facts.resolve(arg) if isinstance(arg, Expr) else arg for arg in args]
-        if all(isinstance(number, int | float) for number in numbers):
+        if all(isinstance(number, (int, float)) for number in numbers):
             try:
                 return getattr(math, name)(*numbers)
             except (ArithmeticError, TypeError, ValueError):

@@ -51,7 +51,7 @@ def _callable(frame: Frame, value: Value) -> Value:
         return each_case(frame.run, value, lambda option: _callable(frame, option))
     if isinstance(value, Opaque):
         return value.candidates is not ABSENT or (not types.is_number(value) and value.flag("callable"))
-    return isinstance(value, Function | ClassValue | Bound | External) or (isinstance(value, Instance) and Flag())
+    return isinstance(value, (Function, ClassValue, Bound, External)) or (isinstance(value, Instance) and Flag())
 
 
 @builtin("hasattr")
@@ -237,7 +237,7 @@ def _add_argument(frame: Frame, options: Opaque, /, *flags: Value, **settings: V
     )
     if isinstance(default, ListValue):
         default = default.items
-    if isinstance(default, int | float | str | tuple):
+    if isinstance(default, (int, float, str, tuple)):
         option.set_default(default)
     elif "nargs" not in settings and isinstance(kind := settings.get("type"), External):
         option.type = _TYPE_NAMES.get(kind.name)
