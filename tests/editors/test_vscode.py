@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.vscode import eventually
+from tests.editors.vscode import HINT, eventually
 
 PARAMETER = "def split_heads(x: Tensor[batch, length, width], heads):"
 BINDING = "parts: Tensor[batch, length, heads, head_width] = x.view("
@@ -57,6 +57,18 @@ def test_hints(window, heads):
 def test_a_long_line_of_hints_is_not_cut_off(window, heads):
     shape = "Tensor[batch, length, heads, head_width]"
     window.expect_line(f"left: {shape}, right: {shape} =")
+
+
+def test_a_size_in_a_hint_is_a_link(window, heads):
+    size = window.line(RETURN).locator(HINT, has_text="head_width")
+    box = eventually(size.bounding_box)
+    window.page.keyboard.down("Control")
+    try:
+        window.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
+        expect(size).to_have_css("text-decoration-line", "underline")
+    finally:
+        window.page.keyboard.up("Control")
+        window.page.mouse.move(0, 0)
 
 
 def test_hover(window, heads):
@@ -154,10 +166,11 @@ def test_the_picture_in_the_readme(window):
     window.go_to(*FAULTY_CALL)
     window.scroll_to(15)
     window.run("View: Focus Editor Group Above")
-    window.run("View: Decrease Editor Height")
+    window.run("Decrease Editor Height")
     window.scroll_to(17)
     window.run("View: Focus Editor Group Below")
     window.expect_errors(1)
     expect(window.hover()).to_contain_text("expects 400 features but gets 576")
     expect(window.status).to_have_text("5/5 shapes")
+    window.expect_line("mixed: Tensor[B, T, heads, head_dim] =")
     window.photograph("vscode")

@@ -18,8 +18,10 @@ export class Interpreter implements Disposable {
   readonly onDidChange = this.changed.event;
 
   constructor(private readonly log: LogOutputChannel) {
-    extensions.onDidChange(() => void this.connect(), null, this.subscriptions);
-    window.onDidChangeActiveTextEditor(this.update, null, this.subscriptions);
+    this.subscriptions.push(
+      extensions.onDidChange(() => this.connect()),
+      window.onDidChangeActiveTextEditor(this.update),
+    );
   }
 
   /** Waits a little for the Python extension. If it is slower, `onDidChange` brings its answer. */

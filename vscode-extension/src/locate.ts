@@ -2,7 +2,7 @@
 
 import * as path from "node:path";
 import { type BundledServer, SCRIPTS } from "./bundled";
-import { type Command, isTrusted, type Programs, SetupError, workspaceFolders } from "./programs";
+import { type Command, type Programs, SetupError, workspaceFolders } from "./programs";
 import { configuredServer } from "./settings";
 
 const NAME = "shapelens";
@@ -10,7 +10,7 @@ const NAME = "shapelens";
 export async function locateServer(programs: Programs, bundled: BundledServer, interpreter?: string): Promise<Command> {
   const configured = configuredServer();
   const isName = configured === path.basename(configured);
-  if (configured && (isName || isTrusted(configured))) {
+  if (configured && (isName || programs.isTrusted(configured))) {
     const server = await firstWorking(programs, [configured]);
     if (server === undefined) {
       throw new SetupError(

@@ -1,4 +1,4 @@
-/** Finds and runs programs. Every process starts through here, so that none escapes workspace trust. */
+/** Finds and runs programs. Every program is found through here, so that none escapes workspace trust. */
 
 import { execFile } from "node:child_process";
 import { realpathSync } from "node:fs";
@@ -7,6 +7,7 @@ import { type LogOutputChannel, workspace } from "vscode";
 import which from "which";
 
 const PROBE_TIMEOUT_MS = 60_000;
+const CODE_FOLDERS = /^(PATH|PYTHONPATH|PYTHONHOME|PYTHONUSERBASE)$/i;
 
 export interface Command {
   command: string;
@@ -32,40 +33,36 @@ function withRealPath(file: string): string[] {
   }
 }
 
-function contains(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative);
-}
-
-/** Whether code may be run from this file or folder. */
-export function isTrusted(file: string): boolean {
-  if (workspace.isTrusted) {
-    return true;
-  }
-  const folders = workspaceFolders().flatMap(withRealPath);
-  const held = withRealPath(file).some((each) => folders.some((folder) => contains(folder, each)));
-  return path.isAbsolute(file) && !held;
-}
-
-/** The editor's environment, without the folders through which an untrusted workspace could supply code. */
-function environment(): NodeJS.ProcessEnv {
-  const entries = Object.entries(process.env).map(([name, value]): [string, string | undefined] =>
-    /^(PATH|PYTHONPATH|PYTHONHOME|PYTHONUSERBASE)$/i.test(name)
-      ? [name, value?.split(path.delimiter).filter(isTrusted).join(path.delimiter)]
-      : [name, value],
-  );
-  return Object.fromEntries(entries);
+function isInside(file: string, folders: string[]): boolean {
+  return folders.flatMap(withRealPath).some((folder) => {
+    const relative = path.relative(folder, file);
+    return relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative);
+  });
 }
 
 export class Programs {
-  /** `cwd` lies outside every workspace, because Python and its version managers take code from the current folder. */
   constructor(
-    private readonly cwd: string,
+    private readonly storage: string,
     private readonly log: LogOutputChannel,
   ) {}
 
+  /** Whether code may be run from here. The storage is the editor's own, even if the workspace is the home folder. */
+  isTrusted(file: string): boolean {
+    if (workspace.isTrusted) {
+      return true;
+    }
+    const isHeld = (each: string) => isInside(each, workspaceFolders()) && !isInside(each, [this.storage]);
+    return path.isAbsolute(file) && !withRealPath(file).some(isHeld);
+  }
+
+  /** Python and its version managers take code from the current folder, and from those that some variables list. */
   get options(): { cwd: string; env: NodeJS.ProcessEnv } {
-    return { cwd: this.cwd, env: environment() };
+    const env = { ...process.env };
+    for (const name of Object.keys(env).filter((each) => CODE_FOLDERS.test(each))) {
+      const folders = env[name]?.split(path.delimiter) ?? [];
+      env[name] = folders.filter((folder) => this.isTrusted(folder)).join(path.delimiter);
+    }
+    return { cwd: this.storage, env };
   }
 
   /** The programs with these names or paths that exist and may be run, in order. */
@@ -73,7 +70,7 @@ export class Programs {
     const matches = await Promise.all(names.map((name) => which(name, { all: true, nothrow: true })));
     const found = new Set(matches.flat().filter((file) => file !== null));
     return [...found].filter((file) => {
-      const trusted = isTrusted(file);
+      const trusted = this.isTrusted(file);
       if (!trusted) {
         this.log.info(`Passing over ${file}: the workspace is not trusted`);
       }
