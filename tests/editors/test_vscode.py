@@ -59,13 +59,16 @@ def test_a_long_line_of_hints_is_not_cut_off(window, heads):
     window.expect_line(f"left: {shape}, right: {shape} =")
 
 
-def test_a_size_in_a_hint_is_a_link(window, heads):
+def test_a_size_in_a_hint_leads_to_its_definition(window, heads):
     size = window.line(RETURN).locator(HINT, has_text="head_width")
     box = eventually(size.bounding_box)
     window.page.keyboard.down("Control")
     try:
         window.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
         expect(size).to_have_css("text-decoration-line", "underline")
+        window.page.mouse.down()
+        window.page.mouse.up()
+        expect(window.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 6,")
     finally:
         window.page.keyboard.up("Control")
         window.page.mouse.move(0, 0)

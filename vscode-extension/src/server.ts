@@ -1,7 +1,7 @@
 /** The life of the language server: one at a time, started, replaced and kept up to date with the settings. */
 
 import * as fs from "node:fs/promises";
-import { type ExtensionContext, type LogOutputChannel, window } from "vscode";
+import { type ExtensionContext, type InlayHint, type LogOutputChannel, window } from "vscode";
 import {
   DidChangeConfigurationNotification,
   LanguageClient,
@@ -26,6 +26,18 @@ const askForCounts: StaticFeature = {
   getState: () => ({ kind: "static" }),
   clear() {},
 };
+
+/** VS Code follows a location by asking another server for the definition there, so a command opens it directly. */
+function withDirectLinks(hint: InlayHint): InlayHint {
+  for (const part of typeof hint.label === "string" ? [] : hint.label) {
+    if (part.location) {
+      const { uri, range } = part.location;
+      part.command = { title: "Go to Definition", command: "vscode.open", arguments: [uri, { selection: range }] };
+      part.location = undefined;
+    }
+  }
+  return hint;
+}
 
 export class Server {
   private client: LanguageClient | undefined;
@@ -79,6 +91,10 @@ export class Server {
     const client = new LanguageClient(SECTION, "shapelens", executable, {
       documentSelector: SCHEMES.map((scheme) => ({ scheme, language: "python" })),
       initializationOptions: () => serverSettings(this.interpreter.path),
+      middleware: {
+        provideInlayHints: async (document, range, token, next) =>
+          (await next(document, range, token))?.map(withDirectLinks),
+      },
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
     });
