@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from shape_engine.analysis import hovers, passes
-from shape_engine.analysis.patching import patched_hints
+from shape_engine.analysis.patching import is_isolated, patched_hints
 from shape_engine.analysis.shifting import LineShift
 from shape_engine.analysis.survey import Result, Survey
 from shape_engine.analysis.units import SCRIPT, Outline, Unit
-from shape_engine.analysis.views import Runner
+from shape_engine.analysis.views import Runner, View
 from shape_engine.cancel import CancelToken
 from shape_engine.interpreter.seeds import Call, Seeds
 from shape_engine.modules.files import Files
@@ -22,6 +22,8 @@ from shape_engine.results import Hint, Hover, Report
 from shape_engine.rules import Registry
 
 MAX_CHANGED_UNITS = 4
+MAX_RECHECKED_OPERATIONS = 150
+"""If the callers of an edited function ran more operations than this, each is run again only once it is looked at."""
 
 
 @dataclass(slots=True, eq=False)
@@ -37,12 +39,17 @@ class _State:
     """Each unit's latest result, which may be for an earlier text in which the unit did the same."""
     current: set[str]
     """The units whose result is for this text, positions included."""
+    callees: dict[str, set[str]]
+    """The units that each result ran."""
+    outdated: set[str] = field(default_factory=set)
+    """The units whose result ran code that has changed since."""
     hints: dict[str, tuple[Hint, ...]] = field(default_factory=dict)
     report: Report | None = None
 
 
 class Document:
-    """After an edit inside functions, only those are run again, provided that nobody else could notice the change.
+    """After an edit inside functions, only those and their callers are run again, provided that they all still make
+    the same calls and the edited ones give the same results.
 
     A report always comes from a survey of the whole file, which reuses the results that ran no changed code.
     """
@@ -112,6 +119,8 @@ class Document:
             view = passes.analyse(runner, unit, (), unit.key in state.documented)
             state.dependencies |= runner.loader.dependencies - {self._path}
             state.results[unit.key] = Result(view, self._registry, None)
+            state.callees[unit.key] = _callees(state.outline, unit.key, view)
+            state.outdated.discard(unit.key)
             state.current.add(unit.key)
         return state.results[unit.key]
 
@@ -121,19 +130,37 @@ class Document:
         if changed is None or len(changed) > MAX_CHANGED_UNITS:
             return None
         state = replace(old, outline=outline, results=dict(old.results), current=set(), hints={}, report=None)
-        for unit in changed:
-            known = old.results[unit.key]
-            with self._showing:
-                patched = patched_hints(self._runner(outline, state.seeds, cancel), known.shown, unit)
-            if patched is not None:
-                state.hints[unit.key] = patched
-            elif self._result(state, unit, cancel).summary != known.summary:
-                return None
+        # A caller knows other things about the arguments, so it can notice what the function's own run does not.
+        noticeable = {unit.key for unit in changed if not is_isolated(old.outline, outline, unit)}
+        state.callees = dict(old.callees)
+        state.outdated = old.outdated | {key for key, ran in state.callees.items() if not noticeable.isdisjoint(ran)}
+        if not all(self._keeps_summary(state, unit, cancel) for unit in changed):
+            return None
+        if not self._callers_make_same_calls(state, cancel):
+            return None
         shift = LineShift(self._path, old.outline.module.source.lines, outline.module.source.lines)
+        redone = state.current | state.outdated | state.hints.keys()
         for key, hints in list(old.hints.items()):
-            if key not in state.current and key not in state.hints and (moved := shift.hints(hints)) is not None:
+            if key not in redone and (moved := shift.hints(hints)) is not None:
                 state.hints[key] = moved
         return state
+
+    def _keeps_summary(self, state: _State, unit: Unit, cancel: CancelToken) -> bool:
+        known = state.results[unit.key]
+        if unit.key not in state.outdated:
+            with self._showing:
+                patched = patched_hints(self._runner(state.outline, state.seeds, cancel), known.shown, unit)
+            if patched is not None:
+                state.hints[unit.key] = patched
+                return True
+        return self._result(state, unit, cancel).summary == known.summary
+
+    def _callers_make_same_calls(self, state: _State, cancel: CancelToken) -> bool:
+        views = {key: state.results[key].view for key in sorted(state.outdated)}
+        return sum(len(view.log.reached) for view in views.values()) > MAX_RECHECKED_OPERATIONS or all(
+            self._result(state, state.outline.units[key], cancel).view.observed == view.observed
+            for key, view in views.items()
+        )
 
     def _survey(self, module: Module, cancel: CancelToken) -> _State:
         with _acquired(self._surveying, cancel):
@@ -153,7 +180,16 @@ class Document:
         dependencies = (runner.loader.dependencies | (old.dependencies if old else set())) - {self._path}
         hints = {key: result.shown.hints for key, result in survey.results.items()}
         seeds, results = runner.seeds.known, survey.results
-        return _State(outline, clock, dependencies, seeds, survey.documented, results, set(results), hints, report)
+        callees = {
+            key: old.callees[key] if old and result is old.results.get(key) else _callees(outline, key, result.view)
+            for key, result in results.items()
+        }
+        state = _State(outline, clock, dependencies, seeds, survey.documented, results, set(results), callees)
+        return replace(state, hints=hints, report=report)
+
+
+def _callees(outline: Outline, key: str, view: View) -> set[str]:
+    return {outline.keys[node] for node in view.log.reached if node in outline.keys} - {key}
 
 
 def _changed_units(old: Outline, new: Outline) -> list[Unit] | None:

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 from shape_engine.analysis.presentation import Presentation
 from shape_engine.analysis.shifting import LineShift
-from shape_engine.analysis.units import Unit, last_line
-from shape_engine.analysis.views import Runner, View
+from shape_engine.analysis.units import FunctionDef, Outline, Unit, last_line
+from shape_engine.analysis.views import Runner
 from shape_engine.interpreter import budgets, checkpoints, names
 from shape_engine.interpreter.state import Frame, Log, PathEnds
 from shape_engine.modules.module import Module
@@ -27,54 +27,71 @@ class _Edit:
     removed: list[ast.stmt]
     added: list[ast.stmt]
 
+    @property
+    def statements(self) -> list[ast.stmt]:
+        return self.removed + self.added
+
 
 def _texts(module: Module, body: list[ast.stmt]) -> list[list[str]]:
     return [module.source.lines[statement.lineno - 1 : last_line(statement)] for statement in body]
 
 
-def _edit(view: View, unit: Unit, module: Module) -> _Edit | None:
-    if view.unit.node is None or unit.node is None:
+def _edit(earlier: Unit, earlier_module: Module, unit: Unit, module: Module) -> _Edit | None:
+    """None unless the edit is to statements whose variables the rest of the function does not mention."""
+    if earlier.node is None or unit.node is None:
         return None
-    old_body, new_body = view.unit.node.body, unit.node.body
-    old, new = _texts(view.module, old_body), _texts(module, new_body)
+    old_body, new_body = earlier.node.body, unit.node.body
+    old, new = _texts(earlier_module, old_body), _texts(module, new_body)
     shorter = min(len(old), len(new))
     start = next((i for i in range(shorter) if old[i] != new[i]), shorter)
     same = next((i for i in range(shorter - start) if old[~i] != new[~i]), shorter - start)
     edit = _Edit(start, old_body[start : len(old) - same], new_body[start : len(new) - same])
     # Comments and docstrings may state shapes.
-    is_prose = any(
-        isinstance(s, ast.Expr) and isinstance(getattr(s.value, "value", 0), str) for s in edit.removed + edit.added
-    )
-    comments = [
-        [line for line in _lines(m, n) if "#" in line] for m, n in ((view.module, view.unit.node), (module, unit.node))
-    ]
-    return None if is_prose or comments[0] != comments[1] else edit
+    is_prose = any(isinstance(s, ast.Expr) and isinstance(getattr(s.value, "value", 0), str) for s in edit.statements)
+    if is_prose or _commented(earlier_module, earlier.node) != _commented(module, unit.node):
+        return None
+    taken = _parameters(unit.node).union(*[_mentions(s) for s in old_body if s not in edit.removed])
+    return edit if all(taken.isdisjoint(_targets(statement)) for statement in edit.statements) else None
 
 
-def _lines(module: Module, node: ast.stmt) -> list[str]:
-    return module.source.lines[node.lineno - 1 : last_line(node)]
+def _commented(module: Module, node: ast.stmt) -> list[str]:
+    return [line for line in module.source.lines[node.lineno - 1 : last_line(node)] if "#" in line]
+
+
+def _mentions(statement: ast.stmt) -> frozenset[str]:
+    return remembered(statement, names.mentioned_names)
+
+
+def _parameters(function: FunctionDef) -> set[str]:
+    return {node.arg for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)}
 
 
 def _targets(statement: ast.stmt) -> frozenset[str]:
     return frozenset(n.id for n in ast.walk(statement) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
 
 
+def is_isolated(old: Outline, new: Outline, unit: Unit) -> bool:
+    """Whether the edited statements read none of the function's variables, and so do the same for every caller."""
+    edit = _edit(old.units[unit.key], old.module, unit, new.module)
+    if edit is None or unit.node is None:
+        return False
+    others = [remembered(statement, _targets) for statement in unit.node.body if statement not in edit.added]
+    variables = _parameters(unit.node).union(["super"], *others)
+    return all(
+        isinstance(statement, ast.Assign | ast.Expr | ast.Pass) and variables.isdisjoint(_mentions(statement))
+        for statement in edit.statements
+    )
+
+
 def patched_hints(runner: Runner, shown: Presentation, unit: Unit) -> tuple[Hint, ...] | None:
     """None if the function must be run again as a whole."""
     view, module = shown.view, runner.outline.module
-    edit = None if unit.is_constructor or view.log.findings else _edit(view, unit, module)
-    if edit is None or view.unit.node is None or edit.start + len(edit.removed) >= len(view.log.checkpoints):
+    edit = None if unit.is_constructor or view.log.findings else _edit(view.unit, view.module, unit, module)
+    if edit is None or edit.start + len(edit.removed) >= len(view.log.checkpoints):
         return None
     before = view.log.checkpoints[edit.start]
-    bound = {name for statement in edit.removed + edit.added for name in _targets(statement)}
-    others = [statement for statement in view.unit.node.body if statement not in edit.removed]
-    is_used = any(bound & remembered(statement, names.mentioned_names) for statement in others)
-    if (
-        is_used
-        or bound & before.variables.keys()
-        or not before.is_pristine
-        or not view.log.inert.issuperset(edit.removed)
-    ):
+    is_rebinding = any(before.variables.keys() & _targets(statement) for statement in edit.statements)
+    if is_rebinding or not before.is_pristine or not view.log.inert.issuperset(edit.removed):
         return None
     log = _run(runner, edit, before)
     if log is None:

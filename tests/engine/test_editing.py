@@ -1,0 +1,70 @@
+"""After any series of edits, every answer is the one that a fresh start gives."""
+
+import os
+import random
+import subprocess
+import sys
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+
+from tests.engine.project import FILES, session, words_of, workspace_of
+from tests.support.engine import codes_of
+
+EVERYTHING = """
+import sys
+from pathlib import Path
+from tests.engine.project import session, words_of, workspace_of
+
+for _, texts in list(session(0, 16))[::8]:
+    workspace = workspace_of(Path(sys.argv[1]), texts)
+    for name, text in texts.items():
+        path = str(Path(sys.argv[1], name))
+        print(workspace.report(path), [workspace.hover(path, *place) for place in words_of(text)])
+"""
+
+
+def check_session(folder, seed, changes):
+    """Which questions are asked matters too, since each leaves something behind for the next."""
+    chance, workspace = random.Random(seed), workspace_of(folder, FILES)
+    for name in FILES:
+        workspace.report(str(folder / name))
+    for edited, texts in session(seed, changes):
+        workspace.set_text(str(folder / edited), texts[edited])
+        fresh = workspace_of(folder, texts)
+        for name in {edited: None, chance.choice([edited, *texts]): None}:
+            path, lines = str(folder / name), texts[name].count("\n") + 1
+            assert "internal-error" not in codes_of(fresh.report(path)), texts[name]
+            first = chance.choice([1, chance.randint(1, lines)])
+            questions = [("hints", first, chance.choice([lines, first + 10]))] * (chance.random() < 0.9)
+            questions += [("hover", *place) for place in chance.sample(words_of(texts[name]), chance.choice([0, 4]))]
+            questions += [("report",)] * (chance.random() < 0.25)
+            for method, *arguments in questions:
+                answer, expected = (getattr(each, method)(path, *arguments) for each in (workspace, fresh))
+                assert answer == expected, f"{method}{arguments} of\n{texts[name]}"
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_answers_after_random_edits_equal_those_of_a_fresh_start(tmp_path, seed):
+    check_session(tmp_path, seed, changes=8)
+
+
+def test_the_order_of_files_makes_no_difference(tmp_path):
+    outcomes = []
+    for order in permutations(FILES):
+        workspace = workspace_of(tmp_path, {name: FILES[name] for name in order})
+        outcomes.append({name: workspace.report(str(tmp_path / name)) for name in order})
+    assert all(outcome == outcomes[0] for outcome in outcomes)
+    assert all(report.hints and not report.diagnostics for report in outcomes[0].values())
+
+
+def test_the_hash_seed_makes_no_difference(tmp_path):
+    def everything(hash_seed):
+        command, environment = [sys.executable, "-c", EVERYTHING, tmp_path], os.environ | {"PYTHONHASHSEED": hash_seed}
+        return subprocess.check_output(command, env=environment, cwd=Path(__file__).parents[2])
+
+    first = everything("1")
+    assert b"Hover(" in first
+    assert everything("2") == first
+    assert everything("3") == first
