@@ -20,6 +20,7 @@ from shape_engine.symbolic.terms import (
     Size,
     Symbol,
     Variadic,
+    all_terms,
     lone_symbol,
     ordered,
     symbols_of,
@@ -96,6 +97,17 @@ class Facts(Substitution):
             and all(outcome is None or self.outcomes.get(test) is outcome for test, outcome in outcomes)
             and (earlier.multiples is self.multiples or set(earlier.multiples) <= set(self.multiples))
             and (earlier.inequalities is self.inequalities or set(earlier.inequalities) <= set(self.inequalities))
+        )
+
+    def agrees_with(self, earlier: Facts, asked: Iterable[Condition]) -> bool:
+        """Like `covers`, but only as far as parameters go."""
+        outcomes = ((test, earlier.outcomes.get(test)) for test in asked)
+        settled = (
+            (a, s) for a, s in earlier.bindings.items() if all(x.role is Role.PARAMETER or x.cases for x in a.symbols)
+        )
+        return all(outcome is None or self.outcomes.get(test) is outcome for test, outcome in outcomes) and all(
+            self.bindings.get(atom) == size or any(s.role is Role.AXIS for s in symbols_of(size))
+            for atom, size in settled
         )
 
     def is_level_with(self, earlier: Facts) -> bool:
@@ -326,7 +338,7 @@ class Facts(Substitution):
                 )
                 if _mentions(rest, atom):
                     continue
-                if not is_unit and not (divide and _can_divide(atom, weight, rest)):
+                if not is_unit and not (divide and _can_divide(atom, weight, rest) and self._is_never_zero(weight)):
                     continue
                 joined = isinstance(atom, Symbol) and atom.cases is not None and atom.name is not None
                 rank = (not is_unit, isinstance(atom, Compound), role + joined, -atom.order[0])
@@ -341,6 +353,11 @@ class Facts(Substitution):
         if isinstance(atom, Symbol) and atom.counts and isinstance(solution, int):
             close(self, (atom.counts,), solution)
         return True
+
+    def _is_never_zero(self, weight: Size) -> bool:
+        """For a product of parameters, which are taken to be positive. A remainder of two of them may well be zero."""
+        atoms = (atom for monomial, _ in all_terms(weight) for atom in monomial)
+        return all(isinstance(atom, Symbol) or self.prover().low(atom.expr) for atom in atoms)
 
 
 def _shared(base: dict[K, V], a: dict[K, V], b: dict[K, V]) -> list[tuple[K, V]]:

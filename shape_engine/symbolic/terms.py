@@ -18,14 +18,20 @@ if TYPE_CHECKING:
 MAX_TERMS = 64
 MAX_DEGREE = 40
 MAX_BITS = 4096
+MAX_OPERATIONS = 200
+"""How many floors, remainders, powers and extrema one of them may hold when it is written out in full."""
 
+_DEGREE = f"{MAX_DEGREE} factors in one product of sizes"
 _serials = itertools.count()
 next_serial = _serials.__next__
 Order: TypeAlias = tuple[int, str, int]
 
 
 class TooComplex(ArithmeticError):
-    """An expression or an integer outgrew the limits above."""
+    """An expression or an integer outgrew the limits above. The message names the limit."""
+
+    def __init__(self, limit: str = f"integers of {MAX_BITS:,} bits") -> None:
+        super().__init__(limit)
 
 
 class Role(IntEnum):
@@ -108,9 +114,13 @@ Operation: TypeAlias = Literal["//", "%", "**", "min", "max", "int"]
 class Compound(Atom):
     """An operation that is no polynomial in its operands."""
 
-    __slots__ = ("left", "op", "right")
+    __slots__ = ("left", "op", "operations", "right")
 
     def __init__(self, op: Operation, left: Size, right: Size, symbols: frozenset[Symbol], newest: Symbol) -> None:
+        inner = [atom for size in (left, right) for monomial, _ in all_terms(size) for atom in monomial]
+        self.operations: int = 1 + sum(atom.operations for atom in inner if isinstance(atom, Compound))
+        if self.operations > MAX_OPERATIONS:
+            raise TooComplex(f"{MAX_OPERATIONS} nested operations in one size")
         self.op = op
         self.left = left
         self.right = right
@@ -259,8 +269,13 @@ def polynomial(terms: dict[Monomial, int], const: int) -> Size:
     kept = [term for term in terms.items() if term[1]]
     if not kept:
         return const
-    if len(kept) > MAX_TERMS or any(len(m) > MAX_DEGREE or c.bit_length() > MAX_BITS for m, c in kept):
-        raise TooComplex
+    if len(kept) > MAX_TERMS:
+        raise TooComplex(f"{MAX_TERMS} terms in one size")
+    for monomial, coefficient in kept:
+        if len(monomial) > MAX_DEGREE:
+            raise TooComplex(_DEGREE)
+        if coefficient.bit_length() > MAX_BITS:
+            raise TooComplex
     if len(kept) > 1:
         kept.sort(key=_term_order)
     return _intern(tuple(kept), const)
@@ -310,7 +325,7 @@ def power(base: Size, exponent: Size) -> Size:
     if isinstance(exponent, Expr):
         if base == 1:
             return 1
-        if isinstance(base, int) and 0 < exponent.const <= MAX_DEGREE:
+        if isinstance(base, int) and base != 0 and 0 < exponent.const <= MAX_DEGREE:
             return power(base, exponent.const) * compound("**", base, exponent - exponent.const)
         return compound("**", base, exponent)
     if exponent < 0:
@@ -320,7 +335,7 @@ def power(base: Size, exponent: Size) -> Size:
             raise TooComplex
         return int(base**exponent)
     if exponent > MAX_DEGREE:
-        raise TooComplex
+        raise TooComplex(_DEGREE)
     return product([base] * exponent)
 
 
