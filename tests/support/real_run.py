@@ -31,6 +31,8 @@ class Call:
 
     tensors: list = field(default_factory=list)
     numbers: dict = field(default_factory=lambda: defaultdict(set))
+    raised: bool = False
+    """A hint speaks only of calls that run to their end."""
 
 
 class _Instrument(ast.NodeTransformer):
@@ -73,15 +75,15 @@ class _Instrument(ast.NodeTransformer):
 class RealRun:
     """Runs each top-level statement, and goes on after one that raises."""
 
-    def __init__(self, source, name="__main__", package=None):
+    def __init__(self, source, name="__main__", package=None, file=FILENAME):
         self.calls = []
         self.numbers = defaultdict(set)
         self.failures = []
         """For each exception: the lines of its traceback, and the exception."""
         module = types.ModuleType("real_run")
         self.namespace = vars(module)
-        self.namespace.update(__name__=name, __package__=package, __see__=self._see, __enter__=self._enter)
-        self.namespace["__call_record__"] = self._enter()
+        self.namespace.update(__name__=name, __package__=package, __file__=file)
+        self.namespace.update(__see__=self._see, __enter__=self._enter, __call_record__=self._enter())
         tree = ast.parse(source)
         flags = sum(
             __import__("__future__").annotations.compiler_flag for _ in re.findall("import annotations", source)[:1]
@@ -106,6 +108,9 @@ class RealRun:
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             self.failures.append(({frame.lineno for frame in frames if frame.filename == FILENAME}, error))
+            for frame, _ in traceback.walk_tb(error.__traceback__):
+                if frame.f_locals is not self.namespace and "__call_record__" in frame.f_locals:
+                    frame.f_locals["__call_record__"].raised = True
 
     def _enter(self):
         self.calls.append(Call())
@@ -124,6 +129,10 @@ class RealRun:
     def _note(numbers, name, value):
         if isinstance(value, tuple | list):
             numbers[f"len({name})"].add(len(value))
+            for index, item in enumerate(value):
+                if isinstance(item, int):
+                    numbers[f"{name}[{index}]"].add(item)
+                    numbers[f"{name}[{index - len(value)}]"].add(item)
         for item in value if isinstance(value, tuple | list) else [value]:
             if isinstance(item, int | float):
                 numbers[name].add(item)
@@ -133,6 +142,8 @@ class RealRun:
         hints = {(h.span.line, h.span.column): h for h in report.hints if h.kind != "return"}
         wrong, verdicts = {}, {}
         for call in self.calls:
+            if call.raised:
+                continue
             bound = {}
             for place, shape, dtype in call.tensors:
                 label = hints[place].label if place in hints else None
@@ -155,6 +166,8 @@ class RealRun:
         options = []
         for name in names:
             plain = name if name.startswith("len(") else re.sub(r"\[.*", "", name).rpartition(".")[2]
+            if self.numbers[item := name.rpartition(".")[2]]:
+                plain = item
             options.append({bound[name]} | call.numbers[plain] if name in bound else self.numbers[plain])
         if axis == "?" or not all(options):
             return True
@@ -181,7 +194,7 @@ def main(file, driver=""):
     packages = list(itertools.takewhile(lambda folder: (folder / "__init__.py").exists(), path.parents))
     package = ".".join(folder.name for folder in reversed(packages))
     sys.path.insert(0, str((packages[-1] if packages else path).parent))
-    run = RealRun(path.read_text(), f"{package}.under_test" if driver else "__main__", package)
+    run = RealRun(path.read_text(), f"{package}.under_test" if driver else "__main__", package, str(path))
     run.execute(driver)
     report = report_of(path.read_text(), path)
     wrong, counts = run.compare(report)
