@@ -58,6 +58,11 @@ def list_change(ctx: Context, self: Instance, *args: Value) -> Value:
     return result if _method(ctx) == "pop" else self
 
 
+@specs.rule(*_each(_LISTS, "__delitem__"))
+def list_delete(ctx: Context, self: Instance, index: Value) -> None:
+    ctx.call_method(ctx.get(self, "_layers"), "pop", index)
+
+
 @specs.rule(*_each(_LISTS, "__iadd__"))
 def list_extend(ctx: Context, self: Instance, other: Value) -> Value:
     ctx.call_method(ctx.get(self, "_layers"), "extend", other)
@@ -90,6 +95,8 @@ def list_add_named(ctx: Context, self: Instance, name: Value, module: Value) -> 
     layers, old = self.cells.get("_layers"), self.cells.get(name) if isinstance(name, str) else None
     if isinstance(layers, ListValue) and (_method(ctx) != "__setattr__" or _may_be_module(ctx, module)):
         position = next((i for i, layer in enumerate(layers.items) if layer is old and old is not None), None)
+        if position is None and isinstance(name, str) and name.isdecimal() and int(name) < len(layers.items):
+            position = int(name)
         if position is None:
             ctx.call_method(layers, "append", module)
         else:

@@ -1,6 +1,6 @@
 """`nn.Module` itself, parameters, and the wrappers that leave a model's shapes alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 from operator_specs.common import dtypes
 from operator_specs.common.names import under
@@ -45,8 +45,16 @@ def call(ctx: Context, self: Value, /, *args: Value, **kwargs: Value) -> Value:
     return ctx.call_method(self, "forward", *args, **kwargs)
 
 
-@specs.rule(*under(MODULE, "train eval apply requires_grad_ share_memory"))
+@specs.rule(*under(MODULE, "apply requires_grad_ share_memory"))
 def itself(ctx: Context, self: Value, /, *args: Value, **kwargs: Value) -> Value:
+    return self
+
+
+@specs.rule(*under(MODULE, "train eval"))
+def set_mode(ctx: Context, self: Instance, mode: Value = True) -> Value:
+    for holder in _holders(self, set()) if not self.generic else ():
+        if ctx.is_instance(holder, MODULE):
+            ctx.set(holder, training=mode if ctx.name.endswith("train") else False)
     return self
 
 
@@ -85,33 +93,29 @@ def parameter(ctx: Context, data: Tensor | None = None, *args: Value, **options:
     return data.replace(bounds=None, marks=frozenset())
 
 
-def _convert(ctx: Context, value: Value, change: Callable[[Tensor], Tensor], seen: set[int]) -> None:
-    """Apply `change` to each tensor that a module holds, and to those of the modules inside it."""
-    if id(value) in seen:
-        return
-    seen.add(id(value))
-    inside: tuple[Value, ...] = ()
-    if isinstance(value, Instance):
+def _holders(value: Value, seen: set[int]) -> Iterator[Instance | ListValue | DictValue]:
+    """A module, and each object, list and dict inside it."""
+    inside: Iterable[Value] = ()
+    if isinstance(value, (Instance, ListValue, DictValue)) and id(value) not in seen:
+        seen.add(id(value))
         inside = tuple(value.cells.values())
-        ctx.set(
-            value, **{str(name): _changed(item, change) for name, item in value.cells.items() if _holds_tensor(item)}
-        )
-    elif isinstance(value, ListValue):
-        inside = tuple(flattened(value.items))
-        if any(map(_holds_tensor, inside)):
-            ctx.set(value, items=tuple(_changed(item, change) for item in value.items))
-    elif isinstance(value, DictValue):
-        inside = tuple(flattened(value.pairs()))
-        ctx.set(
-            value, **{k: _changed(v, change) for k, v in value.entries() if isinstance(k, str) and _holds_tensor(v)}
-        )
+        yield value
     elif isinstance(value, Choice):
         inside = (value.if_true, value.if_false)
     elif isinstance(value, tuple):
-        inside = tuple(flattened(value))
+        inside = flattened(value)
     for item in inside:
-        if isinstance(item, Instance | ListValue | DictValue | Choice | tuple):
-            _convert(ctx, item, change, seen)
+        yield from _holders(item, seen)
+
+
+def _convert(ctx: Context, module: Value, change: Callable[[Tensor], Tensor]) -> None:
+    """Apply `change` to each tensor that a module holds, and to those of the modules inside it."""
+    for holder in _holders(module, set()):
+        if not isinstance(holder, ListValue):
+            held = {name: item for name, item in holder.cells.items() if isinstance(name, str) and _holds_tensor(item)}
+            ctx.set(holder, **{name: _changed(item, change) for name, item in held.items()})
+        elif any(map(_holds_tensor, flattened(holder.items))):
+            ctx.set(holder, items=tuple(_changed(item, change) for item in holder.items))
 
 
 def _holds_tensor(value: Value) -> bool:
@@ -145,7 +149,7 @@ def to(ctx: Context, self: Instance, /, *args: Value, **kwargs: Value) -> Value:
                 dtype = device = None
         return tensor.replace(dtype=tensor.dtype if dtypes.is_integral(tensor.dtype) else dtype, device=device)
 
-    _convert(ctx, self, change, set())
+    _convert(ctx, self, change)
     return self
 
 
@@ -209,7 +213,7 @@ for _name in _PARALLEL:
 @specs.rule(*[f"{name}.__init__" for name in _PARALLEL])
 def parallel_init(ctx: Context, self: Instance, module: Value, *args: Value, **options: Value) -> None:
     # The wrapper moves the inputs to wherever the module is.
-    _convert(ctx, module, lambda tensor: tensor.replace(device=None), set())
+    _convert(ctx, module, lambda tensor: tensor.replace(device=None))
     ctx.set(self, module=module)
 
 

@@ -13,6 +13,9 @@ from shape_engine.results import Diagnostic, Label, Replacement, Span
 from shape_engine.symbolic import Role, Shape, Variadic, lone_symbol, sizes_of, variadic_index
 from shape_engine.values import Tensor
 
+_YEARS = range(1950, 2040)
+"""`(Author, 1998)` is a citation."""
+
 
 def commented(view: View) -> Iterator[tuple[Sighting, Shape, CommentShape, int]]:
     """Each tensor that is bound alone on a line with a shape comment, with that comment's shape and column."""
@@ -63,7 +66,15 @@ def stale(view: View, labels: dict[object, Label]) -> Iterator[Diagnostic]:
         done.add(sighting.node)
         numbers = [getattr(getattr(axis, "size", None), "value", None) for axis in stated.shape]
         pairs = zip(numbers, label.axes, strict=False)
-        if len(sizes) != len(numbers) or any(isinstance(n, int) and a.isdecimal() and n != int(a) for n, a in pairs):
+        names = [getattr(getattr(axis, "size", None), "id", "") for axis in stated.shape]
+        if len(names) == 2 and len(names[0]) > 2 and names[0][0].isupper() and numbers[1] in _YEARS:
+            continue
+        is_reordered = sorted(names) == sorted(label.axes) and tuple(names) != label.axes
+        if (
+            is_reordered
+            or len(sizes) != len(numbers)
+            or any(isinstance(n, int) and a.isdecimal() and n != int(a) for n, a in pairs)
+        ):
             line = sighting.node.lineno
             span = Span(view.module.path, line, column + stated.start, line, column + stated.end)
             text = spell_comment_shape(label.axes, stated.style)

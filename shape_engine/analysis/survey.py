@@ -93,6 +93,7 @@ class Survey:
                     if diagnostics.setdefault(place, diagnostic).severity != "error" and diagnostic.severity == "error":
                         diagnostics[place] = diagnostic
             diagnostics |= {(remark.span, remark.message): remark for remark in result.shown.remarks}
+        diagnostics = {(d.span.line, d.code, d.message.partition("\n")[0]): d for d in reversed(diagnostics.values())}
         for limit in module.source.limits:
             span = Span(module.path, limit.line, limit.column, limit.line, limit.column)
             diagnostics[span, limit.message] = Diagnostic(span, "limit-reached", "information", limit.message)

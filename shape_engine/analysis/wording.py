@@ -76,13 +76,18 @@ class Wording:
             operation = f"`{self._labeller.layer(finding.layer, self._lens).text}` in {operation}"
         if self._home:
             operation += f" (inside {_operation(self._place)})"
-        actual, expected = map(self._text, message.clash or (0, 0))
+        actual, expected = map(self._quoted, message.clash or (0, 0))
         try:
             return message.template.format(
-                *map(self._text, message.values), op=operation, actual=actual, expected=expected
+                *map(self._quoted, message.values), op=operation, actual=actual, expected=expected
             )
         except (LookupError, ValueError, AttributeError):
             return f"{operation}: {message.template}"
+
+    def _quoted(self, value: Value) -> str:
+        """A size that is a word must not read as part of the sentence."""
+        text = self._text(value)
+        return f"`{text}`" if isinstance(value, Expr) and not text.isdecimal() else text
 
     def _text(self, value: Value) -> str:
         if isinstance(value, Opaque):
@@ -94,14 +99,31 @@ class Wording:
         return text_of(dim_parts(self._lens.size(value), self._lens)) if isinstance(value, Expr) else str(value)
 
     def _shapes(self, sentence: str) -> list[str]:
-        """The shape of each variable in the operation, and of each operand that nothing else shows."""
-        named = [(name, tensor) for name, value in self._finding.variables if (tensor := tensor_of(value))]
-        lines = [f"{name}: {self._text(tensor)}" for name, tensor in named[:MAX_VARIABLES]]
+        """The shape of each operand, under the text that gave it."""
+        module = self._finding.stack[0].module
+        named = [(node, tensor) for node, value in self._sources() if (tensor := tensor_of(value))]
+        lines = [f"{excerpt(Place(module, node), 40)}: {self._text(tensor)}" for node, tensor in named[:MAX_VARIABLES]]
         shown = " ".join([sentence, *lines])
         operands = [self._text(tensor) for value in self._finding.operands if (tensor := tensor_of(value))]
         if not all(text in shown for text in operands):
-            lines.append(f"{'operands' if len(operands) > 1 else 'operand'}: {', '.join(operands[:MAX_VARIABLES])}")
+            what = "the layer's input" if self._finding.is_in_chain else "operands" if len(operands) > 1 else "operand"
+            lines.append(f"{what}: {', '.join(operands[:MAX_VARIABLES])}")
         return lines
+
+    def _sources(self) -> list[tuple[ast.expr, Value]]:
+        tensors = [value for value in self._finding.operands if tensor_of(value)]
+        match self._finding.stack[0].node:
+            case ast.Call(func, args, keywords):
+                written = [*args, *[keyword.value for keyword in keywords]]
+                found = [(source, value) for source, value in self._finding.arguments if source in written]
+                has_receiver = len(tensors) > sum(tensor_of(value) is not None for _, value in found)
+                is_method = isinstance(func, ast.Attribute) and has_receiver and self._finding.operands[0] is tensors[0]
+                return [(func.value, tensors[0]), *found] if is_method and isinstance(func, ast.Attribute) else found
+            case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right) | ast.Compare(left, _, [right]):
+                return [(left, tensors[0]), (right, tensors[1])] if len(tensors) == 2 else []
+            case ast.Subscript(value) | ast.Attribute(value) if tensors:
+                return [(value, tensors[0])]
+        return []
 
     def _line(self, place: Place) -> str:
         elsewhere = "" if place.module.path == self._place.module.path else f" of {os.path.basename(place.module.path)}"

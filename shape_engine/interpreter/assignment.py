@@ -9,7 +9,7 @@ from shape_engine.interpreter.branches import each_case
 from shape_engine.interpreter.joins import any_one, name_size
 from shape_engine.interpreter.state import Frame, PathEnds
 from shape_engine.rules.conversion import item_of
-from shape_engine.symbolic import Expr, Role, Symbol, Variadic, eq, variadic_index
+from shape_engine.symbolic import Expr, Role, Size, Symbol, Variadic, eq, variadic_index
 from shape_engine.symbolic.rows import close, expose
 from shape_engine.values import (
     ABSENT,
@@ -76,6 +76,8 @@ def assign(frame: Frame, target: ast.expr, value: Value, is_shown: bool = True) 
     elif isinstance(target, ast.Attribute):
         _name(frame, value, target.attr)
         owner = expressions.evaluate(frame, target.value)
+        if isinstance(owner, Tensor) and target.attr == "data" and isinstance(value, Tensor):
+            assign(frame, target.value, value, is_shown=False)
         frame.node = target
         attributes.put(frame, owner, target.attr, value)
     elif isinstance(target, ast.Subscript):
@@ -89,7 +91,11 @@ def assign(frame: Frame, target: ast.expr, value: Value, is_shown: bool = True) 
     elif isinstance(target, (ast.Tuple, ast.List)):
         star = next((i for i, element in enumerate(target.elts) if isinstance(element, ast.Starred)), None)
         frame.node = target
+        seen: dict[str, Size] = {}
         for element, item in zip(target.elts, _unpack(frame, value, len(target.elts), star), strict=True):
+            # `B, N, N = adjacency.shape` says that the matrix is square.
+            if isinstance(item, Expr) and isinstance(element, ast.Name) and element.id.strip("_"):
+                frame.run.facts.learn_equal(seen.setdefault(element.id, item), item)
             assign(frame, element, item)
         return
     if frame.watched and is_shown:

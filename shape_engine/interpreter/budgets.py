@@ -16,6 +16,8 @@ RECURSION_DEPTH = 8
 """How often one function may be on the stack."""
 UNROLLED_RANGE = 8
 """A longer `range` is run to a fixed point."""
+UNROLLED_GENERIC_RANGE = 4
+"""The same, in a class that is built with symbols for its parameters."""
 UNROLLED_ITEMS = 64
 SEQUENCE_LENGTH = 1024
 STRING_LENGTH = 10_000
@@ -29,7 +31,7 @@ HISTORY = 60
 """How many operands back a check looks for a tensor that had two sizes as different axes."""
 BLIND_CALLS = 6
 """How often one function is followed with an argument about which nothing is known."""
-FACTORIES = 4
+FACTORIES = 2
 """In a file with more functions that only build a model, just those that name a new class are followed."""
 
 

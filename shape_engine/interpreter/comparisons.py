@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 import operator
 from collections.abc import Callable
 
@@ -65,7 +66,15 @@ def test(frame: Frame, node: ast.expr, start: int = 0) -> Truth:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return negate(test(frame, node.operand))
     if not isinstance(node, ast.BoolOp):
-        return truth(frame, expressions.evaluate(frame, node))
+        value = expressions.evaluate(frame, node)
+        if (
+            isinstance(value, Tensor)
+            and all(isinstance(dim, int) for dim in value.shape)
+            and math.prod(value.shape) > 1
+        ):  # type: ignore[arg-type]
+            frame.node = node
+            frame.fail("invalid-argument", "a tensor of the shape {} is neither true nor false", value)
+        return truth(frame, value)
     first, is_and = test(frame, node.values[start]), isinstance(node.op, ast.And)
     if start == len(node.values) - 1:
         return first

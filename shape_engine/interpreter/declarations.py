@@ -53,6 +53,8 @@ def _default_nodes(node: FunctionNode) -> dict[str, ast.expr]:
 
 
 def defaults(frame: Frame, function: Function, wanted: Collection[str] | None = None) -> dict[str, Value]:
+    if function.defaults is not None:
+        return function.defaults
     inner = Frame(frame.run, function.scope, function.node, frame)
     nodes = remembered(function.node, _default_nodes)
     return {name: expressions.evaluate(inner, node) for name, node in nodes.items() if wanted is None or name in wanted}

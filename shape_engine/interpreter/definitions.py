@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from shape_engine.interpreter import calls, expressions, names
+from shape_engine.interpreter import calls, declarations, expressions, names
 from shape_engine.interpreter.state import Frame
 from shape_engine.modules.module import Definition
 from shape_engine.syntax.nodes import remembered
@@ -41,6 +41,8 @@ def evaluate_definition(frame: Frame, node: Definition, scope: Scope, owner: Cla
         value = run.classes.setdefault(node, ClassValue(node, scope)) if is_global else ClassValue(node, scope)
     else:
         value = Function(node, scope, owner, kind_of(node))
+        if frame.function is not None or (frame.watched and any(isinstance(d, ast.Name) for d in node.args.defaults)):
+            value.defaults = declarations.defaults(frame, value)
         if frame.watched and frame.function is not None:
             run.log.closures.setdefault(node, value)
     for decorator in reversed(node.decorator_list):

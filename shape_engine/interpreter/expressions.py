@@ -12,6 +12,7 @@ from shape_engine.interpreter import (
     budgets,
     calls,
     comparisons,
+    declarations,
     displays,
     iteration,
     names,
@@ -24,7 +25,8 @@ from shape_engine.interpreter.state import Frame
 from shape_engine.interpreter.stdlib import lists
 from shape_engine.symbolic import Role, TooComplex
 from shape_engine.syntax import BROKEN
-from shape_engine.values import Function, Opaque, Value
+from shape_engine.syntax.nodes import remembered
+from shape_engine.values import Function, Opaque, Tensor, Value
 
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
@@ -68,7 +70,34 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
 
 
 def _slice(frame: Frame, node: ast.Slice) -> Value:
-    return slice(*[None if part is None else evaluate(frame, part) for part in (node.lower, node.upper, node.step)])
+    lower, upper, step = [
+        None if part is None else evaluate(frame, part) for part in (node.lower, node.upper, node.step)
+    ]
+    if isinstance(lower, Tensor) and isinstance(upper, Tensor) and (width := remembered(node, _window)):
+        # A window that starts at the value of a tensor is taken to fit.
+        total: Value = 0
+        for part in width:
+            total = operators.binary(frame, ast.Add, total, evaluate(frame, part))
+        return slice(0, total, step)
+    return slice(lower, upper, step)
+
+
+def _window(node: ast.Slice) -> list[ast.expr]:
+    """For `i + 1 : i + n + 1`, the terms by which the end exceeds the start."""
+
+    def terms(part: ast.expr | None) -> list[ast.expr]:
+        is_sum = isinstance(part, ast.BinOp) and isinstance(part.op, ast.Add)
+        return (
+            terms(part.left) + terms(part.right) if isinstance(part, ast.BinOp) and is_sum else [part] if part else []
+        )
+
+    rest = terms(node.upper)
+    for shared in map(ast.dump, terms(node.lower)):
+        found = next((part for part in rest if ast.dump(part) == shared), None)
+        if found is None:
+            return []
+        rest.remove(found)
+    return rest
 
 
 def _binary(frame: Frame, node: ast.BinOp) -> Value:
@@ -101,7 +130,9 @@ def _conditional(frame: Frame, node: ast.IfExp) -> Value:
 
 
 def _lambda(frame: Frame, node: ast.Lambda) -> Value:
-    return Function(node, frame.scope)
+    function = Function(node, frame.scope)
+    function.defaults = declarations.defaults(frame, function)
+    return function
 
 
 def _named(frame: Frame, node: ast.NamedExpr) -> Value:

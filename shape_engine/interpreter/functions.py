@@ -16,6 +16,7 @@ from shape_engine.interpreter import (
     relevance,
     seeding,
     statements,
+    transfers,
 )
 from shape_engine.interpreter.branches import Exits
 from shape_engine.interpreter.state import Arguments, Frame, Keywords, PathEnds
@@ -61,7 +62,11 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
         return frame.unknown("the calls nest too deeply to follow")
     if _recursion(frame, node):
         return frame.unknown(f"the recursion of `{function.name}` is not followed to its end")
-    return recall.remembering(frame, function, values, lambda: _enter_and_follow(frame, function, values, sizes))
+
+    def follow() -> Value:
+        return recall.remembering(frame, function, values, lambda: _enter_and_follow(frame, function, values, sizes))
+
+    return transfers.through(frame, function, values, follow)
 
 
 def _enter_and_follow(

@@ -78,10 +78,10 @@ def _by_index(frame: Frame, value: Tensor | Instance, exactly: int | None) -> It
     return (Many((subscripts.get(frame, value, 0 if isinstance(value, Tensor) else index_symbol(frame)),), count),)
 
 
-def index_symbol(frame: Frame, low: int | None = 0) -> Expr:
+def index_symbol(frame: Frame, low: int | None = 0, high: Size | None = None) -> Expr:
     """A number that is different in each iteration."""
     symbol = Symbol(low=low, place=frame.place, reason=Reason("it changes from one iteration to the next", frame.place))
-    symbol.varying = True
+    symbol.varying, symbol.high = True, high
     return symbol.expr
 
 
@@ -126,7 +126,7 @@ def map_items(items: Items, function: Callable[[Value], Value]) -> Items:
 def any_of_items(frame: Frame, items: Items) -> Value:
     """A value that stands for any one of the items."""
     options = [unknown_size(item.reason) if isinstance(item, Variadic) else item for item in flattened(items)]
-    return any_one(frame.run, options)
+    return any_one(frame.run, options, is_arbitrary=True)
 
 
 def bounded(frame: Frame, items: Items) -> Items:

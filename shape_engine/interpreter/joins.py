@@ -69,14 +69,16 @@ def is_same_constant(a: Value, b: Value) -> bool:
     return type(a) is type(b) and isinstance(a, _COMPARABLE) and a == b
 
 
-def any_one(run: Run, values: list[Value]) -> Value:
+def any_one(run: Run, values: list[Value], is_arbitrary: bool = False) -> Value:
     """A value that is one of these, though nothing says which."""
     distinct = list({id(value): value for value in values}.values())
     if not distinct or len(distinct) > 4 * budgets.ALTERNATIVES:
         return unknown(TOO_MANY)
     result = distinct[-1]
     for value in reversed(distinct[:-1]):
-        result = Junction(run, Flag(), run.facts, run.facts).join(value, result)
+        test = Flag()
+        test.is_arbitrary = is_arbitrary
+        result = Junction(run, test, run.facts, run.facts).join(value, result)
     return result
 
 
@@ -121,6 +123,8 @@ class Junction:
                 return joined
         elif (pair := _int_or_tuple(a, b) or _int_or_tuple(b, a)) is not None:
             return pair
+        elif _is_setting(a, self._a) and _is_setting(b, self._b):
+            return _either_setting(self._test, cast("Opaque", a), cast("Opaque", b))
         elif _is_number(a) and _is_number(b):
             return unknown(DISAGREE, "number")
         elif isinstance(a, Opaque) and isinstance(b, Opaque) and a.role is b.role is Role.UNKNOWN and not a.may_be_none:
@@ -303,9 +307,24 @@ def _is_number(value: Value) -> bool:
     return is_size(value) or isinstance(value, (float, Ratio))
 
 
+def _is_setting(value: Value, facts: Facts) -> bool:
+    """Whether it is a hyperparameter that may well be a size."""
+    if not isinstance(value, Opaque) or value.role is not Role.PARAMETER or value.type not in (None, "int"):
+        return False
+    return value.candidates is ABSENT and value.cls is None and not value.children and _is_there(value, facts)
+
+
+def _either_setting(test: Condition, a: Opaque, b: Opaque) -> Opaque:
+    """`a if a is not None else b` goes by the name of `a`."""
+    named = b if b.default is None else a
+    result = Opaque(Role.PARAMETER, named.name, named.place)
+    result.cases, result.may_be_none, result.varying = (test, a, b), False, a.varying or b.varying
+    return result
+
+
 def _int_or_tuple(whole: Value, repeated: Value) -> tuple[Value, ...] | None:
     """`p` on one path and `(p, p)` on the other are `(p[0], p[1])`."""
-    if not (isinstance(whole, Opaque) and isinstance(repeated, tuple) and repeated):
+    if not (isinstance(whole, Opaque) and isinstance(repeated, tuple) and len(repeated) > 1):
         return None
     if not all(item is whole for item in repeated):
         return None

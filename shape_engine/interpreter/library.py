@@ -13,7 +13,7 @@ from shape_engine.places import Place, Reason
 from shape_engine.rules.context import Context
 from shape_engine.rules.registry import Rule
 from shape_engine.rules.signals import Failure, GiveUp, Message, NoMatch, Undecided
-from shape_engine.symbolic import Facts, Shape, TooComplex, Traced, Truth, Variadic
+from shape_engine.symbolic import Expr, Facts, Shape, TooComplex, Traced, Truth, Variadic
 from shape_engine.values import (
     ABSENT,
     DictValue,
@@ -184,7 +184,19 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
                 raise
             _LOG.exception("The rule for %s raised at %s:%d", name, frame.module.path, frame.node.lineno)
             return frame.fail("broken-rule", "the rule for `{}` raised {}", name, f"{type(error).__name__}: {error}")
+    is_layer = len(args) == 2 and name.endswith(run.registry.conventions.entry_points)
+    if is_layer and not run.path and (what := _no_tensor(args[1], run.generic or frame.run.main_input is not None)):
+        raise Failure(Message("invalid-argument", "{op} expects a tensor but gets {}", (what,)))
     return frame.unknown(f"no rule for `{name}` takes these arguments")
+
+
+def _no_tensor(value: Value, may_be_unset: bool) -> str | None:
+    """What the value is, if it is certainly no tensor."""
+    if isinstance(value, tuple) and value and isinstance(value[0], Tensor):
+        return f"a tuple of {len(value)}"
+    if isinstance(value, (int, Expr)):
+        return "a number"
+    return "None" if value is None and not may_be_unset else None
 
 
 def _rank_test(facts: Facts, args: Arguments) -> Truth | None:

@@ -203,7 +203,10 @@ class _FixedPoint:
         for cell, value in changes.items():
             store, key = cell
             if cell in self._appended:
-                value = (*cast("Items", store.cells.get(key, ())), Many(self._appended[cell], self._count))
+                value = (
+                    *cast("Items", store.cells.get(key, ())),
+                    Many(variation.unguarded(self._appended[cell]), self._count),
+                )
             elif holds_items(store, key):
                 value = self._heads.get(cell, value)
             elif value is not store.cells.get(key, ABSENT):

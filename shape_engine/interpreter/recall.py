@@ -50,9 +50,12 @@ def _call_key(frame: Frame, function: Function, values: dict[str, Value]) -> obj
         if run.constructing or not any(isinstance(value, Tensor) for value in arguments):
             return None
         state = run.journal.version
-    elif function.owner is not None or function.scope.cells or not run.constructing:
-        return None
-    elif any(isinstance(value, Instance) for value in arguments):
+    elif (
+        function.owner is not None
+        or function.scope.cells
+        or not run.constructing
+        or any(isinstance(value, Instance) for value in arguments)
+    ):
         return None
     try:
         return function.node, state, run.generic, _key(tuple(values.values()), run.facts)

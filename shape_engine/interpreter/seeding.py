@@ -85,9 +85,21 @@ class _Describer:
 
     def calls(self, values: list[tuple[str, Value]]) -> list[tuple[tuple[str, Seed], ...]]:
         """One call with each parameter's first alternative, and one more for each further alternative."""
-        options = [(name, self._seeds(value)) for name, value in values]
+        # A first argument that is lost on one path is taken to keep its rank. A mask is as likely to change it.
+        options = [
+            (name, [] if i and self._is_partly_lost(v) else self._seeds(v)) for i, (name, v) in enumerate(values)
+        ]
         count = max([len(seeds) for _, seeds in options], default=0)
         return [tuple((name, seeds[min(i, len(seeds) - 1)]) for name, seeds in options if seeds) for i in range(count)]
+
+    def _is_partly_lost(self, value: Value) -> bool:
+        facts = self._frame.run.facts
+        if isinstance(value, Choice):
+            options = list(alternatives(settle(value, facts)))
+            return any(self._is_partly_lost(o) or (isinstance(o, Opaque) and o.role is Role.UNKNOWN) for o in options)
+        shape = facts.shape(value.shape) if isinstance(value, Tensor) else ()
+        rows = [dim.cases for dim in shape if isinstance(dim, Variadic)]
+        return any(cases is None or any(self._is_partly_lost(Tensor(row)) for row in cases[1:]) for cases in rows)
 
     def _seeds(self, value: Value) -> list[Seed]:
         if isinstance(value, Choice):

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from shape_engine.interpreter.checkpoints import Checkpoint
     from shape_engine.interpreter.recall import Recollection
     from shape_engine.interpreter.seeds import Seeds
+    from shape_engine.interpreter.transfers import Transfer
 
 ERROR = "there is an error here"
 
@@ -62,8 +63,8 @@ class Finding:
     path: tuple[Condition, ...] = ()
     is_in_chain: bool = False
     """The layer is one of several that the call runs."""
-    variables: tuple[tuple[str, Value], ...] = ()
-    """The variables that the operation mentions."""
+    arguments: Sequence[tuple[ast.expr, Value]] = ()
+    """Those of the latest call, with their source."""
 
 
 @dataclass(slots=True, eq=False)
@@ -142,6 +143,7 @@ class Run:
         self.recalled: dict[object, list[Recollection]] = {}
         self.history: deque[Shape] = deque(maxlen=budgets.HISTORY)
         self.main_input: str | None = None
+        self.transfers: dict[object, list[Transfer]] = {}
         self.flags: dict[object, Flag] = {}
         self.executed: set[ast.AST] = set()
 
@@ -162,15 +164,12 @@ class Run:
     def flag(self, key: object) -> Flag:
         """A test that has one outcome throughout the run."""
         if key not in self.flags:
-            self.flags[key] = Flag()
+            flag = self.flags[key] = Flag()
+            flag.serial = flag.serial if isinstance(key, tuple) else -1
         return self.flags[key]
 
     def static_names(self, module: Module, shape_variables: Sequence[str] = ()) -> StaticNames:
         return StaticNames(self.loader, self.registry.libraries, module, shape_variables)
-
-
-def _position(node: ast.expr) -> tuple[int, int]:
-    return node.lineno, node.col_offset
 
 
 class Frame:
@@ -230,12 +229,11 @@ class Frame:
         run = self.run
         # Another file's code is taken to be right, so a branch in it that fails is one that this call does not take.
         abroad = takewhile(lambda frame: frame.module is not run.main, self.chain())
-        if not run.muted and all(frame.path_depth == len(run.path) for frame in abroad):
+        is_arbitrary = any(getattr(getattr(test, "inner", test), "is_arbitrary", False) for test in run.path)
+        if not run.muted and not is_arbitrary and all(frame.path_depth == len(run.path) for frame in abroad):
             stack = tuple(frame.place for frame in self.chain())
-            mentioned = sorted((n for n in ast.walk(self.node) if isinstance(n, ast.Name)), key=_position)
-            variables = tuple({n.id: self.scope.cells.get(n.id) for n in mentioned}.items())
             finding = Finding(
-                message, stack, run.facts.copy(), operands, layer, tuple(run.path), self.chains > 0, variables
+                message, stack, run.facts.copy(), operands, layer, tuple(run.path), self.chains > 0, self.call
             )
             run.log.findings.append(finding)
 

@@ -74,6 +74,8 @@ def put(frame: Frame, owner: Value, index: Value, value: Value) -> None:
         lists.put(frame, owner, index, value)
     elif value is not ABSENT and (isinstance(owner, Instance) or types.is_tensor(owner)):
         calls.call_method(frame, owner, "__setitem__", index, value)
+    elif isinstance(owner, Instance):
+        calls.call_method(frame, owner, "__delitem__", index)
     elif isinstance(owner, Opaque) and isinstance(index, str):
         frame.run.journal.write(owner, index, value)
 

@@ -179,6 +179,17 @@ class Variation:
         self._born = born
         self._seen: set[int] = set()
 
+    def unguarded(self, items: tuple[Value, ...]) -> tuple[Value, ...]:
+        """The items, where those that only some iterations add are there any number of times."""
+        return tuple(self._unguarded(item) if isinstance(item, Many) else item for item in items)
+
+    def _unguarded(self, group: Many) -> Many:
+        if group.guard is None or not self._test(group.guard):
+            return Many(self.unguarded(group.items), group.count, group.guard)
+        count = Symbol(low=0, reason=Reason("only some iterations add an item"))
+        count.varying = True
+        return Many(self.unguarded(group.items), count.expr)
+
     def mark(self, value: Value) -> None:
         if isinstance(value, Expr):
             self._size(value)
@@ -216,4 +227,6 @@ class Variation:
             return self._test(test.inner)
         if isinstance(test, All):
             return any(map(self._test, test.parts))
+        if isinstance(test, Flag):
+            return test.serial >= self._serial
         return isinstance(test, (Zero, NonNegative)) and self._size(test.size)

@@ -10,7 +10,7 @@ how arguments are read:
 | `Shape`, `*sizes: Shape` | a tuple of sizes with at most one `Variadic`; one size is a tuple of one | becomes open |
 | `int`, `float`, `str` | a constant | ends the rule with an unknown result |
 | `bool` | a constant | runs the rule both ways and joins the results |
-| `tuple[X, ...]` | the items of a list or tuple, read as `X`; `Value` admits `Many` | ends the rule |
+| `tuple[X, ...]` | its items, read as `X`; `Value` admits `Many` | ends the rule |
 | `Operand` | a tensor, or a `Scalar` | a hyperparameter stays `Opaque`, and anything else becomes a tensor |
 | `X | Y` | the first that fits; `Tensor | None` gives the tensor where there may be one | stays so if `Opaque` is listed |
 | `Instance`, `DType`, any class | such a value | fits no overload |

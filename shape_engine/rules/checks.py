@@ -68,9 +68,9 @@ class Checks:
         problem = Message(code, message, values, (a, b))
         if outcome is False:
             raise Failure(problem)
-        doubts.about_equality(host, problem, a, b)
-        host.needs(eq(a, b))
-        host.facts.learn_equal(a, b)
+        if doubts.about_equality(host, problem, a, b):
+            host.needs(eq(a, b))
+            host.facts.learn_equal(a, b)
         return host.facts.resolve(expected)
 
     def require(self, test: Truth, code: str, message: str, *values: Value) -> None:

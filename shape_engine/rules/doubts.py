@@ -48,10 +48,11 @@ def _is_parameter(symbol: Symbol) -> bool:
     return all(map(is_parametric, symbol.cases[1:])) if symbol.cases else symbol.role >= Role.PARAMETER
 
 
-def about_equality(host: Host, problem: Message, a: Size, b: Size) -> None:
+def about_equality(host: Host, problem: Message, a: Size, b: Size) -> bool:
+    """Whether the equality is plausible enough to learn. The hints must go on showing a clash that was reported."""
     difference = host.facts.simplest(host.facts.resolve(a - b))
     if isinstance(difference, int):
-        return
+        return True
 
     def warn(code: str, tail: str) -> None:
         host.warn(replace(problem, code=code, template=f"{problem.template}. {tail}"))
@@ -63,12 +64,16 @@ def about_equality(host: Host, problem: Message, a: Size, b: Size) -> None:
         by_default = evaluate(difference, default_of)
         if by_default and _is_named(difference):
             host.warn(_by_default(problem, difference))
-        elif by_default is None and (_is_coincidence(difference) or _is_forced_to_one(a, b) or _swaps_axes(host, a, b)):
+            return False
+        if by_default is None and (_is_coincidence(difference) or _is_forced_to_one(a, b) or _swaps_axes(host, a, b)):
             warn("coincidental-size", "It works only if the two happen to be equal")
     elif _pins_batch(host, difference):
         warn("tied-axes", "That works for one size of the batch only")
+        return False
     elif _ties_axes(host, problem, a, b) or _ties_axes(host, problem, b, a):
         warn("tied-axes", "That ties together two axes which have nothing to do with each other")
+        return False
+    return True
 
 
 def _is_named(size: Expr) -> bool:
@@ -115,6 +120,8 @@ def _is_coincidence(difference: Expr) -> bool:
         return False
     if all(any("[" in getattr(atom, "path", "") for atom in monomial) for monomial, _ in difference.terms):
         return False
+    if len({symbol.name for symbol in difference.symbols}) == 1:
+        return False  # A field of a config, and its copy in a config inside that.
     monomials = sorted((monomial for monomial, _ in difference.terms), key=len)
     # The fields of a config are often made to fit each other, as a width is to heads and their size.
     has_fields = any(symbol.path != symbol.name for symbol in difference.symbols)
@@ -179,4 +186,8 @@ def _ties_axes(host: Host, problem: Message, free: Size, other: Size) -> bool:
     elif problem.code != "matmul-mismatch":
         # Two inner axes may well be those of a square matrix, but the first is not one of them.
         shapes = [shape for shape in shapes if shape[:1] == (free,)]
+    else:
+        # A square matrix may be applied twice, or to itself. Queries and keys are two tensors that each have both axes.
+        is_pair = len({id(x) for x in host.operands if isinstance(x, Tensor)}) == 2
+        shapes = shapes if is_pair and all(free in shape and other in shape for shape in shapes) else []
     return any(len(shape) >= 3 and free in shape and other in shape for shape in shapes)

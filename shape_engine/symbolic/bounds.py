@@ -105,6 +105,9 @@ class Prover:
         for monomial, coefficient in sorted(size.terms, key=lambda found: found[1]):
             for atom in monomial:
                 others = without(monomial, (atom,)) or ()
+                is_capped = isinstance(atom, Symbol) and coefficient < 0 and self._monomial_low(others) is not None
+                if is_capped and isinstance(atom, Symbol) and atom.high is not None:
+                    yield [[size + term(others, coefficient) * (atom.high - atom.expr)]]
                 if isinstance(atom, Compound) and self._monomial_low(others) is not None:
                     weight = term(others, coefficient)
                     options = self._bound(atom, size - weight * atom.expr, weight, upper=coefficient < 0)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from shape_engine.symbolic.terms import Expr, Size
+from shape_engine.symbolic.terms import Expr, Size, next_serial
 
 MAX_WEIGHT = 12
 """A test that is made of more simple ones than this becomes a flag of its own."""
@@ -22,10 +22,14 @@ Truth: TypeAlias = bool | Condition
 class Flag(Condition):
     """A test that is only ever equal to itself, such as `self.training` or `mask is None`."""
 
-    __slots__ = ("default", "excludes")
+    __slots__ = ("default", "excludes", "is_arbitrary", "serial")
 
     def __init__(self, default: bool | None = None) -> None:
         self.default = default
+        self.serial = next_serial()
+        """When the thing that it tests came to be. What is younger than a loop may differ in each iteration."""
+        self.is_arbitrary = False
+        """It picks one of several values for want of knowing which, so that either side may be impossible."""
         self.excludes: list[Flag] = []
         """The flags that are false when this one is true."""
 

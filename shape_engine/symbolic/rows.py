@@ -31,7 +31,7 @@ def element_count(shape: Shape) -> Size:
     for dim in shape:
         if isinstance(dim, Variadic):
             if COUNT not in dim.splits:
-                dim.splits[COUNT] = (Symbol(place=dim.place, reason=dim.reason).expr,)
+                dim.splits[COUNT] = (Symbol("N" if dim.input else None, place=dim.place, reason=dim.reason).expr,)
             dim = cast("Size", dim.splits[COUNT][0])
         count = count * dim
     return count

@@ -59,7 +59,7 @@ class Atom:
 
 class Symbol(Atom):
     __slots__ = (
-        "agreed", "cases", "counts", "default", "derived", "low", "may_be_one", "name", "path", "place", "position",
+        "agreed", "cases", "counts", "default", "derived", "high", "low", "may_be_one", "name", "path", "place", "position",
         "real", "reason", "role", "table", "varying",
     )  # fmt: skip
 
@@ -79,6 +79,7 @@ class Symbol(Atom):
         """A longer name, for when the short one is taken: `config.vision.width`."""
         self.role = role
         self.low = low
+        self.high: Size | None = None
         self.place = place
         self.reason = reason
         self.default: int | float | None = None

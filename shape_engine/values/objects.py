@@ -31,13 +31,15 @@ class Scope(Store):
 class Function(Store):
     """A function in source. Its cells are its attributes."""
 
-    __slots__ = ("kind", "node", "owner", "scope")
+    __slots__ = ("defaults", "kind", "node", "owner", "scope")
 
     def __init__(self, node: FunctionNode, scope: Scope, owner: ClassValue | None = None, kind: str = "plain") -> None:
         super().__init__()
         self.node = node
         self.scope = scope
         self.owner = owner
+        self.defaults: dict[str, Value] | None = None
+        """Those of an inner function, which are fixed when it is defined."""
         self.kind = kind
         """`plain`, `property`, `staticmethod` or `classmethod`."""
 

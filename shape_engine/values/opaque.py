@@ -24,7 +24,7 @@ class Opaque(Store):
     """
 
     __slots__ = (
-        "agreed", "candidates", "children", "cls", "declared", "default", "derived", "flags", "item", "loose",
+        "agreed", "candidates", "cases", "children", "cls", "declared", "default", "derived", "flags", "item", "loose",
         "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role", "source", "symbol", "tensor",
         "type", "varying",
     )  # fmt: skip
@@ -53,6 +53,8 @@ class Opaque(Store):
         self.derived = self.varying = self.loose = False
         self.symbol: Symbol | None = None
         self.tensor: Tensor | None = None
+        self.cases: tuple[Condition, Opaque, Opaque] | None = None
+        """For one of two hyperparameters: the test, and each of them."""
         self.operand: Tensor | None = None
         self.children: dict[object, Value] = {}
         self.flags: dict[object, Flag] = {}
@@ -76,7 +78,9 @@ class Opaque(Store):
             symbol = self.symbol = Symbol(name, role, low=int(role is Role.PARAMETER), place=self.place, rank=self.rank)
             symbol.path, symbol.reason, symbol.agreed = name and self.path, self.reason, self.agreed
             symbol.real, symbol.varying, symbol.derived = self.type == "float", self.varying, self.derived
-            if isinstance(self.default, (int, float)):
+            if self.cases is not None:
+                symbol.cases, symbol.role = (self.cases[0], self.cases[1].size(), self.cases[2].size()), Role.UNKNOWN
+            elif isinstance(self.default, (int, float)):
                 symbol.default = self.default
                 symbol.low = 1 if self.default > 0 else 0 if self.default == 0 else None
                 symbol.may_be_one = self.default == 1
@@ -124,7 +128,8 @@ class Opaque(Store):
 
     def flag(self, key: object, default: bool | None = None) -> Flag:
         if key not in self.flags:
-            self.flags[key] = Flag(default)
+            flag = self.flags[key] = Flag(default)
+            flag.serial = self.rank[0] if self.rank and not self.varying else flag.serial
         return self.flags[key]
 
     def is_none(self) -> Truth:

@@ -55,9 +55,11 @@ def _range(frame: Frame, first: Value, stop: Value = ABSENT, step: Value = 1) ->
         return ListValue((Many((iteration.index_symbol(frame, low=None),), unknown_size(None, low=0)),))
     is_descending = isinstance(stride, int) and stride < 0
     count = (end - start + stride + (1 if is_descending else -1)) // stride
-    if isinstance(count, int) and count <= budgets.UNROLLED_RANGE:
+    if isinstance(count, int) and count <= (
+        budgets.UNROLLED_GENERIC_RANGE if frame.run.generic else budgets.UNROLLED_RANGE
+    ):
         return ListValue([start + index * stride for index in range(count)])
-    return ListValue((Many((start + iteration.index_symbol(frame) * stride,), count),))
+    return ListValue((Many((start + iteration.index_symbol(frame, high=count - 1) * stride,), count),))
 
 
 @builtin("enumerate")

@@ -73,6 +73,8 @@ def make_set(frame: Frame, items: Items) -> ListValue:
 
 @builtin("list", "iter", "collections.deque")
 def _list(frame: Frame, iterable: Value = (), maxlen: Value = None) -> Value:
+    if maxlen is not None:
+        return frame.unknown("what a bounded queue holds is not tracked")
     return iterable if _is_unknown(iterable) else ListValue(iteration.items_of(frame, iterable))
 
 
