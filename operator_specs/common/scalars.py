@@ -11,7 +11,7 @@ _EXAMPLES: dict[str | None, Operand] = {"bool": True, "int": 1, "float": 1.0}
 
 def is_real(size: Value) -> bool:
     """Whether a symbolic number is known to be a float."""
-    return isinstance(size, Expr) and any(symbol.real for symbol in size.symbols)
+    return isinstance(size, Expr) and any(getattr(atom, "real", False) for atoms, _ in size.terms for atom in atoms)
 
 
 def may_be_real(size: Expr) -> bool:

@@ -33,6 +33,7 @@ from shape_engine.rules import (
 specs = Registry()
 
 _MAX_DEPTH = 32
+_MAX_SEQUENCES = 10_000
 _UNKNOWN = "the data that this tensor is made from is not known"
 
 
@@ -53,7 +54,7 @@ def _count(ctx: Context, items: tuple[Value, ...]) -> Size:
     return ctx.resolve(total)
 
 
-def _measure(ctx: Context, data: Value, leaves: list[Value], depth: int = 0) -> Shape:
+def _measure(ctx: Context, data: Value, leaves: list[Value], depth: int = 0, seen: list[Value] | None = None) -> Shape:
     """The shape of nested sequences. Their numbers are added to `leaves`."""
     if isinstance(data, Opaque) and isinstance(data.default, tuple):
         data = ctx.convert(data, tuple[Value, ...])
@@ -64,13 +65,15 @@ def _measure(ctx: Context, data: Value, leaves: list[Value], depth: int = 0) -> 
     if _is_number(data) or isinstance(data, Variadic):
         leaves.append(data)
         return ()
-    if not isinstance(data, tuple | ListValue) or depth > _MAX_DEPTH:
+    seen = seen or []
+    seen.append(data)
+    if not isinstance(data, tuple | ListValue) or depth > _MAX_DEPTH or len(seen) > _MAX_SEQUENCES:
         leaves.append(None)
         if isinstance(data, Opaque) and data.item in ("int", "float", "bool"):
             return (ctx.fresh(_UNKNOWN),)
         return (ctx.fresh_axes(_UNKNOWN),)
     items = ctx.items(data)
-    rows = [_measure(ctx, item, leaves, depth + 1) for item in flattened(items)]
+    rows = [_measure(ctx, item, leaves, depth + 1, seen) for item in flattened(items)]
     closed = [row for row in rows if ctx.rank(row) is not None]
     for row in closed[1:]:
         if row != closed[0]:

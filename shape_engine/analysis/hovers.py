@@ -6,7 +6,7 @@ import ast
 import contextlib
 from dataclasses import replace
 
-from shape_engine.analysis.labels import dim_parts, tensor_of, text_of
+from shape_engine.analysis.labels import dim_parts, size_options, tensor_of, text_of
 from shape_engine.analysis.naming import Lens
 from shape_engine.analysis.presentation import Presentation
 from shape_engine.analysis.spans import excerpt, span_of
@@ -117,6 +117,9 @@ def _why(dims: list[Dim], lens: Lens) -> Reason | None:
             return dim.reason or Reason("the number of axes is not known", dim.place)
     for dim in dims:
         if isinstance(dim, Expr) and _text(dim, lens) == "?":
+            if "?" not in (options := size_options(dim, lens)):
+                place = next((s.reason.place for s in dim.symbols if s.reason), None)
+                return Reason(f"the branches that lead here disagree: it is {' or '.join(options)}", place)
             for symbol in ordered(dim.symbols):
                 if lens.name(symbol.expr) is None:
                     return symbol.reason or Reason("this size differs from one layer to the next", symbol.place)
@@ -135,7 +138,7 @@ def _sizes(dims: list[Dim], lens: Lens) -> tuple[Remark, ...]:
             continue
         alias = lens.alias(size)
         if alias is not None and size.atom not in size.symbols and _text(size, lens) == alias.name:
-            with contextlib.suppress(Unnamed):
+            with contextlib.suppress(Unnamed, ArithmeticError):
                 meaning = text_of(spell(size, lambda part, whole=size: None if part is whole else lens.name(part)))  # type: ignore[misc]
                 remarks.append(Remark(f"{alias.name} = {meaning}", alias.place and span_of(alias.place)))
         remarks += filter(None, [_about(symbol, lens) for symbol in ordered(size.symbols)])

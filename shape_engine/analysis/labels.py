@@ -9,7 +9,7 @@ from shape_engine.analysis.spelling import Unnamed, spell
 from shape_engine.interpreter.contracts import class_variables
 from shape_engine.results import Label, Part
 from shape_engine.rules import Registry
-from shape_engine.symbolic import Dim, Expr, Shape, Variadic, sizes_of, variadic_index
+from shape_engine.symbolic import Dim, Expr, Shape, Size, Variadic, lone_symbol, sizes_of, variadic_index
 from shape_engine.values import (
     NUMERIC,
     TENSOR,
@@ -45,6 +45,15 @@ def dim_parts(dim: Dim, lens: Lens) -> list[Part]:
             parts = [_UNKNOWN]
         lens.texts[dim] = parts if len(text_of(parts)) <= MAX_SIZE_TEXT else [_UNKNOWN]
     return lens.texts[dim]
+
+
+def size_options(size: Size, lens: Lens, depth: int = 2) -> list[str]:
+    """The size's text, or if it has none and was joined from branches, the text of each thing that it may be."""
+    size = lens.size(size)
+    text, symbol = text_of(dim_parts(size, lens)), lone_symbol(size)
+    if text != "?" or symbol is None or symbol.cases is None or depth == 0:
+        return [text]
+    return list(dict.fromkeys(option for case in symbol.cases[1:] for option in size_options(case, lens, depth - 1)))
 
 
 def text_of(parts: Sequence[Part]) -> str:

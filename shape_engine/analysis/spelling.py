@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
 from shape_engine.results import Part
-from shape_engine.symbolic import Expr, Size, Symbol
+from shape_engine.symbolic import Expr, Size, Symbol, TooComplex
 from shape_engine.symbolic.division import common_factor, split_multiples
 from shape_engine.symbolic.terms import Atom, Compound, Monomial, Order
 
+MAX_PARTS = 2_000
+"""Each sum is tried in two spellings, so the work can double with each level of a size."""
 SUM, PRODUCT, POWER, ATOM = range(4)
 Names = Callable[[Expr], Part | None]
 
@@ -28,7 +31,14 @@ class _Text(NamedTuple):
 
 def spell(size: Size, names: Names) -> list[Part]:
     """`names` gives the name of a symbol, and of any expression that has one."""
-    return _size(size, names).parts
+    asked = itertools.count()
+
+    def counted(part: Expr) -> Part | None:
+        if next(asked) > MAX_PARTS:
+            raise TooComplex
+        return names(part)
+
+    return _size(size, counted).parts
 
 
 def _size(size: Size, names: Names) -> _Text:

@@ -80,10 +80,12 @@ class Outline:
 
     @cached_property
     def spare_factories(self) -> set[str]:
-        """A file of a hundred factories would build its model a hundred times. These add nothing to the others."""
+        """A hundred factories would build their model a hundred times. These add nothing to the others."""
         bindings = self.module.index.bindings
         classes = {name for name, bound in bindings.items() if isinstance(bound[-1].statement, ast.ClassDef)}
-        nodes = {k: u.node for k, u in self.units.items() if u.node and not u.owner and remembered(u.node, _only_builds)}
+        nodes = {
+            k: u.node for k, u in self.units.items() if u.node and not u.owner and remembered(u.node, _only_builds)
+        }
         mentions = {key: remembered(node, _mentions) for key, node in nodes.items()}
         factories = [key for key, node in nodes.items() if len(node.args.args) <= len(node.args.defaults)]
         helpers = nodes.keys() & set().union(*[mentions[key] for key in factories])

@@ -7,7 +7,7 @@ import contextlib
 import logging
 from dataclasses import dataclass, field
 
-from shape_engine.analysis.units import Outline, Unit
+from shape_engine.analysis.units import Outline, Unit, last_line
 from shape_engine.cancel import CancelToken
 from shape_engine.interpreter import budgets, definitions, functions, inputs, statements
 from shape_engine.interpreter.branches import aside
@@ -65,6 +65,7 @@ class Runner:
         self.seeds = seeds
         self._cancel = cancel
         self._built: _Built | None = None
+        self._step_limit = budgets.STEPS_PER_FUNCTION
         self._steps_left = budgets.STEPS_PER_FILE + budgets.STEPS_PER_LINE * len(outline.module.source.lines)
 
     def new_run(self) -> Run:
@@ -77,7 +78,7 @@ class Runner:
         try:
             self._fill(view, lessons, trusts_callers)
         except budgets.LimitReached as limit:
-            view.log.limits.add(str(limit))
+            self._note(view.log, limit)
         except (RecursionError, MemoryError):
             view.log.limits.add("the depth of the stack")
         except Exception as error:
@@ -86,11 +87,21 @@ class Runner:
         view.observed = tuple(self.seeds.observed)
         return view
 
+    def _note(self, log: Log, limit: budgets.LimitReached) -> None:
+        log.limits.add(str(limit))
+        self._step_limit //= 4
+
+    def _steps_for(self, node: ast.stmt) -> int:
+        own = budgets.STEPS_PER_LINE * (last_line(node) - node.lineno + 1)
+        return max(own, self._step_limit if self._steps_left >= 0 else 0)
+
     def _fill(self, view: View, lessons: Lessons, trusts_callers: bool) -> None:
         unit = view.unit
         built = self._instance(unit) if _takes_instance(unit) else None
         run = built.run if built else self.new_run()
         run.log, run.steps, run.trusts_callers = view.log, 0, trusts_callers
+        if unit.node is not None:
+            run.step_limit = self._steps_for(unit.node)
         run.fruitless, run.recalled = {}, {}
         run.facts.asked.clear()
         run.history.clear()
@@ -143,7 +154,7 @@ class Runner:
     def _run_script(self, run: Run, module: Module) -> None:
         for statement in module.source.tree.body:
             frame, facts = Frame(run, run.scope_of(module), statement), run.facts
-            frame.watched, run.steps = True, 0
+            frame.watched, run.steps, run.step_limit = True, 0, self._steps_for(statement)
             try:
                 statements.execute(frame, statement)
             except PathEnds:
@@ -167,6 +178,7 @@ class Runner:
         assert unit.owner is not None
         if self._built is None or self._built.owner is not unit.owner:
             run = self.new_run()
+            run.step_limit = self._steps_for(unit.owner)
             frame = Frame(run, run.scope_of(self.outline.module), unit.owner)
             instance = inputs.generic_instance(frame, self._class(run, unit.owner))
             self._steps_left -= run.steps

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import os
 
-from shape_engine.analysis.labels import Labeller, dim_parts, shape_text, tensor_of, text_of
+from shape_engine.analysis.labels import Labeller, dim_parts, shape_text, size_options, tensor_of, text_of
 from shape_engine.analysis.naming import Lens
 from shape_engine.analysis.spans import excerpt, span_of
 from shape_engine.codes import SEVERITIES
@@ -86,8 +86,9 @@ class Wording:
 
     def _quoted(self, value: Value) -> str:
         """A size that is a word must not read as part of the sentence."""
-        text = self._text(value)
-        return f"`{text}`" if isinstance(value, Expr) and not text.isdecimal() else text
+        if not isinstance(value, Expr):
+            return self._text(value)
+        return " or ".join(text if text.isdecimal() else f"`{text}`" for text in size_options(value, self._lens))
 
     def _text(self, value: Value) -> str:
         if isinstance(value, Opaque):

@@ -1,10 +1,13 @@
 """Every limit on the interpreter's work. Running out loses precision, never truth."""
 
-STEPS_PER_FUNCTION = 150_000
-"""Statements, calls and iterations in one function, those of its callees included."""
-STEPS_PER_FILE = 600_000
+STEPS_PER_FUNCTION = 30_000
+"""Statements, calls and iterations in one function, those of its callees included.
+
+Each function that runs out leaves the later ones a quarter as many, but never less than `STEPS_PER_LINE` of their own.
+"""
+STEPS_PER_FILE = 40_000
 """The same for a file, plus `STEPS_PER_LINE`. After that, calls are no longer followed."""
-STEPS_PER_LINE = 40
+STEPS_PER_LINE = 60
 STEPS_BEFORE_STAYING_HOME = 5_000
 """After this many steps in one function, layers from other files are no longer followed."""
 STEPS_PER_TENSOR_HELPER = 400
@@ -20,6 +23,8 @@ UNROLLED_GENERIC_RANGE = 4
 """The same, in a class that is built with symbols for its parameters."""
 UNROLLED_ITEMS = 64
 SEQUENCE_LENGTH = 1024
+NESTED_ITEMS = 4096
+"""The items of a tuple, with those of the tuples in it."""
 STRING_LENGTH = 10_000
 WIDENING_PASSES = 4
 NESTED_FIXED_POINTS = 6

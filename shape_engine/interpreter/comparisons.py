@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import math
 import operator
 from collections.abc import Callable
 
@@ -67,11 +66,7 @@ def test(frame: Frame, node: ast.expr, start: int = 0) -> Truth:
         return negate(test(frame, node.operand))
     if not isinstance(node, ast.BoolOp):
         value = expressions.evaluate(frame, node)
-        if (
-            isinstance(value, Tensor)
-            and all(isinstance(dim, int) for dim in value.shape)
-            and math.prod(value.shape) > 1
-        ):  # type: ignore[arg-type]
+        if isinstance(value, Tensor) and any(isinstance(dim, int) and dim > 1 for dim in value.shape):
             frame.node = node
             frame.fail("invalid-argument", "a tensor of the shape {} is neither true nor false", value)
         return truth(frame, value)

@@ -23,6 +23,7 @@ from shape_engine.interpreter.branches import fork
 from shape_engine.interpreter.joins import name_size
 from shape_engine.interpreter.state import Frame
 from shape_engine.interpreter.stdlib import lists
+from shape_engine.places import Place
 from shape_engine.symbolic import Role, TooComplex
 from shape_engine.syntax import BROKEN
 from shape_engine.syntax.nodes import remembered
@@ -126,6 +127,7 @@ def _boolean(frame: Frame, node: ast.BoolOp, start: int = 0) -> Value:
 
 def _conditional(frame: Frame, node: ast.IfExp) -> Value:
     test = comparisons.test(frame, node.test)
+    frame.run.tests[test] = Place(frame.module, node.test)
     return fork(frame.run, test, lambda: evaluate(frame, node.body), lambda: evaluate(frame, node.orelse))
 
 

@@ -129,7 +129,21 @@ def any_of_items(frame: Frame, items: Items) -> Value:
     return any_one(frame.run, options, is_arbitrary=True)
 
 
+def _is_too_nested(items: Items) -> bool:
+    """`v = (v, v)` doubles the work of everything that walks `v`, at no cost to the program."""
+    pending = list(items)
+    for item in pending:
+        if isinstance(item, tuple):
+            pending += item
+            if len(pending) > budgets.NESTED_ITEMS:
+                return True
+    return False
+
+
 def bounded(frame: Frame, items: Items) -> Items:
+    if tuple in map(type, items) and _is_too_nested(items):
+        lost = frame.unknown("this tuple holds too many others")
+        items = tuple(lost if isinstance(item, tuple) else item for item in items)
     if len(items) <= budgets.SEQUENCE_LENGTH:
         return items
     return (Many((any_of_items(frame, items),), length_of(frame, items)),)

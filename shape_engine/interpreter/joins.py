@@ -52,7 +52,6 @@ from shape_engine.values import (
 )
 
 MAX_CASE_DEPTH = 3
-DISAGREE = Reason("the branches that lead here disagree")
 TOO_MANY = Reason("it may be one of too many things")
 _COMPARABLE = (str, float, bytes, External, DType, Device, ModuleValue, Ratio)
 
@@ -126,7 +125,7 @@ class Junction:
         elif _is_setting(a, self._a) and _is_setting(b, self._b):
             return _either_setting(self._test, cast("Opaque", a), cast("Opaque", b))
         elif _is_number(a) and _is_number(b):
-            return unknown(DISAGREE, "number")
+            return unknown(self._disagreement(), "number")
         elif isinstance(a, Opaque) and isinstance(b, Opaque) and a.role is b.role is Role.UNKNOWN and not a.may_be_none:
             return unknown(a.reason, a.type if a.type == b.type and not b.may_be_none else None)
         for side in (a, b):
@@ -137,6 +136,9 @@ class Junction:
         if is_nested and sum(1 for _ in alternatives(choice)) > budgets.ALTERNATIVES:
             return self._flattened(choice)
         return choice
+
+    def _disagreement(self) -> Reason:
+        return Reason("the branches that lead here disagree", self._run.tests.get(self._test))
 
     def sizes(self, a: Size, b: Size) -> Size:
         if a is b:
@@ -153,7 +155,7 @@ class Junction:
             return multiple
         if key not in self._run.joined:
             lost = [s.reason for side in (left, right) for s in symbols_of(side) if s.role is Role.UNKNOWN and s.reason]
-            symbol = Symbol(low=None, reason=lost[0] if len(lost) == 1 else DISAGREE)
+            symbol = Symbol(low=None, reason=lost[0] if len(lost) == 1 else self._disagreement())
             symbol.cases = key
             self._run.joined[key] = symbol.expr
             self._run.joined_on.setdefault(self._test, []).append(symbol)
@@ -186,7 +188,7 @@ class Junction:
             tail.insert(0, left[-1])
             left, right = left[:-1], right[:-1]
         lost = next((dim for dim in (*left, *right) if isinstance(dim, Variadic)), None)
-        axes = Variadic(reason=lost.reason if lost else DISAGREE)
+        axes = Variadic(reason=lost.reason if lost else self._disagreement())
         axes.loose = True
         if variadic_index(left) is None or variadic_index(right) is None or _has_known_case(left + right):
             axes.cases = (self._test, left, right) if _case_depth(left + right) < MAX_CASE_DEPTH else None

@@ -63,7 +63,8 @@ def global_of(frame: Frame, module: Module, name: str) -> Value:
         bindings = module.index.bindings.get(name)
         run.globals[key] = ABSENT  # An import cycle meets this.
         try:
-            run.globals[key] = _evaluate(frame, module, name, bindings) if bindings else _starred(frame, module, name)
+            value = _starred(frame, module, name, bindings[-1].statement if bindings else None)
+            run.globals[key] = _evaluate(frame, module, name, bindings) if bindings and value is ABSENT else value
         except BaseException:
             del run.globals[key]
             raise
@@ -80,17 +81,23 @@ def member_of(frame: Frame, module: Module, name: str) -> Value:
     return frame.unknown(f"`{name}` was not found in its module") if value is ABSENT else value
 
 
-def _starred(frame: Frame, module: Module, name: str) -> Value:
-    if name.startswith("_") or not module.index.star_imports or hasattr(builtins, name):
+def _starred(frame: Frame, module: Module, name: str, bound_by: ast.stmt | None) -> Value:
+    """What the star imports give for a name, or those after its definition."""
+    stars = module.index.star_imports
+    if not stars or name.startswith("_") or hasattr(builtins, name) or not isinstance(bound_by, Definition | None):
         return ABSENT
     registry = frame.run.registry
-    stars = module.index.star_imports
+    stars = [star for star in stars if bound_by is None or star.lineno > bound_by.lineno]
     if len(stars) > MAX_STAR_IMPORTS:
         # To read hundreds of modules for one name would take minutes. Try those that it is named after.
         stars = [star for star in stars if (star.module or "").rpartition(".")[2].replace("_", "") in name.lower()]
     for star in reversed(stars):
         origin = _origin(frame.run, module, star.level, star.module)
-        if isinstance(origin, Module) and (value := global_of(frame, origin, name)) is not ABSENT:
+        if (
+            isinstance(origin, Module)
+            and origin.exports(name)
+            and (value := global_of(frame, origin, name)) is not ABSENT
+        ):
             return value
         if isinstance(origin, str):
             found = external(frame.run, f"{origin}.{name}")

@@ -184,8 +184,8 @@ def _numbers(frame: Frame, op: Operator, a: Value, b: Value) -> Value:
         return unknown(unsure[0].reason) if unsure[0].reason else frame.unknown(f"`{unsure[0].path}` is not known")
     try:
         result = _arithmetic(frame, op, a, b)
-    except TooComplex:
-        frame.run.log.limits.add(f"integers of {MAX_BITS:,} bits")
+    except TooComplex as limit:
+        frame.run.log.limits.add(str(limit))
         result = None
     except (ArithmeticError, TypeError, ValueError):
         result = None

@@ -120,6 +120,7 @@ class Run:
         """The undecided tests that lead to the present statement."""
         self.pending_exits = 0
         self.steps = 0
+        self.step_limit = budgets.STEPS_PER_FUNCTION
         self.allowance: int | None = None
         """The step at which the imported helper that is running is abandoned."""
         self.call_depth = budgets.CALL_DEPTH
@@ -144,13 +145,15 @@ class Run:
         self.history: deque[Shape] = deque(maxlen=budgets.HISTORY)
         self.main_input: str | None = None
         self.transfers: dict[object, list[Transfer]] = {}
+        self.tests: dict[Truth, Place] = {}
+        """Where each undecided test was last made."""
         self.flags: dict[object, Flag] = {}
         self.executed: set[ast.AST] = set()
 
     def step(self) -> None:
         self.steps += 1
-        if self.steps > budgets.STEPS_PER_FUNCTION:
-            raise budgets.LimitReached(f"{budgets.STEPS_PER_FUNCTION:,} steps in one function")
+        if self.steps > self.step_limit:
+            raise budgets.LimitReached(f"{self.step_limit:,} steps in one function")
         if self.allowance is not None and self.steps > self.allowance:
             raise budgets.Abandoned
         if self.cancel.cancelled:
@@ -176,8 +179,9 @@ class Frame:
     """One call, or one evaluation of code at the top of a module or a class."""
 
     __slots__ = (
-        "breaks", "call", "callee", "caller", "chains", "continues", "depth", "function", "is_discarded",
-        "loop_targets", "module", "node", "path_depth", "returns", "run", "scope", "sizes", "watched", "yields",
+        "breaks", "call", "callee", "caller", "chains", "continues", "depth", "function", "has_wrong_rank",
+        "is_discarded", "loop_targets", "module", "node", "path_depth", "returns", "run", "scope", "sizes", "watched",
+        "yields",
     )  # fmt: skip
 
     def __init__(self, run: Run, scope: Scope, node: Node, caller: Frame | None = None) -> None:
@@ -191,6 +195,7 @@ class Frame:
         self.callee: ast.expr | None = None
         """The expression that is about to be called."""
         self.chains = 0
+        self.has_wrong_rank = False
         self.is_discarded: ast.expr | None = None
         """The expression whose value the present statement throws away."""
         self.caller = caller
@@ -227,6 +232,10 @@ class Frame:
 
     def report(self, message: Message, operands: Sequence[Value] = (), layer: Instance | None = None) -> None:
         run = self.run
+        # A tensor whose shape could not be unpacked has the wrong rank for the lines after it too.
+        if self.has_wrong_rank and message.code == "rank-mismatch":
+            return
+        self.has_wrong_rank |= message.code == "unpack-mismatch"
         # Another file's code is taken to be right, so a branch in it that fails is one that this call does not take.
         abroad = takewhile(lambda frame: frame.module is not run.main, self.chain())
         is_arbitrary = any(getattr(getattr(test, "inner", test), "is_arbitrary", False) for test in run.path)

@@ -22,6 +22,7 @@ from shape_engine.interpreter import (
 from shape_engine.interpreter.branches import Exits, aside, fork
 from shape_engine.interpreter.state import Frame, PathEnds
 from shape_engine.modules.module import target_names
+from shape_engine.places import Place
 from shape_engine.symbolic import Flag, negate
 from shape_engine.values import ABSENT, Instance, Value
 
@@ -85,6 +86,7 @@ def _if(frame: Frame, node: ast.If) -> None:
         return
     if frame.watched and (outcome := frame.run.facts.decide(test)) is not None:
         preview(frame, node.orelse if outcome else node.body)
+    frame.run.tests[test] = Place(frame.module, node.test)
     fork(frame.run, test, lambda: execute_block(frame, node.body), lambda: execute_block(frame, node.orelse))
 
 

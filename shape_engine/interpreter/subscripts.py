@@ -35,6 +35,8 @@ Items = tuple[Value, ...]
 def get(frame: Frame, owner: Value, index: Value) -> Value:
     if isinstance(owner, Choice):
         return attributes.over_present(frame, owner, lambda option: get(frame, option, index))
+    if isinstance(owner, Tensor) and _names_a_key(index):
+        return frame.unknown("a tensor has no keys, so this is something else")
     if isinstance(owner, Tensor):
         return calls.call_method(frame, owner, "__getitem__", index)
     if isinstance(index, Choice):
@@ -61,6 +63,10 @@ def get(frame: Frame, owner: Value, index: Value) -> Value:
     return owner if is_generic_class else frame.unknown("this item is not known")
 
 
+def _names_a_key(index: Value) -> bool:
+    return isinstance(index, str) or (isinstance(index, tuple) and str in map(type, index))
+
+
 def _is_class(frame: Frame, owner: External) -> bool:
     return owner.name in frame.run.registry.classes or owner.name.startswith("typing.")
 
@@ -84,7 +90,7 @@ def _from_opaque(frame: Frame, owner: Opaque, index: Value) -> Value:
     if isinstance(index, str):
         return configs.field(frame, owner, index, is_key=True)
     is_indexed_as_tensor = isinstance(index, Tensor) or index is None or index is Ellipsis
-    is_indexed_as_tensor |= isinstance(index, tuple) and not any(isinstance(part, str) for part in index)
+    is_indexed_as_tensor |= isinstance(index, tuple) and not _names_a_key(index)
     if types.is_tensor(owner) or (is_indexed_as_tensor and owner.type is None):
         return get(frame, owner.as_tensor(), index)
     frame.run.blurred.add(owner.place)

@@ -27,7 +27,7 @@ class _Unfit(Exception):
 class _Same(NamedTuple):
     """The free size that came at this position."""
 
-    index: int
+    position: int
 
 
 class _Derived(NamedTuple):
@@ -51,7 +51,7 @@ def _origins(size: Size) -> set[Symbol]:
     while pending:
         if (symbol := pending.pop()) not in found:
             found.add(symbol)
-            pending += [inner for case in (symbol.cases or ())[1:] for inner in symbols_of(case)]  # type: ignore[arg-type]
+            pending += [inner for case in (symbol.cases or ())[1:] for inner in symbols_of(case)]
     return found
 
 
@@ -112,7 +112,7 @@ class _Pattern:
         if isinstance(value, Tensor):
             return value.replace(shape=self.apply(value.shape))
         if isinstance(value, _Same):
-            return self.free[value.index]
+            return self.free[value.position]
         if isinstance(value, _Derived):
             # Only a size that would be lost anyway may be left unknown.
             if value.sources and not any(_is_lost(self.free[index]) for index in value.sources):
@@ -144,7 +144,8 @@ def through(frame: Frame, function: Function, values: dict[str, Value], follow: 
             run.log.reached |= earlier.reached
             return result
     before, start, outer, findings = run.facts.watch(), len(run.facts.asked), run.log.reached, len(run.log.findings)
-    run.log.reached = reached = set()
+    reached: set[Node] = set()
+    run.log.reached = reached
     try:
         result = follow()
     finally:

@@ -12,7 +12,7 @@ how arguments are read:
 | `bool` | a constant | runs the rule both ways and joins the results |
 | `tuple[X, ...]` | its items, read as `X`; `Value` admits `Many` | ends the rule |
 | `Operand` | a tensor, or a `Scalar` | a hyperparameter stays `Opaque`, and anything else becomes a tensor |
-| `X | Y` | the first that fits; `Tensor | None` gives the tensor where there may be one | stays so if `Opaque` is listed |
+| `X | Y` | the first that fits; a tensor that may be None is given | stays so if `Opaque` is listed |
 | `Instance`, `DType`, any class | such a value | fits no overload |
 | `Value` | the argument as it is: use it for whatever does not affect the result | stays `Opaque` |
 

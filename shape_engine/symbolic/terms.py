@@ -59,8 +59,8 @@ class Atom:
 
 class Symbol(Atom):
     __slots__ = (
-        "agreed", "cases", "counts", "default", "derived", "high", "low", "may_be_one", "name", "path", "place", "position",
-        "real", "reason", "role", "table", "varying",
+        "agreed", "cases", "counts", "default", "derived", "high", "low", "may_be_one", "name", "path", "place",
+        "position", "real", "reason", "role", "table", "varying",
     )  # fmt: skip
 
     def __init__(

@@ -24,9 +24,9 @@ class Opaque(Store):
     """
 
     __slots__ = (
-        "agreed", "candidates", "cases", "children", "cls", "declared", "default", "derived", "flags", "item", "loose",
-        "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role", "source", "symbol", "tensor",
-        "type", "varying",
+        "agreed", "candidates", "cases", "children", "cls", "declared", "default", "derived", "flags", "item",
+        "loose", "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role", "source", "symbol",
+        "tensor", "type", "varying",
     )  # fmt: skip
 
     def __init__(
