@@ -23,6 +23,8 @@ class Loader:
         self._stub_paths = stub_paths
         self._modules: dict[str, Module | None] = {main.path: main}
         self._found: dict[str, Module | None] = {}
+        self._portions: dict[Module, list[str]] = {}
+        """The folders that make up each namespace package."""
         self.dependencies: set[str] = set()
         self.memo: dict[object, Any] = {}
         """Whatever follows from these versions of the files."""
@@ -54,18 +56,25 @@ class Loader:
 
     def submodule(self, package: Module, name: str) -> Module | None:
         if os.path.basename(package.path).startswith("__init__."):
-            base = os.path.join(os.path.dirname(package.path), name)
-            return self._at(base, ".pyi") if package.is_stub else self._search([base])
+            bases = [
+                os.path.join(folder, name) for folder in self._portions.get(package, [os.path.dirname(package.path)])
+            ]
+            return self._at(bases[0], ".pyi") if package.is_stub else self._search(bases)
         return None
 
     def _search(self, bases: list[str]) -> Module | None:
         for base in bases:
             if found := self._at(base, ".py"):
                 return found
-        return next((self._package(base) for base in bases if self._is(base, "folder")), None)
+        folders = [base for base in bases if self._is(base, "folder")]
+        package = self._package(folders[0]) if folders else None
+        if package is not None and len(folders) > 1:
+            self._portions[package] = folders
+        return package
 
     def _at(self, base: str, suffix: str) -> Module | None:
-        if self._is(base, "folder") and self._is(init := os.path.join(base, "__init__" + suffix), "file"):
+        self.dependencies.add(base)  # An editor reports a folder that was moved, and not the files in it.
+        if self._is(init := os.path.join(base, "__init__" + suffix), "file"):
             return self.load(init)
         return self.load(base + suffix) if self._is(base + suffix, "file") else None
 

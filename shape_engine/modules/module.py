@@ -136,5 +136,18 @@ class Module:
         declared = (line[7:].partition("#")[0].split(",") for line in lines if line.startswith("global "))
         return frozenset(name.strip() for names in declared for name in names)
 
+    def exports(self, name: str) -> bool:
+        """Whether a star import of this module can give the name."""
+        return not name.startswith("_") if self._listed is None else name in self._listed
+
+    @cached_property
+    def _listed(self) -> frozenset[object] | None:
+        """The names in `__all__`, if that is one plain list."""
+        match self.index.bindings.get("__all__"):
+            case [Binding(ast.Assign(value=ast.List(items) | ast.Tuple(items)))]:
+                is_plain = "__all__" not in self.index.mutations and all(isinstance(i, ast.Constant) for i in items)
+                return frozenset(item.value for item in items if isinstance(item, ast.Constant)) if is_plain else None
+        return None
+
     def __repr__(self) -> str:
         return f"Module({self.path})"

@@ -57,7 +57,7 @@ class StaticNames:
             return self._follow(module, bindings[-1], hops)
         for star in module.index.star_imports if hops and module is self._module else ():
             origin = self._origin(module, star.level, star.module)
-            if isinstance(origin, Module) and (found := self._member(origin, name, hops - 1)):
+            if isinstance(origin, Module) and origin.exports(name) and (found := self._member(origin, name, hops - 1)):
                 return found
             if origin == "typing" and name[0].isupper():
                 return f"typing.{name}"

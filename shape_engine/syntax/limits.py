@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-MAX_FILE_LINES = 50_000
+MAX_FILE_LINES = 30_000
 MAX_FILE_CHARACTERS = 2_500_000
-MAX_FILE_PUNCTUATION = 400_000
+MAX_FILE_PUNCTUATION = 250_000
 """Operators, brackets and separators: a cheap measure of how many nodes a file has."""
 MAX_STATEMENT_CHARACTERS = 500_000
 MAX_BRACKET_NESTING = 200

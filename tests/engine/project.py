@@ -147,7 +147,7 @@ def edits(text, chance):
     inside = [index for index, line in enumerate(lines) if line.startswith(" ") and "def " not in line]
     at = chance.choice(inside) if inside and chance.random() < 0.9 else chance.randrange(len(lines))
     line = lines[at]
-    names = re.findall(r"(\w+) = ", "\n".join(lines[max(at - 4, 0) : at])) + ["x"]
+    names = ["x", *re.findall(r"(\w+) = ", "\n".join(lines[max(at - 4, 0) : at]))]
     statement = line[: len(line) - len(line.lstrip())] + chance.choice(STATEMENTS).format(
         new=chance.choice(["fresh", "other", "t", "N"]), old=chance.choice(names), other=chance.choice(names)
     )

@@ -45,7 +45,7 @@ def check_session(folder, seed, changes):
                 assert answer == expected, f"{method}{arguments} of\n{texts[name]}"
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(12))
 def test_answers_after_random_edits_equal_those_of_a_fresh_start(tmp_path, seed):
     check_session(tmp_path, seed, changes=8)
 

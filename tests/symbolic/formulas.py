@@ -45,7 +45,7 @@ def numbers(low=1, high=9):
     return st.fixed_dictionaries(dict.fromkeys(NAMES, st.integers(low, high)))
 
 
-def symbols(roles=(Role.AXIS,) * len(NAMES)):
+def symbols(roles=(Role.AXIS, Role.AXIS, Role.AXIS)):
     return {name: Symbol(name, role).expr for name, role in zip(NAMES, roles, strict=True)}
 
 
