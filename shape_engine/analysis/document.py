@@ -6,12 +6,13 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from shape_engine.analysis import hovers, passes
 from shape_engine.analysis.patching import is_isolated, patched_hints
 from shape_engine.analysis.shifting import LineShift
 from shape_engine.analysis.survey import Result, Survey
-from shape_engine.analysis.units import SCRIPT, Outline, Unit
+from shape_engine.analysis.units import SCRIPT, Outline, Unit, last_line
 from shape_engine.analysis.views import Runner, View
 from shape_engine.cancel import CancelToken
 from shape_engine.interpreter.seeds import Call, Seeds
@@ -202,16 +203,26 @@ def _changed_units(old: Outline, new: Outline) -> list[Unit] | None:
 def _reusable(old: _State, outline: Outline) -> dict[str, Result]:
     """The results that ran no changed code. Only an edit that moves no line leaves their positions right."""
     changed = _changed_units(old.outline, outline)
-    if changed is None or len(old.outline.module.source.lines) != len(outline.module.source.lines):
+    if changed is None or not _moves_nothing(old.outline, outline, changed):
         return {}
     gone = {unit.node for key, unit in old.outline.units.items() if unit.node is not outline.units[key].node}
-    if gone != {old.outline.units[unit.key].node for unit in changed} or len(changed) != 1:
-        return {}
     return {
         key: result
         for key, result in old.results.items()
         if key != SCRIPT and result.view.unit.node not in gone and result.view.log.reached.isdisjoint(gone)
     }
+
+
+def _moves_nothing(old: Outline, new: Outline, changed: list[Unit]) -> bool:
+    """Whether the changed functions start where they did, and every line outside them is as it was."""
+    inside: set[int] = set()
+    for unit in changed:
+        before, after = old.units[unit.key].node, unit.node
+        if before is None or after is None or before.lineno != after.lineno:
+            return False
+        inside.update(range(after.lineno, max(last_line(before), last_line(after)) + 1))
+    pairs = zip_longest(old.module.source.lines, new.module.source.lines)
+    return all(was == now or number in inside for number, (was, now) in enumerate(pairs, 1))
 
 
 @contextmanager
