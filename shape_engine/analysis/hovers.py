@@ -21,6 +21,7 @@ from shape_engine.symbolic.terms import all_terms, ordered, term
 from shape_engine.values import External, Instance, ListValue, Opaque, Value, alternatives, flattened
 
 MAX_LINES = 12
+MAX_OPTIONS_TEXT = 80
 
 
 def hover(shown: Presentation, line: int, column: int) -> Hover | None:
@@ -117,7 +118,7 @@ def _why(dims: list[Dim], lens: Lens) -> Reason | None:
             return dim.reason or Reason("the number of axes is not known", dim.place)
     for dim in dims:
         if isinstance(dim, Expr) and _text(dim, lens) == "?":
-            if "?" not in (options := size_options(dim, lens)):
+            if "?" not in (options := size_options(dim, lens)) and sum(map(len, options)) < MAX_OPTIONS_TEXT:
                 place = next((s.reason.place for s in dim.symbols if s.reason), None)
                 return Reason(f"the branches that lead here disagree: it is {' or '.join(options)}", place)
             for symbol in ordered(dim.symbols):
@@ -166,7 +167,7 @@ def _about(symbol: Symbol, lens: Lens) -> Remark | None:
 
 def _of_function(shown: Presentation, span: Span) -> Hover | None:
     view, signature = shown.view, shown.signature
-    lens = shown.namer.lens(view.facts.about_inputs(), in_hindsight=False)
+    lens = shown.namer.outer_lens(view.facts.about_inputs())
     certain = [test for test in view.log.requirements if view.facts.decide(test, typical=True)]
     requirements = [text for test in certain for text in _requirements(lens, test)]
     if view.unit.node is None or (signature is None and not requirements):

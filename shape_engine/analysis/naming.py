@@ -53,9 +53,10 @@ class Namer:
             self._lenses[key] = Lens(self, facts, final, list(self._aliases.values()))
         return self._lenses[key]
 
-    def outer_lens(self) -> Lens:
-        """How sizes read in the signature, where the function's own variables do not exist yet."""
-        return Lens(self, self._view.facts, None, [])
+    def outer_lens(self, facts: Facts) -> Lens:
+        """How sizes read in the signature, where a variable can lend its name only to an axis of an input."""
+        symbols = [(alias, lone_symbol(facts.resolve(alias.size))) for alias in self._aliases.values()]
+        return Lens(self, facts, None, [alias for alias, symbol in symbols if symbol and symbol.role is Role.AXIS])
 
     def _find_aliases(self) -> Iterator[_Alias]:
         view = self._view

@@ -71,7 +71,7 @@ class Presentation:
         if node is None:
             return None
         arguments = node.args.posonlyargs + node.args.args + node.args.kwonlyargs
-        result, lens = self.view.result, self.namer.outer_lens()
+        result, lens = self.view.result, self.namer.outer_lens(self.view.facts)
         parameters = tuple(
             Parameter(argument.arg, span_of(Place(module, argument)), label, self._is_declared(argument))
             for argument in arguments

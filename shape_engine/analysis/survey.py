@@ -17,6 +17,7 @@ from shape_engine.interpreter.state import Finding, Log
 from shape_engine.results import Diagnostic, Remark, Report, Span
 from shape_engine.rules import Registry
 from shape_engine.symbolic import Facts
+from shape_engine.values import Tensor
 
 _LOG = logging.getLogger(__name__)
 MAX_ROUNDS = 2
@@ -63,7 +64,7 @@ class Survey:
             outdated: set[str] = set()
             for unit in pending:
                 outdated.discard(unit.key)
-                outdated |= self._visit(unit) & self.results.keys() - {unit.key}
+                outdated |= {key for key in self._visit(unit) if key in self.results and key != unit.key}
             rebuilt = {unit.owner for unit in order if unit.key in outdated and unit.is_constructor}
             pending = [unit for unit in order if unit.key in outdated or unit.owner in rebuilt]
 
@@ -84,16 +85,9 @@ class Survey:
 
     def report(self) -> Report:
         module = self.runner.outline.module
-        diagnostics: dict[object, Diagnostic] = {}
-        for key, result in self.results.items():
-            for finding in result.view.log.findings:
-                diagnostic = result.shown.diagnostic(finding) if self._is_told(key, finding) else None
-                if diagnostic is not None:
-                    place = (diagnostic.span.line, diagnostic.span.column)
-                    if diagnostics.setdefault(place, diagnostic).severity != "error" and diagnostic.severity == "error":
-                        diagnostics[place] = diagnostic
+        diagnostics: dict[object, Diagnostic] = dict(enumerate(self._about_operations()))
+        for result in self.results.values():
             diagnostics |= {(remark.span, remark.message): remark for remark in result.shown.remarks}
-        diagnostics = {(d.span.line, d.code, d.message.partition("\n")[0]): d for d in reversed(diagnostics.values())}
         for limit in module.source.limits:
             span = Span(module.path, limit.line, limit.column, limit.line, limit.column)
             diagnostics[span, limit.message] = Diagnostic(span, "limit-reached", "information", limit.message)
@@ -109,6 +103,21 @@ class Survey:
             tuple(Remark(name, span) for span, name in sorted({(span_of(p), name) for p, name in missing.items()})),
         )
 
+    def _about_operations(self) -> list[Diagnostic]:
+        """One for each place, though many views may reach it, and none that repeats another on its line."""
+        best: dict[tuple[int, int], tuple[tuple[bool, ...], Diagnostic]] = {}
+        for key, result in self.results.items():
+            for finding in result.view.log.findings:
+                diagnostic = result.shown.diagnostic(finding) if self._is_told(key, finding) else None
+                if diagnostic is not None:
+                    # Best is a call with real sizes, and after that the function's own names.
+                    merit = (diagnostic.severity == "error", _has_numbers(finding), len(finding.stack) == 1)
+                    place = (diagnostic.span.line, diagnostic.span.column)
+                    if place not in best or merit > best[place][0]:
+                        best[place] = merit, diagnostic
+        found = [diagnostic for _, (_, diagnostic) in sorted(best.items(), key=lambda item: item[0], reverse=True)]
+        return list({(d.span.line, d.code, d.message.partition("\n")[0]): d for d in found}.values())
+
     def _is_told(self, key: str, finding: Finding) -> bool:
         if passes.is_error(finding) or finding.message.code == "broken-rule":
             return True
@@ -118,3 +127,8 @@ class Survey:
         # Where a caller runs the operation, its arguments say whether the sizes fit.
         is_first = self.first_to_reach.get(finding.stack[0].node, key) == key
         return is_first or finding.message.code not in _FOR_CALLERS_TO_JUDGE
+
+
+def _has_numbers(finding: Finding) -> bool:
+    shapes = [operand.shape for operand in finding.operands if isinstance(operand, Tensor)]
+    return all(isinstance(dim, int) for shape in shapes for dim in shape)

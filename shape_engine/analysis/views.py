@@ -105,6 +105,7 @@ class Runner:
         run.fruitless, run.recalled = {}, {}
         run.facts.asked.clear()
         run.history.clear()
+        run.doubts.clear()
         run.blurred, run.used_callers, run.used_documentation = set(), False, False
         is_spare = unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories
         if is_spare and not any(isinstance(seed, TensorSeed) for _, seed in self.seeds.about(unit.key).get("", ())):

@@ -11,7 +11,7 @@ STEPS_PER_LINE = 60
 STEPS_BEFORE_STAYING_HOME = 5_000
 """After this many steps in one function, layers from other files are no longer followed."""
 STEPS_PER_TENSOR_HELPER = 400
-"""For an imported function, other than a layer's, that gets a tensor or a class."""
+"""For an imported function, other than a layer's, that gets a tensor or a class, or that a constructor calls."""
 STEPS_PER_HELPER = 150
 """For any other imported function."""
 CALL_DEPTH = 48

@@ -138,9 +138,18 @@ def _call_either(frame: Frame, callee: Choice, args: Arguments, kwargs: Keywords
             return call(frame, known, args, kwargs)
     place = frame.node, frame.call
 
+    # The branch that makes this call may well exclude one of the layers, by a test that was not seen to be the same.
+    is_arbitrary = len(frame.run.path) - frame.choices > frame.path_depth and isinstance(a, Instance | Choice)
+
     def one(option: Value) -> Value:
         frame.node, frame.call = place
-        return call(frame, option, args, kwargs)
+        frame.choices += 1
+        frame.run.doubted += is_arbitrary
+        try:
+            return call(frame, option, args, kwargs)
+        finally:
+            frame.choices -= 1
+            frame.run.doubted -= is_arbitrary
 
     return fork(frame.run, options.test, lambda: one(a), lambda: one(b))
 

@@ -6,10 +6,10 @@ import ast
 import re
 
 from shape_engine.interpreter import calls, seeding
-from shape_engine.interpreter.state import Arguments, Frame, Keywords
+from shape_engine.interpreter.state import ERROR, Arguments, Frame, Keywords
 from shape_engine.interpreter.stdlib import lists
 from shape_engine.places import Reason
-from shape_engine.symbolic import Role
+from shape_engine.symbolic import Role, Variadic
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
@@ -20,6 +20,7 @@ from shape_engine.values import (
     Instance,
     ListValue,
     Opaque,
+    Tensor,
     Value,
     alternatives,
     unknown,
@@ -49,23 +50,40 @@ def _is_imported_method(frame: Frame, callee: Value) -> bool:
     return False
 
 
+def _by_convention(frame: Frame, node: ast.Call, args: Arguments, kwargs: Keywords) -> Value | None:
+    spelling = remembered(node, _spelling)
+    for pattern, rule in frame.run.registry.conventions.calls:
+        if pattern.search(spelling) and not isinstance(
+            result := calls.call(frame, External(rule), args, kwargs), Opaque
+        ):
+            return result
+    return None
+
+
+def _is_lost(frame: Frame, result: Value) -> bool:
+    """Whether a layer's result was lost for any other reason than an error."""
+    lost = frame.run.facts.shape(result.shape) if isinstance(result, Tensor) else (result,)
+    reasons = [p.reason for p in lost if isinstance(p, Opaque) or (isinstance(p, Variadic) and p.loose and not p.input)]
+    return any(reason is None or reason.text != ERROR for reason in reasons)
+
+
 def call_in_source(frame: Frame, node: ast.Call, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
     if isinstance(callee, External):
         return calls.call(frame, callee, args, kwargs)
     is_unknown = isinstance(callee, (Opaque, Choice)) and _is_unknown(callee)
     if args and (is_unknown or (isinstance(callee, (Bound, Choice)) and _is_imported_method(frame, callee))):
-        spelling = remembered(node, _spelling)
-        for pattern, rule in frame.run.registry.conventions.calls:
-            if pattern.search(spelling):
-                result = calls.call(frame, External(rule), args, kwargs)
-                if not isinstance(result, Opaque):
-                    return result
+        usual = _by_convention(frame, node, args, kwargs)
+        if usual is not None:
+            return usual
     is_layer_call = frame.module is frame.run.main and frame.function is not None and not frame.run.constructing
     if is_unknown and is_layer_call and frame.watched:
         seen = seeding.result_seen_by_callers(frame, remembered(node, _spelling), args)
         if seen is not None:
             return seen
     result = calls.call(frame, callee, args, kwargs)
+    if args and isinstance(callee, (Instance, Choice)) and _is_lost(frame, result):
+        frame.node = node
+        result = _by_convention(frame, node, args, kwargs) or result
     if is_layer_call and not frame.watched and not is_unknown and isinstance(callee, (Instance, Choice, Function)):
         seeding.observe_result(frame, remembered(node, _spelling), args, result)
     return result

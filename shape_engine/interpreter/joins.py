@@ -253,7 +253,7 @@ class Junction:
 
 
 def _has_known_case(dims: Shape) -> bool:
-    return any(isinstance(dim, Variadic) and dim.cases for dim in dims)
+    return any(isinstance(dim, Variadic) and (dim.cases or (dim.input and not dim.loose)) for dim in dims)
 
 
 def _case_depth(dims: Shape) -> int:

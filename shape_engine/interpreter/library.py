@@ -70,6 +70,13 @@ class RuleCall:
         self._frame.run.journal.write(store, key, value if is_plain else _imported(self._frame, value))
 
     def warn(self, message: Message) -> None:
+        run = self._frame.run
+        if message.clash is not None and not (run.muted or run.doubted):
+            # Two sizes that were reported once go on clashing down the function.
+            difference = message.clash[0] - message.clash[1]
+            if difference in run.doubts:
+                return
+            run.doubts |= {difference, -difference} if isinstance(difference, Expr) else set()
         self._frame.report(message, self.operands, _layer(self.operands))
 
     def flag(self, name: str) -> Truth:

@@ -76,7 +76,12 @@ def remembering(frame: Frame, function: Function, values: dict[str, Value], foll
             return earlier.result
     before, start = run.facts.watch(), len(run.facts.asked)
     result = follow()
-    if version == run.journal.version and not run.muted and len(known) < MAX_PER_CALL and not _holds_mutable(result):
+    if (
+        version == run.journal.version
+        and not (run.muted or run.doubted)
+        and len(known) < MAX_PER_CALL
+        and not _holds_mutable(result)
+    ):
         known.append(Recollection(before, frozenset(run.facts.asked[start:]), run.facts.copy(), result))
     return result
 

@@ -69,7 +69,8 @@ def allowance(frame: Frame, function: Function, values: dict[str, Value]) -> int
         if not may_fill and not _builds(function):
             return 0
     takes_class = any(isinstance(option, ClassValue) for option in options[function.kind == "classmethod" :])
-    return budgets.STEPS_PER_TENSOR_HELPER if takes_class else budgets.STEPS_PER_HELPER
+    may_build = takes_class or (frame.run.constructing and function.owner is None)
+    return budgets.STEPS_PER_TENSOR_HELPER if may_build else budgets.STEPS_PER_HELPER
 
 
 def _builds(function: Function) -> bool:

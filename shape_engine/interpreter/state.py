@@ -128,6 +128,9 @@ class Run:
         self.generic = False
         self.constructing = 0
         self.muted = 0
+        self.doubted = 0
+        """Like `muted`, for a path that may be impossible but whose calls still count."""
+        self.doubts: set[Size] = set()
         self.blurred: set[Place | None] = set()
         """The parameters about which too little was known at some point, so that a second pass may do better."""
         self.trusts_callers = True
@@ -179,7 +182,7 @@ class Frame:
     """One call, or one evaluation of code at the top of a module or a class."""
 
     __slots__ = (
-        "breaks", "call", "callee", "caller", "chains", "continues", "depth", "function", "has_wrong_rank",
+        "breaks", "call", "callee", "caller", "chains", "choices", "continues", "depth", "function", "has_wrong_rank",
         "is_discarded", "loop_targets", "module", "node", "path_depth", "returns", "run", "scope", "sizes", "watched",
         "yields",
     )  # fmt: skip
@@ -194,7 +197,7 @@ class Frame:
         """The arguments of the latest call, with their source."""
         self.callee: ast.expr | None = None
         """The expression that is about to be called."""
-        self.chains = 0
+        self.chains = self.choices = 0
         self.has_wrong_rank = False
         self.is_discarded: ast.expr | None = None
         """The expression whose value the present statement throws away."""
@@ -239,7 +242,9 @@ class Frame:
         # Another file's code is taken to be right, so a branch in it that fails is one that this call does not take.
         abroad = takewhile(lambda frame: frame.module is not run.main, self.chain())
         is_arbitrary = any(getattr(getattr(test, "inner", test), "is_arbitrary", False) for test in run.path)
-        if not run.muted and not is_arbitrary and all(frame.path_depth == len(run.path) for frame in abroad):
+        if not (run.muted or run.doubted or is_arbitrary) and all(
+            frame.path_depth == len(run.path) for frame in abroad
+        ):
             stack = tuple(frame.place for frame in self.chain())
             finding = Finding(
                 message, stack, run.facts.copy(), operands, layer, tuple(run.path), self.chains > 0, self.call

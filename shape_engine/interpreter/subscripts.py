@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import EllipsisType, NoneType
 from typing import cast
 
 from shape_engine.interpreter import attributes, budgets, calls, configs, iteration, operators, records, types
@@ -90,7 +91,13 @@ def _from_opaque(frame: Frame, owner: Opaque, index: Value) -> Value:
     if isinstance(index, str):
         return configs.field(frame, owner, index, is_key=True)
     is_indexed_as_tensor = isinstance(index, Tensor) or index is None or index is Ellipsis
-    is_indexed_as_tensor |= isinstance(index, tuple) and not _names_a_key(index)
+    is_indexed_as_tensor |= (
+        isinstance(index, tuple)
+        and not _names_a_key(index)
+        and (
+            owner.role is Role.AXIS or any(isinstance(part, (slice, Tensor, EllipsisType, NoneType)) for part in index)
+        )
+    )
     if types.is_tensor(owner) or (is_indexed_as_tensor and owner.type is None):
         return get(frame, owner.as_tensor(), index)
     frame.run.blurred.add(owner.place)
@@ -116,6 +123,12 @@ def _from_sequence(frame: Frame, owner: Items | ListValue, index: Value) -> Valu
     if isinstance(index, slice):
         part = _slice(frame, items, index)
         return ListValue(part) if isinstance(owner, ListValue) else _as_shape(owner, part)
+    shared = [inner for item in items if isinstance(item, Many) for inner in item.items if isinstance(inner, ListValue)]
+    if shared and frame.callee is not None and getattr(frame.callee, "value", None) is frame.node:
+        # One list stands for many here, so a method that changes one of them leaves the length of each unknown.
+        for inner in shared:
+            lists.forget(frame, inner)
+        return frame.unknown("this is one of many lists")
     size = operators.as_size(frame, index)
     position = size if isinstance(size, int) or size is None or not isinstance(owner, SizeTuple) else constant_of(size)
     if (symbol := lone_symbol(size)) is not None and symbol.cases is not None:

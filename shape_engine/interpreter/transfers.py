@@ -13,8 +13,8 @@ from typing import NamedTuple
 from shape_engine.interpreter.state import Frame, Node
 from shape_engine.places import Reason
 from shape_engine.rules.doubts import is_parametric
-from shape_engine.symbolic import Condition, Expr, Facts, Role, Size, Symbol, symbols_of
-from shape_engine.symbolic.terms import ordered
+from shape_engine.symbolic import Condition, Expr, Facts, Role, Size, symbols_of
+from shape_engine.symbolic.terms import ordered, origins
 from shape_engine.values import DictValue, Function, Instance, Opaque, Tensor, Value, unknown_size
 
 MAX_PER_PATTERN = 3
@@ -42,17 +42,6 @@ class Transfer(NamedTuple):
     asked: frozenset[Condition]
     reached: frozenset[Node]
     result: Value
-
-
-def _origins(size: Size) -> set[Symbol]:
-    """The symbols of a size, and those of the branches that any of them was joined from."""
-    found: set[Symbol] = set()
-    pending = list(symbols_of(size))
-    while pending:
-        if (symbol := pending.pop()) not in found:
-            found.add(symbol)
-            pending += [inner for case in (symbol.cases or ())[1:] for inner in symbols_of(case)]
-    return found
 
 
 def _is_lost(size: Size) -> bool:
@@ -97,8 +86,8 @@ class _Pattern:
                 return size
             if size in self.free:
                 return _Same(self.free.index(size))
-            origins = {symbol for symbol in _origins(size) if symbol.role < Role.PARAMETER}
-            sources = tuple(i for i, free in enumerate(self.free) if not origins.isdisjoint(symbols_of(free)))
+            behind = {symbol for symbol in origins(size) if symbol.role < Role.PARAMETER}
+            sources = tuple(i for i, free in enumerate(self.free) if not behind.isdisjoint(symbols_of(free)))
             if not sources and not _is_lost(size):
                 raise _Unfit
             return _Derived(sources, next((symbol.reason for symbol in ordered(size.symbols) if symbol.reason), None))
@@ -151,7 +140,7 @@ def through(frame: Frame, function: Function, values: dict[str, Value], follow: 
     finally:
         run.log.reached = outer
         outer |= reached
-    is_clean = version == run.journal.version and not run.muted and findings == len(run.log.findings)
+    is_clean = version == run.journal.version and not (run.muted or run.doubted) and findings == len(run.log.findings)
     # A layer that pinned one of its free sizes has something to say about the next caller's too.
     if is_clean and len(known) < MAX_PER_PATTERN and all(run.facts.resolve(size) is size for size in pattern.free):
         with contextlib.suppress(_Unfit):

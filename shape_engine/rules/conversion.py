@@ -123,7 +123,12 @@ def _items(facts: Facts, value: Value) -> tuple[Value, ...]:
         return settle_items(value if isinstance(value, tuple) else value.items, facts)
     if isinstance(value, Opaque) and value.type in (None, "sequence"):
         if isinstance(value.default, tuple) and value.role is Role.PARAMETER:
-            return tuple(item_of(value, index) for index in range(len(value.default)))
+            tested = value.children.get("length")
+            length = facts.resolve(tested.size()) if isinstance(tested, Opaque) else None
+            return tuple(
+                item_of(value, i)
+                for i in range(length if isinstance(length, int) and length < 9 else len(value.default))
+            )
         raise GiveUp(f"`{value.path}` is not known" if value.path else "a sequence is not known")
     raise NoMatch
 

@@ -23,6 +23,7 @@ from shape_engine.symbolic.terms import (
     all_terms,
     lone_symbol,
     ordered,
+    origins,
     symbols_of,
     term,
 )
@@ -369,7 +370,7 @@ def _as_condition(test: Truth) -> Condition:
 
 
 def _mentions(size: Size, atom: Atom) -> bool:
-    return atom.symbols <= symbols_of(size)
+    return atom.symbols <= origins(size)
 
 
 def _can_divide(atom: Atom, weight: Size, rest: Size) -> bool:

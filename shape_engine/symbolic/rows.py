@@ -92,6 +92,10 @@ def close(facts: Facts, shape: Shape, rank: int) -> tuple[Size, ...] | None:
         return None
     if not _settle_cases(facts, axes, missing, missing):
         facts.bind_axes(axes, tuple(_axis(axes, position) for position in range(missing)))
+    # The branch that took an input apart may have ended, but a value that holds the rest has come through it.
+    while axes.origin is not None and axes.origin[0] not in facts.rows:
+        axes, row = axes.origin
+        facts.bind_axes(axes, row)
     return close(facts, shape, rank)
 
 
@@ -125,5 +129,6 @@ def expose(facts: Facts, shape: Shape, front: int, back: int, apart: bool = Fals
             _remainder(axes, more_front, more_back),
             *[_axis(axes, position) for position in range(-more_back, 0)],
         )
+        cast("Variadic", row[more_front]).origin = (axes, row)
         facts.bind_axes(axes, row)
     return expose(facts, shape, front, back, apart)

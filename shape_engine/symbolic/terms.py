@@ -225,7 +225,7 @@ class Traced(int):
 class Variadic:
     """Any number of axes. A shape holds at most one."""
 
-    __slots__ = ("cases", "input", "loose", "name", "offsets", "place", "reason", "rigid", "splits")
+    __slots__ = ("cases", "input", "loose", "name", "offsets", "origin", "place", "reason", "rigid", "splits")
 
     def __init__(self, name: str | None = None, *, place: Place | None = None, reason: Reason | None = None) -> None:
         self.name = name
@@ -236,6 +236,8 @@ class Variadic:
         """The name of the input whose axes these are."""
         self.loose = False
         """Any of these axes may be 1 and rely on broadcasting, as a mask's do."""
+        self.origin: tuple[Variadic, Shape] | None = None
+        """The axes that these are the rest of, and how those were taken apart."""
         self.offsets = (0, 0)
         """How many of that input's axes stand before and after these."""
         self.cases: tuple[Condition, Shape, Shape] | None = None
@@ -304,6 +306,17 @@ def compound(op: Operation, left: Size, right: Size) -> Expr:
 
 def symbols_of(size: Size) -> frozenset[Symbol]:
     return frozenset() if isinstance(size, int) else size.symbols
+
+
+def origins(size: Size) -> set[Symbol]:
+    """The symbols of a size, and those of the branches that any of them was joined from."""
+    found: set[Symbol] = set()
+    pending = list(symbols_of(size))
+    while pending:
+        if (symbol := pending.pop()) not in found:
+            found.add(symbol)
+            pending += [inner for case in (symbol.cases or ())[1:] for inner in symbols_of(case)]
+    return found
 
 
 def ordered(symbols: Iterable[Symbol]) -> list[Symbol]:
