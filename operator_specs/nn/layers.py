@@ -40,11 +40,22 @@ def method(specs: Registry, classes: str, name: str = "forward") -> Callable[[Ru
     return specs.rule(*[f"{NN}.{cls}.{name}" for cls in classes.split()])
 
 
-def plain_layer(specs: Registry, name: str, base: str = "Module", shown: str = "", /, **defaults: Value) -> None:
+def plain_layer(
+    specs: Registry,
+    name: str,
+    base: str = "Module",
+    shown: str = "",
+    check: Callable[[Context, dict[str, Value]], None] | None = None,
+    /,
+    **defaults: Value,
+) -> None:
     """Declare a layer whose constructor only keeps its arguments, which `defaults` lists in order."""
 
     def construct(ctx: Context, self: Instance, *values: Value) -> None:
-        ctx.set(self, **dict(zip(defaults, values, strict=True)))
+        arguments = dict(zip(defaults, values, strict=True))
+        if check:
+            check(ctx, arguments)
+        ctx.set(self, **arguments)
 
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     parameters = [inspect.Parameter("ctx", kind), inspect.Parameter("self", kind, annotation=Instance)]

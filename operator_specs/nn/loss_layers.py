@@ -27,9 +27,17 @@ def reduced(ctx: Context, losses: Tensor, reduction: Value, size_average: Value 
     return Tensor(shape, unless_autocast(ctx, losses.dtype), losses.device)
 
 
+def _check_flags(ctx: Context, arguments: dict[str, Value]) -> None:
+    """`nn.MSELoss(input, target)` hands its tensors to the constructor, which reads them as flags."""
+    flag = arguments.get("size_average")
+    if isinstance(flag, Tensor) and ctx.rank(flag) is not None and any(size != 1 for size in flag.shape):
+        message = "{op} gets the tensor {} for the flag size_average. Build the loss first, then call it on the tensors"
+        ctx.fail("invalid-argument", message, flag)
+
+
 def loss_layer(specs: Registry, name: str, function: str, /, **defaults: Value) -> None:
     """Declare a layer that hands the arguments of its constructor to a loss function."""
-    plain_layer(specs, name, "_WeightedLoss" if "weight" in defaults else "_Loss", **defaults)
+    plain_layer(specs, name, "_WeightedLoss" if "weight" in defaults else "_Loss", "", _check_flags, **defaults)
     delegate(specs, name, function, " ".join(defaults))
 
 

@@ -153,6 +153,13 @@ def _measure(ctx: Context, sequences: Value) -> tuple[Tensor, Shape, Size, list[
     return tensors[0], parts[0][1], count, [part[0][0] for part in parts] if is_exact else None
 
 
+def _longest(ctx: Context, sequences: Value) -> Size:
+    """The greatest length among any number of sequences. One symbol may stand for another length in each."""
+    first, *others = (ctx.size(ctx.convert(item, Tensor), 0) for item in flattened(ctx.items(sequences)))
+    is_shared = isinstance(first, int) and all(length == first for length in others)
+    return first if is_shared else ctx.fresh(_LENGTH, name="max_length")
+
+
 @specs.rule(f"{RNN}.pad_sequence")
 def pad_sequence(
     ctx: Context, sequences: Value, batch_first: bool = False, padding_value: Value = 0.0, padding_side: Value = "right"
@@ -161,7 +168,7 @@ def pad_sequence(
     first, rest, count, lengths = _measure(ctx, sequences)
     for item in listed(sequences) or ():
         ctx.require_broadcasts_to(ctx.leading(ctx.convert(item, Tensor), 1)[1], rest)
-    steps = functools.reduce(ctx.maximum, lengths) if lengths else ctx.fresh(_LENGTH, name="max_length")
+    steps = functools.reduce(ctx.maximum, lengths) if lengths else _longest(ctx, sequences)
     return first.with_shape(*((count, steps) if batch_first else (steps, count)), *rest)
 
 

@@ -76,7 +76,11 @@ def _sample(ctx: Context, dataset: Value) -> Value:
     if isinstance(dataset, Choice):
         return Choice(dataset.test, _sample(ctx, dataset.if_true), _sample(ctx, dataset.if_false))
     if isinstance(dataset, Instance | Tensor) and not ctx.is_instance(dataset, _ITERABLE):
-        return ctx.call_method(dataset, "__getitem__", ctx.fresh("the index of a sample", low=0))
+        index = ctx.fresh("the index of a sample", low=0)
+        if isinstance(length := _length(ctx, dataset), int) and length > 1:
+            # The remainder is any valid index, so a window that starts there is known to fit.
+            index %= length
+        return ctx.call_method(dataset, "__getitem__", index)
     return _one_of(ctx, list(flattened(ctx.items(dataset))))
 
 
