@@ -13,6 +13,11 @@ def elementwise(ctx: Context, x: Tensor) -> Tensor:
     return x.with_shape(*x.shape)
 
 
+@specs.rule("_usual.fused_norm")
+def fused_norm(ctx: Context, x: Tensor, weight: Value, /, *args: Value, **kwargs: Value) -> Tensor:
+    return x.with_shape(*x.shape)
+
+
 @specs.rule("_usual.cache_update")
 def cache_update(ctx: Context, keys: Tensor, values: Tensor, /, *args: Value, **kwargs: Value) -> Value:
     """A key-value cache returns all that it holds: the same axes, with more steps."""
@@ -39,6 +44,7 @@ CONVENTIONS = Conventions(
             re.compile(r"(^|[._])(act|activation|nonlinearity|drop|dropout|drop_path|norm|se)(_fn|_func|_?\d)?$"),
             "_usual.elementwise",
         ),
+        (re.compile(r"fused_(layer|rms)_norm"), "_usual.fused_norm"),
         (re.compile(r"(cache|past)\w*\.update$"), "_usual.cache_update"),
     ),
     configs=re.compile(r"(^|_)(config|cfg|conf|args|opts?|hparams|hps|settings)$"),

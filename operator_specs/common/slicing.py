@@ -56,8 +56,9 @@ def _is_from_end(ctx: Context, bound: Size) -> bool:
     negative = ctx.decide(lt(bound, 0))
     if negative is None and ctx.decide(le(bound, 0)):
         return not ctx.choose(eq(bound, 0))
-    # A difference of parameters, as in `x[-(size - stride):]`, may have either sign.
-    return ctx.choose(lt(bound, 0)) if negative is None and is_parametric(bound) else bool(negative)
+    # A difference of parameters, as in `x[-(size - stride):]`, or an offset from a loop's index, may have either sign.
+    is_either = is_parametric(bound) or all(symbol.varying for symbol in bound.symbols)
+    return ctx.choose(lt(bound, 0)) if negative is None and is_either else bool(negative)
 
 
 def _span(ctx: Context, size: Size, start: Size | None, stop: Size | None) -> Size:

@@ -94,6 +94,8 @@ def unknown_result(frame: Frame, callee: Value, args: Arguments, kwargs: Keyword
         root = callee.name.partition(".")[0]
         if root in frame.run.registry.libraries or root == "builtins":
             return frame.unknown(f"there is no rule for `{callee.name.removeprefix('builtins.')}`")
+        if isinstance(frame.node, ast.Call) and args and (usual := _by_convention(frame, frame.node, args, kwargs)):
+            return usual
         return frame.unknown(f"`{callee.name}` was not found, and there is no rule for it")
     if isinstance(callee, Opaque) and callee.name and frame.run.constructing:
         built = re.sub(r"_(layer|cls|class)$", "", callee.name)

@@ -192,7 +192,7 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
             _LOG.exception("The rule for %s raised at %s:%d", name, frame.module.path, frame.node.lineno)
             return frame.fail("broken-rule", "the rule for `{}` raised {}", name, f"{type(error).__name__}: {error}")
     is_layer = len(args) == 2 and name.endswith(run.registry.conventions.entry_points)
-    if is_layer and not run.path and (what := _no_tensor(args[1], run.generic or frame.run.main_input is not None)):
+    if is_layer and not run.path and (what := _no_tensor(args[1], may_be_unset=not frame.chains)):
         raise Failure(Message("invalid-argument", "{op} expects a tensor but gets {}", (what,)))
     return frame.unknown(f"no rule for `{name}` takes these arguments")
 

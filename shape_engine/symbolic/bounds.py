@@ -10,6 +10,10 @@ from shape_engine.symbolic.terms import Atom, Compound, Expr, Monomial, Role, Si
 MAX_STEPS = 4
 
 
+def _has_positive_term(size: Size) -> bool:
+    return isinstance(size, Expr) and any(coefficient > 0 for _, coefficient in size.terms)
+
+
 class Prover:
     """Works from the lower bounds of symbols and from expressions that are known not to be negative.
 
@@ -87,7 +91,7 @@ class Prover:
         if right is None or right < 0:
             return None
         if left is None or left < 0:
-            return 0 if self._typical and isinstance(atom.right, Expr) and isinstance(atom.left, Expr) else None
+            return 0 if self._typical and isinstance(atom.right, Expr) and _has_positive_term(atom.left) else None
         exact = left // atom.right if isinstance(atom.right, int) else 0
         return max(exact, int(self._typical and left >= 1))
 
