@@ -8,6 +8,7 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass, replace
 
+from shape_engine.analysis.labels import tensor_of
 from shape_engine.analysis.presentation import Presentation
 from shape_engine.analysis.shifting import LineShift
 from shape_engine.analysis.units import FunctionDef, Outline, Unit, last_line
@@ -16,7 +17,7 @@ from shape_engine.interpreter import budgets, checkpoints, names
 from shape_engine.interpreter.state import Frame, Log, PathEnds
 from shape_engine.modules.module import Module
 from shape_engine.results import Hint
-from shape_engine.symbolic import Expr
+from shape_engine.symbolic import Expr, sizes_of
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import Scope, Tensor
 
@@ -93,6 +94,8 @@ def patched_hints(runner: Runner, shown: Presentation, unit: Unit) -> tuple[Hint
     is_rebinding = any(before.variables.keys() & _targets(statement) for statement in edit.statements)
     if is_rebinding or not before.is_pristine or not view.log.inert.issuperset(edit.removed):
         return None
+    if _reads_rank_learned_later(edit, before, view):
+        return None
     log = _run(runner, edit, before)
     if log is None:
         return None
@@ -106,6 +109,13 @@ def patched_hints(runner: Runner, shown: Presentation, unit: Unit) -> tuple[Hint
     moved = shift.hints(tuple(hint for hint in shown.hints if hint.span.line not in gone))
     linked = shift.hints(fresh, only_links=True)
     return None if moved is None or linked is None else tuple(sorted(moved + linked, key=lambda hint: hint.span))
+
+
+def _reads_rank_learned_later(edit: _Edit, before: checkpoints.Checkpoint, view: View) -> bool:
+    """Such a statement may gain from a second pass over the whole function."""
+    read = (tensor_of(before.variables.get(name)) for statement in edit.added for name in _mentions(statement))
+    shapes = (before.facts.shape(tensor.shape) for tensor in read if tensor is not None)
+    return any(sizes_of(shape) is None and sizes_of(view.facts.shape(shape)) is not None for shape in shapes)
 
 
 def _run(runner: Runner, edit: _Edit, before: checkpoints.Checkpoint) -> Log | None:

@@ -68,3 +68,43 @@ def test_the_hash_seed_makes_no_difference(tmp_path):
     assert b"Hover(" in first
     assert everything("2") == first
     assert everything("3") == first
+
+
+CONFIGURED = f"""\
+from dataclasses import dataclass
+from torch import nn
+
+@dataclass
+class Config:
+    width: int = 8
+
+class Net(nn.Module):
+    "{"A long class is parsed method by method. " * 30}"
+
+    def __init__(self, config):
+        super().__init__()
+        self.layer = nn.Linear(4, config.width)
+
+    @classmethod
+    def load(cls, **options):
+        return Net(Config(**options))
+
+    def forward(self, x):
+        pass
+        B, T, C = x.shape
+        return self.layer(x)
+"""
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [("pass", "early = unknown * x"), ("return self.layer(x)", "return self.layer(x)[0]")],
+    ids=["a rank that is learned later", "a constructor that is called later"],
+)
+def test_one_edit_gives_the_answers_of_a_fresh_start(tmp_path, edit):
+    path, text = str(tmp_path / "model.py"), CONFIGURED.replace(*edit)
+    workspace, fresh = (workspace_of(tmp_path, {"model.py": each}) for each in (CONFIGURED, text))
+    workspace.report(path)
+    workspace.set_text(path, text)
+    assert workspace.hints(path, 1, 99) == fresh.hints(path, 1, 99)
+    assert workspace.report(path) == fresh.report(path)
