@@ -30,8 +30,11 @@ def analyse(runner: Runner, unit: Unit, reached: Collection[object], callers_are
 
 
 def _is_far_fetched(finding: Finding) -> bool:
-    """A doubt about a branch that the defaults skip: whoever takes it may have other inputs in mind."""
-    return finding.message.code in _DOUBTS and any(holds_by_default(test) is False for test in finding.path)
+    """A doubt, or a failure in another file, on a branch that the defaults skip."""
+    is_abroad = finding.stack[0].module.path != finding.stack[-1].module.path
+    return (is_abroad or finding.message.code in _DOUBTS) and any(
+        holds_by_default(test) is False for test in finding.path
+    )
 
 
 def _checked(runner: Runner, unit: Unit, reached: Collection[object], callers_are_documented: bool) -> View:

@@ -73,6 +73,8 @@ def _enter_and_follow(
     frame: Frame, function: Function, values: dict[str, Value], sizes: dict[object, Value] | None
 ) -> Value:
     run, node = frame.run, function.node
+    if relevance.is_too_late(frame, values):
+        return frame.unknown(f"the model is too large to follow `{function.name}` here")
     if relevance.is_fruitless(frame, function, values):
         return frame.unknown(f"nothing is known about the arguments of `{function.name}`")
     inner = enter(frame, function, values)
@@ -101,6 +103,7 @@ def _recursion(frame: Frame, node: FunctionNode) -> bool:
     is_undecided = len(frame.run.path) > active[0].path_depth and active[0].path_depth > active[1].path_depth
     receivers = {id(next(iter(other.scope.cells.values()), None)) for other in active}
     is_nested_layers = active[0].function is not None and active[0].function.owner and len(receivers) == len(active)
+    is_nested_layers = is_nested_layers and not frame.run.constructing
     return len(active) >= budgets.RECURSION_DEPTH or (is_undecided and not is_nested_layers)
 
 

@@ -32,6 +32,13 @@ def is_logging(node: ast.expr) -> bool:
     return isinstance(callee, ast.Attribute) and isinstance(callee.value, ast.Name) and callee.value.id in _LOGGERS
 
 
+def is_too_late(frame: Frame, values: dict[str, Value]) -> bool:
+    """Whether a model that stands for all of its class has used up its steps. Each layer still has a view of its own."""
+    receiver = next(iter(values.values()), None)
+    is_generic_layer = isinstance(receiver, Instance) and receiver.generic and frame.depth > 0
+    return is_generic_layer and frame.run.steps > budgets.STEPS_FOR_INNER_LAYERS
+
+
 def is_fruitless(frame: Frame, function: Function, values: dict[str, Value]) -> bool:
     """Whether a plain function has been followed often enough with a first argument about which nothing is known."""
     first, run = next(iter(values.values()), None), frame.run

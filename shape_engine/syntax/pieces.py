@@ -13,7 +13,7 @@ from shape_engine.syntax.blocks import BlockBuilder
 from shape_engine.syntax.depth import prune
 from shape_engine.syntax.host import parse_host
 from shape_engine.syntax.limits import Effort, LimitExceeded
-from shape_engine.syntax.nodes import Problem, end_with, shifted
+from shape_engine.syntax.nodes import MEMO, Problem, end_with, shifted
 from shape_engine.syntax.recovery import read_lines
 from shape_engine.syntax.splitting import Piece, Splitter
 
@@ -145,6 +145,7 @@ def _join(piece: Piece, parts: list[Parsed], lines: Sequence[str]) -> Parsed:
 
 def _with_body(header: ast.ClassDef, body: list[ast.stmt], lines: Sequence[str]) -> ast.ClassDef:
     node = copy.copy(header)
+    node.__dict__.pop(MEMO, None)  # It was about the old members.
     node.body = body
     if body:
         end_with(node, body[-1], lines)
