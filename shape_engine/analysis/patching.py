@@ -12,7 +12,7 @@ from shape_engine.analysis.labels import tensor_of
 from shape_engine.analysis.presentation import Presentation
 from shape_engine.analysis.shifting import LineShift
 from shape_engine.analysis.units import FunctionDef, Outline, Unit, last_line
-from shape_engine.analysis.views import Runner
+from shape_engine.analysis.views import Runner, View
 from shape_engine.interpreter import budgets, checkpoints, names
 from shape_engine.interpreter.state import Frame, Log, PathEnds
 from shape_engine.modules.module import Module

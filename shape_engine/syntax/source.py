@@ -107,8 +107,11 @@ def parse(text: str, previous: Source | None = None) -> Source:
     parsed = [whole] if whole else pieces
 
     errors = sorted(problem for each in parsed for problem in each.errors)
-    exceeded += [problem for each in parsed for problem in each.limits]
     tree = ast.Module(body=[statement for each in parsed for statement in each.statements], type_ignores=[])
+    if exceeded and tree.body:
+        # The last statement may have been cut short, which is no fault of the file.
+        errors = [error for error in errors if error.line < tree.body[-1].lineno]
+    exceeded += [problem for each in parsed for problem in each.limits]
     return Source(text, lines, tree, tuple(errors), tuple(sorted(exceeded)), code, None if whole else pieces)
 
 

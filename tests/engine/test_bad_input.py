@@ -85,6 +85,12 @@ def test_a_million_lines_are_read_up_to_the_limit():
     assert [found.message for found in report.diagnostics] == [limits.FILE_LINES]
 
 
+@pytest.mark.parametrize("start", ["def f():", "x = [", "@decorator", "try:\n    pass"])
+def test_a_statement_that_the_limit_cuts_short_is_no_syntax_error(start):
+    report = report_of(BEFORE + start + "\n" * limits.MAX_FILE_LINES + "the rest")
+    assert (codes_of(report), report.syntax_errors) == (["limit-reached"], ())
+
+
 @pytest.mark.parametrize("name", ["tower of powers", "nested short loops", "chained sums", "20,000 brackets"])
 @pytest.mark.usefixtures("small_budgets")
 def test_the_command_line_names_the_limit_and_still_finds_a_bug_after_it(tmp_path, capsys, name):
