@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from shape_engine.analysis.document import Document
 from shape_engine.cancel import CancelToken
@@ -15,6 +16,18 @@ from shape_engine.results import Hint, Hover, Report
 from shape_engine.rules import Registry
 
 RECURSION_LIMIT = 8000
+T = TypeVar("T")
+
+
+def _with_room(query: Callable[..., T], *arguments: object) -> T:
+    """CPython keeps frames in chunks of 16 kB, and asks the system for a new one at each call across the end of one.
+
+    That can double the time of a deeply recursive analysis. A huge frame gets a huge chunk, with room for the rest.
+    """
+    return query(*arguments)
+
+
+_with_room.__code__ = _with_room.__code__.replace(co_stacksize=1 << 16)
 
 
 class Workspace:
@@ -57,16 +70,16 @@ class Workspace:
     def report(self, path: str, cancel: CancelToken | None = None) -> Report:
         """Analyse a whole buffer. The result is kept until the buffer, or a file that it read, changes."""
         document = self._documents.get(path)
-        return document.report(cancel or CancelToken()) if document else Report()
+        return _with_room(document.report, cancel or CancelToken()) if document else Report()
 
     def hints(self, path: str, first_line: int, last_line: int, cancel: CancelToken | None = None) -> list[Hint]:
         """The hints on a range of lines. After an edit, this reruns only the functions on those lines if it can."""
         document = self._documents.get(path)
-        return document.hints(first_line, last_line, cancel or CancelToken()) if document else []
+        return _with_room(document.hints, first_line, last_line, cancel or CancelToken()) if document else []
 
     def hover(self, path: str, line: int, column: int, cancel: CancelToken | None = None) -> Hover | None:
         document = self._documents.get(path)
-        return document.hover(line, column, cancel or CancelToken()) if document else None
+        return _with_room(document.hover, line, column, cancel or CancelToken()) if document else None
 
     def _loader(self, module: Module) -> Loader:
         return Loader(self._files, module, self._search_paths, self._stub_paths)
