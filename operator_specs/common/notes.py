@@ -1,6 +1,6 @@
 """What hover and warnings say about numerical accuracy. Each text states the limit of its remedy."""
 
-WIDER = "A wider dtype such as float32 or float64 often helps, but not always"
+WIDER = "A wider dtype, up to float64, often helps, but not always"
 
 OVERFLOW = "{op} reaches about {}, but {} ends at {}, so the result is infinite. " + WIDER
 CONSTANT_OVERFLOW = (

@@ -76,6 +76,8 @@ class Survey:
         result = self.reusable.get(unit.key)
         if result is None or result.premises != premises or result.view.log.findings:
             result = Result(passes.analyse(runner, unit, self.first_to_reach, is_documented), runner.registry, premises)
+        elif unit.is_constructor:
+            runner.forget_instance()
         view = result.view
         self.results[unit.key] = result
         self.first_to_reach |= dict.fromkeys(view.log.reached.difference(self.first_to_reach), unit.key)

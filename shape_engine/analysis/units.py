@@ -81,8 +81,7 @@ class Outline:
     @cached_property
     def spare_factories(self) -> set[str]:
         """A hundred factories would build their model a hundred times. These add nothing to the others."""
-        bindings = self.module.index.bindings
-        classes = {name for name, bound in bindings.items() if isinstance(bound[-1].statement, ast.ClassDef)}
+        classes = {unit.owner.name for unit in self.units.values() if unit.owner is not None}
         nodes = {
             k: u.node for k, u in self.units.items() if u.node and not u.owner and remembered(u.node, _only_builds)
         }
@@ -95,10 +94,16 @@ class Outline:
             return set()
         used: set[str] = set()
         for key in public:
-            if key != public[0] and mentions[key] & classes <= used:
+            if mentions[key] & classes <= used:
                 helpers.add(key)
             used |= mentions[key] & classes
         return helpers
+
+    def is_on_main_path(self, unit: Unit, entry_points: Sequence[str]) -> bool:
+        """Whether a method is an entry point, or is named by one of its class."""
+        prefix = unit.key.rpartition(".")[0]
+        entries = (self.units.get(f"{prefix}.{name}") for name in entry_points)
+        return any(e is unit or (e and e.node and _name(unit) in remembered(e.node, _mentions)) for e in entries)
 
     def in_order(self, entry_points: Sequence[str]) -> list[Unit]:
         """Callers before callees, as far as the names that each mentions tell. A class's methods stay together."""

@@ -71,6 +71,10 @@ class Runner:
     def new_run(self) -> Run:
         return Run(self.registry, self.loader, self.outline.module, self.seeds, self._cancel)
 
+    def forget_instance(self) -> None:
+        """The next method builds its instance anew, with what is known by now of the constructor's callers."""
+        self._built = None
+
     def view(self, unit: Unit, lessons: Lessons, trusts_callers: bool = True) -> View:
         """Never raises but to cancel: a limit or an internal error leaves what was seen until then."""
         self.seeds.observed = {}
@@ -106,6 +110,8 @@ class Runner:
         run.facts.asked.clear()
         run.history.clear()
         run.doubts.clear()
+        is_side = built is not None and not self.outline.is_on_main_path(unit, self.registry.conventions.entry_points)
+        run.inner_steps = budgets.STEPS_FOR_SIDE_METHODS if is_side else budgets.STEPS_FOR_INNER_LAYERS
         run.blurred, run.used_callers, run.used_documentation = set(), False, False
         is_spare = unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories
         if is_spare and not any(isinstance(seed, TensorSeed) for _, seed in self.seeds.about(unit.key).get("", ())):

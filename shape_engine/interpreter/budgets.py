@@ -12,6 +12,8 @@ STEPS_BEFORE_STAYING_HOME = 5_000
 """After this many steps in one function, layers from other files are no longer followed."""
 STEPS_FOR_INNER_LAYERS = 6_000
 """After this many, a model with symbols for its parameters no longer follows the layers inside its layers."""
+STEPS_FOR_SIDE_METHODS = 2_000
+"""The same, in a method that is no entry point and that no entry point of its class calls."""
 STEPS_PER_TENSOR_HELPER = 400
 """For an imported function, other than a layer's, that gets a tensor or a class, or that a constructor calls."""
 STEPS_PER_HELPER = 150

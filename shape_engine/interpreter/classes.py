@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from typing import cast
 
 from shape_engine.interpreter import attributes, calls, definitions, expressions, names, records, upkeep
 from shape_engine.interpreter.state import Arguments, Frame, Keywords
@@ -26,7 +27,10 @@ _NO_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
 def ancestry(frame: Frame, cls: Value) -> list[Value]:
     """The method resolution order. A base that is not understood stands in it as it is."""
     if isinstance(cls, External):
-        return [External(name) for name in frame.run.registry.ancestry(cls.name)]
+        known = frame.run.loader.memo.get(cls)
+        if known is None:
+            known = frame.run.loader.memo[cls] = [External(name) for name in frame.run.registry.ancestry(cls.name)]
+        return cast("list[Value]", known)
     if not isinstance(cls, ClassValue):
         return [cls]
     if cls.mro is None:

@@ -157,11 +157,15 @@ def _order(frame: Frame, op: type[ast.cmpop], a: Value, b: Value) -> Truth:
     is_real = any(isinstance(v, float) or (isinstance(v, Opaque) and v.type == "float") for v in (a, b))
     left, right = (None, None) if is_real else (_as_size(a), _as_size(b))
     if left is None or right is None:
-        return _remembered(frame, op, a, b)
+        flag = _remembered(frame, op, a, b)
+        usual = [value.default if isinstance(value, Opaque) else value for value in (a, b)]
+        if isinstance(usual[0], (int, float)) and isinstance(usual[1], (int, float)):
+            flag.default = concrete(usual[0], usual[1])
+        return flag
     return symbolic(left, right)
 
 
-def _remembered(frame: Frame, op: object, a: Value, b: Value) -> Condition:
+def _remembered(frame: Frame, op: object, a: Value, b: Value) -> Flag:
     """An undecided test that has the same outcome whenever it is made of the same operands."""
     is_keyed = all(isinstance(value, (*_CONSTANTS, Opaque, Expr, External, DType, Device)) for value in (a, b))
     return frame.run.flag((op, a, b)) if is_keyed else Flag()

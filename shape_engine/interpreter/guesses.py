@@ -67,6 +67,13 @@ def _is_lost(frame: Frame, result: Value) -> bool:
     return any(reason is None or reason.text != ERROR for reason in reasons)
 
 
+def _was_passed_in(frame: Frame, callee: Value) -> bool:
+    """Whether the callee is one of the arguments that the present method's object was built with."""
+    receiver = next(iter(frame.scope.cells.values()), None)
+    given = receiver.sizes.values() if isinstance(receiver, Instance) else ()
+    return isinstance(callee, (Instance, Choice, Function)) and any(callee is value for value in given)
+
+
 def call_in_source(frame: Frame, node: ast.Call, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
     if isinstance(callee, External):
         return calls.call(frame, callee, args, kwargs)
@@ -84,7 +91,7 @@ def call_in_source(frame: Frame, node: ast.Call, callee: Value, args: Arguments,
     if args and isinstance(callee, (Instance, Choice)) and _is_lost(frame, result):
         frame.node = node
         result = _by_convention(frame, node, args, kwargs) or result
-    if is_layer_call and not frame.watched and not is_unknown and isinstance(callee, (Instance, Choice, Function)):
+    if is_layer_call and not frame.watched and not is_unknown and _was_passed_in(frame, callee):
         seeding.observe_result(frame, remembered(node, _spelling), args, result)
     return result
 

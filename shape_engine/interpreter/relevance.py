@@ -33,10 +33,10 @@ def is_logging(node: ast.expr) -> bool:
 
 
 def is_too_late(frame: Frame, values: dict[str, Value]) -> bool:
-    """Whether a model that stands for all of its class has used up its steps. Each layer still has a view of its own."""
+    """Whether a model that stands for all of its class has used up its steps. Each layer keeps its own view."""
     receiver = next(iter(values.values()), None)
     is_generic_layer = isinstance(receiver, Instance) and receiver.generic and frame.depth > 0
-    return is_generic_layer and frame.run.steps > budgets.STEPS_FOR_INNER_LAYERS
+    return is_generic_layer and frame.run.steps > frame.run.inner_steps
 
 
 def is_fruitless(frame: Frame, function: Function, values: dict[str, Value]) -> bool:

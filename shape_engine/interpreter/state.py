@@ -150,6 +150,7 @@ class Run:
         self.transfers: dict[object, list[Transfer]] = {}
         self.tests: dict[Truth, Place] = {}
         """Where each undecided test was last made."""
+        self.inner_steps = budgets.STEPS_FOR_INNER_LAYERS
         self.flags: dict[object, Flag] = {}
         self.executed: set[ast.AST] = set()
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from shape_engine.rules.conversion import Converter, converter, shape_of_arguments
 from shape_engine.rules.signals import NoMatch
 from shape_engine.symbolic import Facts, Shape, Variadic
-from shape_engine.values import ABSENT, Many, Opaque, Value, settle_items
+from shape_engine.values import ABSENT, Many, Opaque, Value, is_exact, settle_items
 
 UNKNOWN_KEYWORDS = "**"
 """The keyword under which a call carries a `**kwargs` whose keys are not known."""
@@ -26,13 +26,20 @@ class RuleSignature:
         self.keywords: Converter | None = next(
             (converter(p.annotation) for p in parameters if p.kind is _KIND.VAR_KEYWORD), None
         )
+        self._in_order = [self.converters[name] for name in self.positional]
+        self._defaults_in_order = [self.defaults.get(name) for name in self.positional]
+        self._fewest = max([i + 1 for i, p in enumerate(named) if p.name not in self.defaults], default=0)
+        """The fewest positional arguments that leave no parameter without a value."""
         self.returns = function.__annotations__.get("return")
 
     def bind(
         self, facts: Facts, args: Sequence[Value], kwargs: dict[str, Value]
     ) -> tuple[list[Value], dict[str, Value]]:
-        args = settle_items(tuple(args), facts)
         count = len(self.positional)
+        if not kwargs and self._fewest <= len(args) <= count and is_exact(args := tuple(args)):
+            converted = [convert(facts, arg) for convert, arg in zip(self._in_order, args, strict=False)]
+            return converted + self._defaults_in_order[len(args) :], {}
+        args = settle_items(tuple(args), facts)
         if args and isinstance(rest := args[-1], Many) and isinstance(rest.items[0], Opaque) and self.rest is None:
             args, kwargs = args[:-1], {UNKNOWN_KEYWORDS: rest.items[0], **kwargs}
         if (len(args) > count and self.rest is None) or any(isinstance(a, (Many, Variadic)) for a in args[:count]):

@@ -8,6 +8,9 @@ import torch
 
 
 class Net:
+    def first(self):
+        return 0
+
     def widen(self, x):
         return x.repeat(1, {times})
 {padding}
