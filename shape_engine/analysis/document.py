@@ -75,7 +75,7 @@ class Document:
         return (module and self._survey(module, cancel).report) or Report()
 
     def hints(self, first: int, last: int, cancel: CancelToken) -> list[Hint]:
-        state = self._fresh(cancel)
+        state = self._fresh(first, last, cancel)
         if state is None:
             return []
         found: dict[object, Hint] = {}
@@ -88,7 +88,7 @@ class Document:
         return sorted(found.values(), key=lambda hint: hint.span)
 
     def hover(self, line: int, column: int, cancel: CancelToken) -> Hover | None:
-        state = self._fresh(cancel)
+        state = self._fresh(line, line, cancel)
         if state is None:
             return None
         result = self._result(state, state.outline.at(line), cancel)
@@ -99,17 +99,18 @@ class Document:
         """Whether no other file that the state rests on has changed."""
         return self._files.changed_since(state.clock).isdisjoint(state.dependencies)
 
-    def _fresh(self, cancel: CancelToken) -> _State | None:
+    def _fresh(self, first: int, last: int, cancel: CancelToken) -> _State | None:
+        """A state for the present text that covers these lines."""
         module, state = self._files.module(self._path), self._state
         if module is None:
             return None
         if state is not None and self._is_valid(state):
-            if state.outline.module is module:
+            if state.outline.module is not module:
+                state = self._after_edit(state, Outline(module), cancel)
+            if state is not None and all(unit.key in state.results for unit in state.outline.on_lines(first, last)):
+                self._state = state
                 return state
-            if (updated := self._after_edit(state, Outline(module), cancel)) is not None:
-                self._state = updated
-                return updated
-        return self._survey(module, cancel)
+        return self._survey(module, cancel, (first, last))
 
     def _runner(self, outline: Outline, seeds: dict[str, dict[str, Call]], cancel: CancelToken) -> Runner:
         return Runner(self._registry, self._make_loader(outline.module), outline, Seeds(outline.keys, seeds), cancel)
@@ -128,7 +129,7 @@ class Document:
     def _after_edit(self, old: _State, outline: Outline, cancel: CancelToken) -> _State | None:
         """None if the edit may matter outside the functions that it is in."""
         changed = _changed_units(old.outline, outline)
-        if changed is None or len(changed) > MAX_CHANGED_UNITS:
+        if changed is None or len(changed) > MAX_CHANGED_UNITS or any(u.key not in old.results for u in changed):
             return None
         state = replace(old, outline=outline, results=dict(old.results), current=set(), hints={}, report=None)
         # A caller knows other things about the arguments, so it can notice what the function's own run does not.
@@ -163,23 +164,26 @@ class Document:
             for key, view in views.items()
         )
 
-    def _survey(self, module: Module, cancel: CancelToken) -> _State:
+    def _survey(self, module: Module, cancel: CancelToken, lines: tuple[int, int] | None = None) -> _State:
+        """With `lines`, only as much of the file as they depend on, and no report."""
         with _acquired(self._surveying, cancel):
             old = self._surveyed if self._surveyed and self._is_valid(self._surveyed) else None
             if old is None or old.outline.module is not module:
-                old = self._surveyed = self._run_survey(Outline(module), old, cancel)
+                outline = Outline(module)
+                old = self._run_survey(outline, old, cancel, lines and outline.with_callers(outline.on_lines(*lines)))
+                self._surveyed = old if old.report else self._surveyed
             if self._files.text(self._path) == module.source.text or self._state is None:
                 self._state = old
             return old
 
-    def _run_survey(self, outline: Outline, old: _State | None, cancel: CancelToken) -> _State:
+    def _run_survey(self, outline: Outline, old: _State | None, cancel: CancelToken, only: set[str] | None) -> _State:
         clock, runner = self._files.clock, self._runner(outline, {}, cancel)
         survey = Survey(runner, _reusable(old, outline) if old else {})
-        survey.run()
+        survey.run(only)
         with self._showing:
-            report = survey.report()
+            report = survey.report() if len(survey.results) == len(outline.units) else None
+            hints = {key: result.shown.hints for key, result in survey.results.items()} if report else {}
         dependencies = (runner.loader.dependencies | (old.dependencies if old else set())) - {self._path}
-        hints = {key: result.shown.hints for key, result in survey.results.items()}
         seeds, results = runner.seeds.known, survey.results
         callees = {
             key: old.callees[key] if old and result is old.results.get(key) else _callees(outline, key, result.view)

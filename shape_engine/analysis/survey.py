@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -56,9 +57,10 @@ class Survey:
     """The units whose callers got their own shapes from documentation."""
     first_to_reach: dict[object, str] = field(default_factory=dict)
 
-    def run(self) -> None:
+    def run(self, only: Collection[str] | None = None) -> None:
         runner = self.runner
         order = runner.outline.in_order(runner.registry.conventions.entry_points)
+        order = [unit for unit in order if only is None or unit.key in only]
         pending = order
         for _ in range(MAX_ROUNDS):
             outdated: set[str] = set()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -105,19 +105,35 @@ class Outline:
         entries = (self.units.get(f"{prefix}.{name}") for name in entry_points)
         return any(e is unit or (e and e.node and _name(unit) in remembered(e.node, _mentions)) for e in entries)
 
-    def in_order(self, entry_points: Sequence[str]) -> list[Unit]:
-        """Callers before callees, as far as the names that each mentions tell. A class's methods stay together."""
+    @cached_property
+    def _groups(self) -> dict[Definition, list[Unit]]:
+        """Each class with its methods, and each function with itself."""
         groups: dict[Definition, list[Unit]] = {}
         for unit in self.units.values():
             if unit.node is not None:
                 groups.setdefault(unit.owner or unit.node, []).append(unit)
+        return groups
 
-        def of_group(node: Definition) -> set[str]:
-            bases = [name for base in getattr(node, "bases", ()) for name in _mentions(base)]
-            return {*bases}.union(*[remembered(unit.node, _mentions) for unit in groups[node] if unit.node])
+    def _mentioned_by(self, node: Definition) -> set[str]:
+        bases = [name for base in getattr(node, "bases", ()) for name in _mentions(base)]
+        return {*bases}.union(*[remembered(unit.node, _mentions) for unit in self._groups[node] if unit.node])
 
+    def with_callers(self, wanted: Iterable[Unit]) -> set[str]:
+        """These units, and all that may reach them: the top level, and whatever names them, however indirectly."""
+        bound = [(name, b.statement) for name, found in self.module.index.bindings.items() for b in found]
+        bound += [(name, statement) for name, found in self.module.index.mutations.items() for statement in found]
+        uses = [(name, remembered(node, _mentions)) for name, node in bound if not isinstance(node, FunctionDef)]
+        uses += [(node.name, self._mentioned_by(node)) for node in self._groups]
+        names = {group.name for unit in wanted if (group := unit.owner or unit.node)}
+        while more := {name for name, mentions in uses if name not in names and not names.isdisjoint(mentions)}:
+            names |= more
+        return {SCRIPT} | {unit.key for node, units in self._groups.items() if node.name in names for unit in units}
+
+    def in_order(self, entry_points: Sequence[str]) -> list[Unit]:
+        """Callers before callees, as far as the names that each mentions tell. A class's methods stay together."""
+        groups = self._groups
         ordered = [self.units[SCRIPT]]
-        for node in _callers_first(list(groups), lambda node: node.name, of_group):
+        for node in _callers_first(list(groups), lambda node: node.name, self._mentioned_by):
             members = sorted(groups[node], key=lambda unit: _name(unit) in entry_points)
             methods = _callers_first(
                 members, _name, lambda unit: remembered(unit.node, _mentions) if unit.node else set()
@@ -157,6 +173,10 @@ def _only_builds(node: FunctionDef) -> bool:
 def _mentions(node: ast.AST) -> set[str]:
     """The names that code uses, other than to test a type or to annotate."""
     found: set[str] = set()
+    if isinstance(node, ast.ClassDef):
+        return set().union(
+            *[_mentions(part) for part in (*node.bases, *node.body) if not isinstance(part, FunctionDef)]
+        )
     pending: list[ast.AST] = [*node.body, *node.args.defaults] if isinstance(node, FunctionDef) else [node]
     while pending:
         child = pending.pop()

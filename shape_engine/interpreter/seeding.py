@@ -48,15 +48,30 @@ def observe_call(frame: Frame, function: Function, values: dict[str, Value]) -> 
     if function.node not in frame.run.seeds.keys:
         return
     skipped = int(function.owner is not None and function.kind != "staticmethod")
-    describer = _Describer(frame, sizes=function.name != "__init__")
-    for call in describer.calls(list(values.items())[skipped:]):
+    given = list(values.items())[skipped:]
+    if function.name == "__init__":
+        # A constructor's sizes stay symbols, and an annotation already says which config it takes.
+        annotated = {parameter.arg for parameter in function.node.args.args if parameter.annotation}
+        given = [(name, value) for name, value in given if _informs_constructor(value, name in annotated)]
+    for call in _Describer(frame).calls(given):
         frame.run.seeds.observe(function.node, "", call)
+
+
+def _informs_constructor(value: Value, is_annotated: bool) -> bool:
+    if isinstance(value, Opaque):
+        return (
+            value.candidates is not ABSENT or value.tensor is not None or (value.cls is not None and not is_annotated)
+        )
+    if isinstance(value, Instance):
+        return not is_annotated
+    # A number may be that of an axis, on which the callers must agree.
+    return not isinstance(value, (tuple, ListValue, float, str))
 
 
 def observe_result(frame: Frame, callee: str, args: Arguments, result: Value) -> None:
     """Note what a layer returned, for when its method is analysed alone and the layer is a parameter."""
     if frame.function is not None and frame.function.node in frame.run.seeds.keys and isinstance(result, Tensor):
-        for call in _Describer(frame, sizes=True).calls([*[("0", arg) for arg in args[:1]], (_RESULT, result)]):
+        for call in _Describer(frame).calls([*[("0", arg) for arg in args[:1]], (_RESULT, result)]):
             frame.run.seeds.observe(frame.function.node, callee, call)
 
 
@@ -78,9 +93,8 @@ def result_seen_by_callers(frame: Frame, callee: str, args: Arguments) -> Value 
 
 
 class _Describer:
-    def __init__(self, frame: Frame, sizes: bool) -> None:
+    def __init__(self, frame: Frame) -> None:
         self._frame = frame
-        self._with_sizes = sizes
         self._groups: dict[object, int] = {}
 
     def calls(self, values: list[tuple[str, Value]]) -> list[tuple[tuple[str, Seed], ...]]:
