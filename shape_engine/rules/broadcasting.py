@@ -34,7 +34,16 @@ def _complexity(size: Size) -> tuple[bool, int]:
 def _follows_an_input(shape: Shape) -> bool:
     """Whether a shape of known rank starts with an axis that came from an input, as activations do."""
     first = shape[0] if shape else 1
-    return not isinstance(first, Variadic) and any(s.role is not Role.PARAMETER for s in symbols_of(first))
+    if isinstance(first, Variadic):
+        return False
+    # A `[?, 1, 1]` is as likely to be a scale for each channel.
+    is_column = len(shape) > 1 and all(dim == 1 for dim in shape[1:])
+    return any(s.role is not Role.PARAMETER and not (is_column and s.role is Role.UNKNOWN) for s in symbols_of(first))
+
+
+def _may_be_scalar(shape: Shape) -> bool:
+    """Whether the shape is just what is left of a tensor after indexing it."""
+    return len(shape) == 1 and isinstance(shape[0], Variadic) and shape[0].offsets[0] > 0
 
 
 class Broadcasting(Axes):
@@ -99,7 +108,7 @@ class Broadcasting(Axes):
         """At least one of the two ends with its variadic part."""
         for known, other in ((a, b), (b, a)):
             if variadic_index(known) is None:
-                if all(dim == 1 for dim in known) and (len(known) == 1 or len(other) > 1):
+                if all(dim == 1 for dim in known) and (len(known) == 1 or len(other) > 1) and not _may_be_scalar(other):
                     return other
                 # An operand of unknown rank is taken to add no axes to an activation.
                 if _follows_an_input(known) and (is_wide or known is a) and len(other) - 1 <= len(known):
