@@ -9,6 +9,7 @@ from shape_engine.interpreter import calls, seeding
 from shape_engine.interpreter.state import ERROR, Arguments, Frame, Keywords
 from shape_engine.interpreter.stdlib import lists
 from shape_engine.places import Reason
+from shape_engine.rules.doubts import is_parametric
 from shape_engine.symbolic import Role, Variadic
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
@@ -67,6 +68,16 @@ def _is_lost(frame: Frame, result: Value) -> bool:
     return any(reason is None or reason.text != ERROR for reason in reasons)
 
 
+def _ends_otherwise(frame: Frame, followed: Value, usual: Value) -> bool:
+    """Whether following a layer gave another last axis than its name suggests, as with a gated `act_fn`."""
+    if not isinstance(followed, Tensor) or not isinstance(usual, Tensor):
+        return False
+    facts = frame.run.facts
+    ends = [shape[-1] for x in (followed, usual) if (shape := facts.shape(x.shape))]
+    sizes = [end for end in ends if not isinstance(end, Variadic)]
+    return len(sizes) == 2 and is_parametric(sizes[0]) and not facts.equal(*sizes)
+
+
 def _was_passed_in(frame: Frame, callee: Value) -> bool:
     """Whether the callee is one of the arguments that the present method's object was built with."""
     receiver = next(iter(frame.scope.cells.values()), None)
@@ -90,7 +101,9 @@ def call_in_source(frame: Frame, node: ast.Call, callee: Value, args: Arguments,
     result = calls.call(frame, callee, args, kwargs)
     if args and isinstance(callee, (Instance, Choice)) and _is_lost(frame, result):
         frame.node = node
-        result = _by_convention(frame, node, args, kwargs) or result
+        usual = _by_convention(frame, node, args, kwargs)
+        if usual and not _ends_otherwise(frame, result, usual):
+            result = usual
     if is_layer_call and not frame.watched and not is_unknown and _was_passed_in(frame, callee):
         seeding.observe_result(frame, remembered(node, _spelling), args, result)
     return result
