@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from shape_engine.modules.module import Module
+    from shape_engine.sources.module import Module
 
 
 class Place(NamedTuple):

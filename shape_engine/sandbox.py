@@ -11,10 +11,10 @@ from shape_engine.codes import SEVERITIES
 from shape_engine.interpreter import attributes, calls, names
 from shape_engine.interpreter.seeds import Seeds
 from shape_engine.interpreter.state import Frame, Run
-from shape_engine.modules.files import Files
-from shape_engine.modules.loader import Loader
-from shape_engine.modules.module import Module
 from shape_engine.rules import Registry
+from shape_engine.sources.files import Files
+from shape_engine.sources.loader import Loader
+from shape_engine.sources.module import Module
 from shape_engine.symbolic import Expr, Facts, Role, Symbol
 from shape_engine.values import DictValue, ListValue, Record, Value
 

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from shape_engine.analysis.document import Document
 from shape_engine.cancel import CancelToken
-from shape_engine.modules.files import Files
-from shape_engine.modules.loader import Loader
-from shape_engine.modules.module import Module
 from shape_engine.results import Hint, Hover, Report
 from shape_engine.rules import Registry
+from shape_engine.sources.files import Files
+from shape_engine.sources.loader import Loader
+from shape_engine.sources.module import Module
 
 RECURSION_LIMIT = 8000
 T = TypeVar("T")

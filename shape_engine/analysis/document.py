@@ -16,11 +16,11 @@ from shape_engine.analysis.units import SCRIPT, Outline, Unit, last_line
 from shape_engine.analysis.views import Runner, View
 from shape_engine.cancel import CancelToken
 from shape_engine.interpreter.seeds import Call, Seeds
-from shape_engine.modules.files import Files
-from shape_engine.modules.loader import Loader
-from shape_engine.modules.module import Module
 from shape_engine.results import Hint, Hover, Report
 from shape_engine.rules import Registry
+from shape_engine.sources.files import Files
+from shape_engine.sources.loader import Loader
+from shape_engine.sources.module import Module
 
 MAX_CHANGED_UNITS = 4
 MAX_RECHECKED_OPERATIONS = 150

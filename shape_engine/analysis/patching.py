@@ -15,8 +15,8 @@ from shape_engine.analysis.units import FunctionDef, Outline, Unit, last_line
 from shape_engine.analysis.views import Runner, View
 from shape_engine.interpreter import budgets, checkpoints, names
 from shape_engine.interpreter.state import Frame, Log, PathEnds
-from shape_engine.modules.module import Module
 from shape_engine.results import Hint
+from shape_engine.sources.module import Module
 from shape_engine.symbolic import Expr, sizes_of
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import Scope, Tensor

@@ -13,10 +13,10 @@ from shape_engine.analysis.spans import span_of
 from shape_engine.analysis.views import View
 from shape_engine.analysis.wording import Wording, home_of
 from shape_engine.interpreter.state import Finding, Node, Sighting
-from shape_engine.modules.module import Module
 from shape_engine.places import Place
 from shape_engine.results import Diagnostic, Hint, HintKind, Label, Parameter, Signature, Span
 from shape_engine.rules import Registry
+from shape_engine.sources.module import Module
 from shape_engine.values import Opaque
 
 _KINDS: dict[str, HintKind] = {"binding": "binding", "parameter": "parameter", "return": "return"}

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from shape_engine.interpreter import budgets, upkeep
-from shape_engine.modules.module import Definition, Module, statements
+from shape_engine.sources.module import Definition, Module, statements
 from shape_engine.syntax.nodes import remembered
 
 T = TypeVar("T")

@@ -14,10 +14,10 @@ from shape_engine.interpreter.branches import aside
 from shape_engine.interpreter.inputs import Lessons
 from shape_engine.interpreter.seeds import Call, Key, Seeds, TensorSeed
 from shape_engine.interpreter.state import Frame, Log, PathEnds, Run
-from shape_engine.modules.loader import Loader
-from shape_engine.modules.module import Module
 from shape_engine.places import Place
 from shape_engine.rules import Registry
+from shape_engine.sources.loader import Loader
+from shape_engine.sources.module import Module
 from shape_engine.symbolic import Facts
 from shape_engine.values import ABSENT, Changes, ClassValue, Function, Value
 

@@ -10,9 +10,9 @@ from shape_engine.analysis.naming import Lens
 from shape_engine.analysis.spans import excerpt, span_of
 from shape_engine.codes import SEVERITIES
 from shape_engine.interpreter.state import Finding
-from shape_engine.modules.module import Module
 from shape_engine.places import Place
 from shape_engine.results import Diagnostic, Remark, Replacement
+from shape_engine.sources.module import Module
 from shape_engine.symbolic import Expr, Size, Traced, Variadic
 from shape_engine.symbolic.terms import ordered
 from shape_engine.values import Instance, Opaque, Tensor, Value

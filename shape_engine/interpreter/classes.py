@@ -7,7 +7,7 @@ from typing import cast
 
 from shape_engine.interpreter import attributes, calls, definitions, expressions, names, records, upkeep
 from shape_engine.interpreter.state import Arguments, Frame, Keywords
-from shape_engine.modules.module import Definition, class_index
+from shape_engine.sources.module import Definition, class_index
 from shape_engine.values import (
     ABSENT,
     Bound,

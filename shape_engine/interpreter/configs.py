@@ -6,8 +6,8 @@ import ast
 
 from shape_engine.interpreter import classes, declarations, records
 from shape_engine.interpreter.state import Frame
-from shape_engine.modules.module import class_index, statements
 from shape_engine.places import Place
+from shape_engine.sources.module import class_index, statements
 from shape_engine.symbolic import Role
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import ABSENT, ClassValue, DictValue, Function, Opaque, Value

@@ -20,9 +20,9 @@ from shape_engine.annotations import (
 from shape_engine.interpreter import declarations, library
 from shape_engine.interpreter.state import Frame
 from shape_engine.interpreter.terms import Terms
-from shape_engine.modules.module import Module
 from shape_engine.places import Place
 from shape_engine.rules.signals import Failure, GiveUp, NoMatch, Undecided
+from shape_engine.sources.module import Module
 from shape_engine.symbolic import Flag
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import ABSENT, Choice, ClassValue, Function, Instance, Opaque, Scope, Tensor, Value

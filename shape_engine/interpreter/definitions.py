@@ -6,7 +6,7 @@ import ast
 
 from shape_engine.interpreter import calls, declarations, expressions, names
 from shape_engine.interpreter.state import Frame
-from shape_engine.modules.module import Definition
+from shape_engine.sources.module import Definition
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import ClassValue, Function, Instance, Scope, Value
 

@@ -8,7 +8,7 @@ from shape_engine.interpreter import assignment, comparisons, expressions, itera
 from shape_engine.interpreter.branches import fork
 from shape_engine.interpreter.state import Frame
 from shape_engine.interpreter.stdlib import dicts, lists
-from shape_engine.modules.module import target_names
+from shape_engine.sources.module import target_names
 from shape_engine.symbolic import all_of
 from shape_engine.values import DictValue, ListValue, Scope, Value
 

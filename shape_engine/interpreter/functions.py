@@ -21,8 +21,8 @@ from shape_engine.interpreter import (
 from shape_engine.interpreter.branches import Exits
 from shape_engine.interpreter.state import Arguments, Frame, Keywords, PathEnds
 from shape_engine.interpreter.stdlib import dicts
-from shape_engine.modules.module import statements as statements_in
 from shape_engine.rules.signature import UNKNOWN_KEYWORDS
+from shape_engine.sources.module import statements as statements_in
 from shape_engine.symbolic import Variadic
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (

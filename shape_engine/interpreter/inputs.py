@@ -12,8 +12,8 @@ from shape_engine.annotations import Axes, Axis, ShapePattern, parameter_shapes
 from shape_engine.interpreter import classes, configs, contracts, declarations, functions, records, seeding, upkeep
 from shape_engine.interpreter.state import Frame, PathEnds
 from shape_engine.interpreter.stdlib import dicts
-from shape_engine.modules.module import class_index
 from shape_engine.places import Place, Reason
+from shape_engine.sources.module import class_index
 from shape_engine.symbolic import Dim, Role, Size, Symbol, Variadic, lone_symbol, sizes_of
 from shape_engine.values import (
     ABSENT,

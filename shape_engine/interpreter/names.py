@@ -8,9 +8,9 @@ import builtins
 from shape_engine.interpreter import relevance, statements, stdlib
 from shape_engine.interpreter.joins import any_one
 from shape_engine.interpreter.state import Frame, PathEnds, Run
-from shape_engine.modules.loader import NEVER_READ
-from shape_engine.modules.module import Binding, Definition, Module
 from shape_engine.places import Place, Reason
+from shape_engine.sources.loader import NEVER_READ
+from shape_engine.sources.module import Binding, Definition, Module
 from shape_engine.symbolic import Facts
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from shape_engine.interpreter import attributes, calls, classes, comparisons, contracts, definitions, expressions
 from shape_engine.interpreter.state import Arguments, Frame, Keywords
-from shape_engine.modules.module import class_index
 from shape_engine.rules.signature import UNKNOWN_KEYWORDS
+from shape_engine.sources.module import class_index
 from shape_engine.symbolic import Condition, negate
 from shape_engine.values import (
     ABSENT,

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from shape_engine.cancel import CancelToken
 from shape_engine.interpreter import budgets
-from shape_engine.modules.loader import Loader
-from shape_engine.modules.module import Module
-from shape_engine.modules.static_names import StaticNames
 from shape_engine.places import Place, Reason
 from shape_engine.rules.registry import Registry
 from shape_engine.rules.signals import Message
+from shape_engine.sources.loader import Loader
+from shape_engine.sources.module import Module
+from shape_engine.sources.static_names import StaticNames
 from shape_engine.symbolic import Condition, Facts, Flag, Shape, Size, Symbol, Truth
 from shape_engine.values import (
     ClassValue,

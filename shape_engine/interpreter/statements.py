@@ -21,8 +21,8 @@ from shape_engine.interpreter import (
 )
 from shape_engine.interpreter.branches import Exits, aside, fork
 from shape_engine.interpreter.state import Frame, PathEnds
-from shape_engine.modules.module import target_names
 from shape_engine.places import Place
+from shape_engine.sources.module import target_names
 from shape_engine.symbolic import Flag, negate
 from shape_engine.values import ABSENT, Instance, Value
 

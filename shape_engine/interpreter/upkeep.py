@@ -7,8 +7,8 @@ import ast
 from shape_engine.interpreter import classes
 from shape_engine.interpreter.joins import is_size
 from shape_engine.interpreter.state import Frame
-from shape_engine.modules.module import statements
 from shape_engine.places import Place, Reason
+from shape_engine.sources.module import statements
 from shape_engine.symbolic import Flag, Symbol, Variadic, lone_symbol
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (

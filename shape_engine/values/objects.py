@@ -10,7 +10,7 @@ from shape_engine.places import Place
 from shape_engine.values.store import Store, Value
 
 if TYPE_CHECKING:
-    from shape_engine.modules.module import Module
+    from shape_engine.sources.module import Module
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 

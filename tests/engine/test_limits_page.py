@@ -6,7 +6,7 @@ from pathlib import Path
 from shape_engine.analysis import document, labels
 from shape_engine.annotations import sizes
 from shape_engine.interpreter import budgets, names
-from shape_engine.modules import files
+from shape_engine.sources import files
 from shape_engine.symbolic import facts, rows, terms
 from shape_engine.syntax import limits
 from shapelens import source

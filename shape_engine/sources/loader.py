@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from shape_engine import syntax
-from shape_engine.modules.files import Files
-from shape_engine.modules.module import Module
+from shape_engine.sources.files import Files
+from shape_engine.sources.module import Module
 
 NEVER_READ = frozenset((*sys.stdlib_module_names, "typing_extensions", "shapelens", "torch_shapes", "shape_extensions"))
 _INIT = "__init__.py"

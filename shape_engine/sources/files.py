@@ -7,7 +7,7 @@ import threading
 from collections import OrderedDict
 
 from shape_engine import syntax
-from shape_engine.modules.module import Module
+from shape_engine.sources.module import Module
 
 MAX_CACHED_CHARACTERS = 3_000_000
 MAX_IMPORTED_BYTES = 2_000_000

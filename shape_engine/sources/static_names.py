@@ -6,8 +6,8 @@ import ast
 import builtins
 from collections.abc import Collection
 
-from shape_engine.modules.loader import NEVER_READ, Loader
-from shape_engine.modules.module import Binding, Module
+from shape_engine.sources.loader import NEVER_READ, Loader
+from shape_engine.sources.module import Binding, Module
 
 MAX_HOPS = 8
 _ANNOTATION_LIBRARIES = frozenset(("jaxtyping", "torchtyping", "beartype"))
