@@ -1,16 +1,22 @@
-"""Polynomial gcd and factoring, by sympy's sparse rings. Import it late: sympy takes half a second to load."""
+"""The door to sympy's sparse polynomial rings. Import it late: sympy takes half a second to load."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
-from sympy.polys.domains import ZZ
+from sympy.polys.domains import QQ, ZZ
+from sympy.polys.groebnertools import spoly
+from sympy.polys.orderings import grevlex
 from sympy.polys.rings import ring
 
 from shape_engine.symbolic.terms import Atom, Expr, Size, all_terms, polynomial
 
 MAX_ATOMS = 8
 MAX_FACTORED_TERMS = 32
+MAX_BASIS = 12
+MAX_SYSTEM_DEGREE = 6
 
 
 class _Ring:
@@ -41,6 +47,35 @@ def cancel(a: Expr, b: Expr) -> tuple[Size, Size]:
         return a, b
     divisor, top, bottom = shared.element(a).cofactors(shared.element(b))
     return (a, b) if divisor.is_ground else (shared.size(top), shared.size(bottom))
+
+
+def remainder(size: Expr, zeros: Sequence[Expr]) -> Size:
+    """A positive multiple of what is left of `size` when multiples of `zeros` are taken away."""
+    shared = _Ring(size, *zeros)
+    degree = max(len(monomial) for each in (size, *zeros) for monomial, _ in each.terms)
+    if not shared.is_small or degree > MAX_SYSTEM_DEGREE or len(zeros) > MAX_BASIS:
+        return size
+    element = shared.element(size)
+    field = element.ring.clone(domain=QQ, order=grevlex)
+    basis = _basis([shared.element(zero).set_ring(field).monic() for zero in zeros])
+    if any(each.is_ground for each in basis):
+        return size  # The equalities contradict each other, so that anything would follow.
+    rest = element.set_ring(field).rem(basis)
+    return shared.size(rest.clear_denoms()[1]) if len(rest) <= MAX_FACTORED_TERMS else size
+
+
+def _basis(basis: list[Any]) -> list[Any]:
+    """Buchberger's algorithm, cut short: sympy's own `groebner` has no bound. What it has found by then still holds."""
+    pairs = list(combinations(basis, 2))
+    for a, b in pairs:
+        if len(basis) >= MAX_BASIS:
+            break
+        new = spoly(a, b, a.ring).rem(basis)
+        if new and len(new) <= MAX_FACTORED_TERMS and sum(new.LM) <= MAX_SYSTEM_DEGREE:
+            new = new.monic()
+            pairs += [(old, new) for old in basis]
+            basis.append(new)
+    return basis
 
 
 def factors(size: Expr) -> tuple[int, list[Size]]:

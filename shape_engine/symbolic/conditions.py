@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TypeAlias
+from operator import attrgetter
+from typing import Self, TypeAlias, cast
 
 from shape_engine.symbolic.terms import Expr, Size, next_serial
 
@@ -13,7 +13,17 @@ MAX_WEIGHT = 12
 
 
 class Condition:
-    __slots__ = ()
+    """Conditions are interned like sizes, so that equal ones are the same object, and are cheap to look up."""
+
+    __slots__ = ("_age", "_conjunctions", "_negation", "weight")
+    _age: int
+    _conjunctions: dict[tuple[Condition, ...], All] | None
+    _negation: Not | None
+    weight: int
+    """How many simple tests it is made of."""
+
+    def _start(self, age: int, weight: int = 1) -> None:
+        self._age, self.weight, self._conjunctions, self._negation = age, weight, None, None
 
 
 Truth: TypeAlias = bool | Condition
@@ -22,7 +32,7 @@ Truth: TypeAlias = bool | Condition
 class Flag(Condition):
     """A test that is only ever equal to itself, such as `self.training` or `mask is None`."""
 
-    __slots__ = ("default", "excludes", "is_arbitrary", "serial")
+    __slots__ = ("default", "excludes", "family", "is_arbitrary", "serial")
 
     def __init__(self, default: bool | None = None) -> None:
         self.default = default
@@ -31,43 +41,72 @@ class Flag(Condition):
         self.is_arbitrary = False
         """It picks one of several values for want of knowing which, so that either side may be impossible."""
         self.excludes: list[Flag] = []
-        """The flags that are false when this one is true."""
+        """Flags that are false when this one is true."""
+        self.family: Flag | None = None
+        """Of the flags that name the same one here, at most one is true: `mode == "a"`, `mode == "b"`, and so on."""
+        self._start(self.serial)
 
 
-@dataclass(frozen=True, slots=True)
-class Zero(Condition):
+class _OnSize(Condition):
+    __slots__ = ("size",)
+    __match_args__ = ("size",)
     size: Expr
 
+    def __new__(cls, size: Expr) -> Self:
+        found = size.tests.get(cls)
+        if found is None:
+            found = size.tests[cls] = test = object.__new__(cls)
+            test.size = size
+            test._start(next_serial())
+        return cast("Self", found)
 
-@dataclass(frozen=True, slots=True)
-class NonNegative(Condition):
-    size: Expr
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.size!r})"
 
 
-@dataclass(frozen=True, slots=True)
+class Zero(_OnSize):
+    __slots__ = ()
+
+
+class NonNegative(_OnSize):
+    __slots__ = ()
+
+
 class Not(Condition):
+    __slots__ = ("inner",)
+    __match_args__ = ("inner",)
     inner: Condition
+
+    def __new__(cls, inner: Condition) -> Not:
+        if inner._negation is None:
+            test = object.__new__(cls)
+            test.inner = inner
+            test._start(inner._age, inner.weight)
+            inner._negation = test
+        return inner._negation
+
+    def __repr__(self) -> str:
+        return f"Not({self.inner!r})"
 
 
 class All(Condition):
-    __slots__ = ("_hash", "parts", "weight")
+    __slots__ = ("parts",)
     __match_args__ = ("parts",)
+    parts: tuple[Condition, ...]
 
-    def __init__(self, parts: tuple[Condition, ...]) -> None:
-        self.parts = parts
-        self.weight: int = sum(map(_weight, parts))
-        self._hash = hash(parts)
+    def __new__(cls, parts: tuple[Condition, ...]) -> All:
+        newest = max(parts, key=_AGE)  # It is the first to be freed.
+        if newest._conjunctions is None:
+            newest._conjunctions = {}
+        found = newest._conjunctions.get(parts)
+        if found is None:
+            found = newest._conjunctions[parts] = object.__new__(cls)
+            found.parts = parts
+            found._start(newest._age, sum(map(_WEIGHT, parts)))
+        return found
 
-    def __hash__(self) -> int:
-        return self._hash
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, All) and self.parts == other.parts
-
-
-def _weight(test: Condition) -> int:
-    inner = test.inner if isinstance(test, Not) else test
-    return inner.weight if isinstance(inner, All) else 1
+_AGE, _WEIGHT = attrgetter("_age"), attrgetter("weight")
 
 
 def eq(a: Size, b: Size) -> Truth:
@@ -107,7 +146,7 @@ def divides(divisor: Size, size: Size) -> Truth:
 def negate(test: Truth) -> Truth:
     if isinstance(test, bool):
         return not test
-    return test.inner if isinstance(test, Not) else Not(test)
+    return test.inner if type(test) is Not else test._negation or Not(test)
 
 
 def all_of(tests: Iterable[Truth]) -> Truth:
@@ -115,14 +154,16 @@ def all_of(tests: Iterable[Truth]) -> Truth:
     for test in tests:
         if test is False:
             return False
-        if isinstance(test, Condition):
-            parts.update(dict.fromkeys(test.parts if isinstance(test, All) else (test,)))
-    if any(isinstance(part, Not) and part.inner in parts for part in parts):
-        return False
+        if type(test) is All:
+            parts.update(dict.fromkeys(test.parts))
+        elif test is not True:
+            parts[test] = None
     if len(parts) <= 1:
         return next(iter(parts), True)
-    whole = All(tuple(parts))
-    return whole if whole.weight <= MAX_WEIGHT else Flag()
+    for part in parts:
+        if part._negation in parts:
+            return False
+    return All(tuple(parts)) if sum(map(_WEIGHT, parts)) <= MAX_WEIGHT else Flag()
 
 
 def any_of(tests: Iterable[Truth]) -> Truth:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from itertools import islice
-from typing import TypeVar
 
 from shape_engine.symbolic.conditions import All, Condition, Flag, NonNegative, Not, Truth, Zero, eq, ge, negate
 from shape_engine.symbolic.division import common_factor, split_multiples, without
+from shape_engine.symbolic.layers import SMALL, Map, is_within, meet, shareable, since, unshared
 from shape_engine.symbolic.rows import COUNT, close, element_count, sizes_of
 from shape_engine.symbolic.substitution import Substitution
+from shape_engine.symbolic.systems import reduced
 from shape_engine.symbolic.terms import (
     Atom,
     Compound,
@@ -19,6 +19,7 @@ from shape_engine.symbolic.terms import (
     Shape,
     Size,
     Symbol,
+    TooComplex,
     Variadic,
     all_terms,
     lone_symbol,
@@ -28,13 +29,10 @@ from shape_engine.symbolic.terms import (
     term,
 )
 
-K = TypeVar("K")
-V = TypeVar("V")
-
 MAX_CASE_SPLITS = 2
 MAX_SOLVED_TERMS = 10
 MAX_REMEMBERED = 32
-"""How many inequalities, and how many divisibilities, are kept. The oldest go first."""
+"""How many inequalities, divisibilities and unsolved equalities are kept, of each. The oldest go first."""
 
 
 class Facts(Substitution):
@@ -42,7 +40,11 @@ class Facts(Substitution):
 
     def __init__(self) -> None:
         super().__init__()
-        self.outcomes: dict[Condition, bool] = {}
+        self.outcomes: Map[Condition, bool] = {}
+        self.choices: Map[Flag, frozenset[Flag]] = {}
+        """For a family of flags, the only ones that may be true. Copies share it, so it is never changed."""
+        self.equations: list[Expr] = []
+        """Sizes that are zero, and that could not be solved for any symbol."""
         self.asked: list[Condition] = []
         """The outcomes that were looked up, on this path or on any other of the same run."""
 
@@ -52,37 +54,76 @@ class Facts(Substitution):
         return other
 
     def become(self, other: Facts) -> None:
+        if len(other.bindings) + len(other.rows) + len(other.outcomes) > SMALL:
+            other.bindings, other.rows = shareable(other.bindings), shareable(other.rows)
+            other.outcomes = shareable(other.outcomes)
         self.bindings, self.rows, self.outcomes = other.bindings.copy(), other.rows.copy(), other.outcomes.copy()
-        self.multiples, self.inequalities = other.multiples, other.inequalities
+        self.multiples, self.inequalities, self.equations = other.multiples, other.inequalities, other.equations
         self._lasting, self._divisible, self._provers = other._lasting, other._divisible, other._provers
         self._resolved, self._decided, self._consulted = other._resolved, other._decided, 0
-        self.asked = other.asked
+        self.asked, self.choices, self._shortcuts = other.asked, other.choices, other._shortcuts
 
     def common(self, a: Facts, b: Facts) -> Facts:
         """What holds on both of two paths that started from these facts."""
         result = self.copy()
-        for atom, size in islice(a.bindings.items(), len(self.bindings), None):
-            if b.bindings.get(atom) is size or b.resolve(atom.expr) == b.resolve(size):
-                result.bindings[atom] = size
-        for axes, row in islice(a.rows.items(), len(self.rows), None):
-            if b.rows.get(axes) == row:
-                result.rows[axes] = row
-            elif (
-                axes in b.rows
-                and (sizes := sizes_of(a.shape(row)))
-                and len(sizes_of(b.shape((axes,))) or ()) == len(sizes)
-            ):
-                close(result, (axes,), len(sizes))
-        result.outcomes.update(_shared(self.outcomes, a.outcomes, b.outcomes))
+        if len(a.bindings) > len(self.bindings):
+            result.bindings, bindings = meet(self.bindings, a.bindings, b.bindings)
+            for atom, size in bindings:
+                if b.resolve(atom.expr) == b.resolve(size):
+                    result.bindings[atom] = size
+        if len(a.rows) > len(self.rows):
+            result.rows, rows = meet(self.rows, a.rows, b.rows)
+            for axes, row in rows:
+                sizes = sizes_of(a.shape(row)) if axes in b.rows else None
+                if sizes and len(sizes_of(b.shape((axes,))) or ()) == len(sizes):
+                    close(result, (axes,), len(sizes))
+        result.outcomes, outcomes = meet(self.outcomes, a.outcomes, b.outcomes)
+        if a.choices is not self.choices or b.choices is not self.choices:
+            result._join_choices(a, b, outcomes, len(self.outcomes))
         if a.multiples is not self.multiples and b.multiples is not self.multiples:
             result.multiples = [pair for pair in a.multiples if pair in b.multiples]
         if a.inequalities is not self.inequalities and b.inequalities is not self.inequalities:
             result.inequalities = [size for size in a.inequalities if size in b.inequalities]
+        if a.equations is not self.equations and b.equations is not self.equations:
+            result.equations = [size for size in a.equations if size in b.equations]
         if result._extent() != self._extent():
             result._forget()
-        elif len(result.outcomes) != len(self.outcomes) or len(result.rows) != len(self.rows):
+        elif (len(result.outcomes), len(result.rows)) != (len(self.outcomes), len(self.rows)) or (
+            result.choices is not self.choices
+        ):
             result._forget_outcomes()
         return result
+
+    def _join_choices(self, a: Facts, b: Facts, only_in_a: list[tuple[Condition, bool]], old: int) -> None:
+        """Keep the flags that both paths rule out, be it by an outcome or by the choice of another flag."""
+        for test, outcome in only_in_a:
+            if not outcome and b._rules_out(test):
+                self.outcomes[test] = False
+        if a.choices is not self.choices:
+            for test, outcome in unshared(b.outcomes, self.outcomes, old):
+                if not outcome and a._rules_out(test):
+                    self.outcomes[test] = False
+            for family, flags in unshared(a.choices, self.choices):
+                others = b.choices.get(family)
+                if others is not None and len(flags | others) <= MAX_REMEMBERED:
+                    self._choose(family, flags | others)
+
+    def _choose(self, family: Flag, flags: frozenset[Flag]) -> None:
+        if self.choices.get(family) != flags:
+            self.choices = shareable(self.choices).copy()
+            self.choices[family] = flags
+
+    def _rules_out(self, test: Condition) -> bool:
+        flags = self.choices.get(test.family) if type(test) is Flag and test.family is not None else None
+        return flags is not None and test not in flags
+
+    def _outcome(self, test: Condition) -> bool | None:
+        known = self.outcomes.get(test)
+        return False if known is None and self._rules_out(test) else known
+
+    def _repeats(self, earlier: Facts, asked: Iterable[Condition]) -> bool:
+        """Whether those of these tests that had an outcome in `earlier` have the same one here."""
+        return all((outcome := earlier._outcome(test)) is None or self._outcome(test) is outcome for test in asked)
 
     def watch(self) -> Facts:
         """A copy of the facts as they are. From now on, every use of an outcome shows in `asked`."""
@@ -91,29 +132,33 @@ class Facts(Substitution):
 
     def covers(self, earlier: Facts, asked: Iterable[Condition]) -> bool:
         """Whether all that was drawn from `earlier`, by way of these of its outcomes, holds here too."""
-        outcomes = ((test, earlier.outcomes.get(test)) for test in asked)
         return (
-            earlier.bindings.items() <= self.bindings.items()
-            and earlier.rows.items() <= self.rows.items()
-            and all(outcome is None or self.outcomes.get(test) is outcome for test, outcome in outcomes)
+            is_within(earlier.bindings, self.bindings)
+            and is_within(earlier.rows, self.rows)
+            and self._repeats(earlier, asked)
+            and (earlier.equations is self.equations or set(earlier.equations) <= set(self.equations))
             and (earlier.multiples is self.multiples or set(earlier.multiples) <= set(self.multiples))
             and (earlier.inequalities is self.inequalities or set(earlier.inequalities) <= set(self.inequalities))
         )
 
     def agrees_with(self, earlier: Facts, asked: Iterable[Condition]) -> bool:
         """Like `covers`, but only as far as parameters go."""
-        outcomes = ((test, earlier.outcomes.get(test)) for test in asked)
-        settled = (
-            (a, s) for a, s in earlier.bindings.items() if all(x.role is Role.PARAMETER or x.cases for x in a.symbols)
-        )
-        return all(outcome is None or self.outcomes.get(test) is outcome for test, outcome in outcomes) and all(
-            self.bindings.get(atom) == size or any(s.role is Role.AXIS for s in symbols_of(size))
-            for atom, size in settled
+        return self._repeats(earlier, asked) and all(
+            self.bindings.get(atom) == size
+            or not all(x.role is Role.PARAMETER or x.cases for x in atom.symbols)
+            or any(s.role is Role.AXIS for s in symbols_of(size))
+            for atom, size in unshared(earlier.bindings, self.bindings)
         )
 
     def is_level_with(self, earlier: Facts) -> bool:
         """Whether nothing has been learned since."""
-        return self._extent() == earlier._extent() and (self.outcomes, self.rows) == (earlier.outcomes, earlier.rows)
+        return (
+            self._extent() == earlier._extent()
+            and self.choices is earlier.choices
+            and (len(self.outcomes), len(self.rows)) == (len(earlier.outcomes), len(earlier.rows))
+            and is_within(self.outcomes, earlier.outcomes)
+            and is_within(self.rows, earlier.rows)
+        )
 
     def catch_up(self, before: Facts, after: Facts) -> None:
         """Learn what another path learned between two moments."""
@@ -121,13 +166,17 @@ class Facts(Substitution):
             return
         self.multiples = list(dict.fromkeys(self.multiples + after.multiples))
         self.inequalities = list(dict.fromkeys(self.inequalities + after.inequalities))
-        for axes, row in islice(after.rows.items(), len(before.rows), None):
+        self.equations = list(dict.fromkeys(self.equations + after.equations))
+        for family, flags in unshared(after.choices, before.choices):
+            if before.choices.get(family) != flags and family not in self.choices:
+                self._choose(family, flags)
+        for axes, row in since(after.rows, len(before.rows)):
             self.rows.setdefault(axes, row)
-        for test, outcome in islice(after.outcomes.items(), len(before.outcomes), None):
+        for test, outcome in since(after.outcomes, len(before.outcomes)):
             self.outcomes.setdefault(test, outcome)
         is_level = len(self.bindings) == len(before.bindings)
         self._forget()
-        for atom, size in islice(after.bindings.items(), len(before.bindings), None):
+        for atom, size in since(after.bindings, len(before.bindings)):
             if is_level:
                 self.bindings[atom] = size
             else:
@@ -141,7 +190,7 @@ class Facts(Substitution):
         return result
 
     def _extent(self) -> tuple[int, ...]:
-        return len(self.bindings), id(self.multiples), id(self.inequalities)
+        return len(self.bindings), id(self.multiples), id(self.inequalities), id(self.equations)
 
     # Questions
 
@@ -165,26 +214,43 @@ class Facts(Substitution):
             self.asked.append(test)
             return known
         if type(test) is Flag:
-            return None
+            if test.family is None or not self._rules_out(test):
+                return None
+            self.asked.append(test)
+            return False
         key, decided = (test,) if typical else test, self._decided
         if key not in decided:
             decided[key] = self._derive(test, typical)
         return decided[key]
 
     def _derive(self, test: Condition, typical: bool) -> bool | None:
-        match test:
-            case Not(inner):
-                outcome = self.decide(inner, typical)
-                return None if outcome is None else not outcome
-            case All(parts):
-                outcomes = [self.decide(part, typical) for part in parts]
-                return False if False in outcomes else None if None in outcomes else True
-            case Zero(size):
-                return self._is_zero(self.resolve(size), typical, 0)
-            case NonNegative(size):
-                resolved, prover = self.resolve(size), self.prover(typical)
-                return True if prover.non_negative(resolved) else False if prover.non_negative(-resolved - 1) else None
-        return None
+        if type(test) is Not:
+            outcome = self.decide(test.inner, typical)
+            return None if outcome is None else not outcome
+        if type(test) is All:
+            outcomes = [self.decide(part, typical) for part in test.parts]
+            return False if False in outcomes else None if None in outcomes else True
+        if type(test) is Zero:
+            return self._is_zero(self.resolve(test.size), typical, 0)
+        assert type(test) is NonNegative
+        size = self.resolve(test.size)
+        answer = self._is_non_negative(size, typical)
+        if answer is None and self.equations and (rest := self._reduced(size)) is not size:
+            return self._is_non_negative(rest, typical)
+        return answer
+
+    def _is_non_negative(self, size: Size, typical: bool) -> bool | None:
+        prover = self.prover(typical)
+        return True if prover.non_negative(size) else False if prover.non_negative(-size - 1) else None
+
+    def _reduced(self, size: Size) -> Size:
+        """A size with the sign of the resolved `size`, by the equalities that were not solved."""
+        if isinstance(size, int) or any(symbol.real or symbol.varying for symbol in size.symbols):
+            return size
+        try:
+            return reduced(size, map(self.resolve, self.equations))
+        except TooComplex:
+            return size
 
     def simplest(self, difference: Size) -> Size:
         """A size that is zero exactly when the resolved `difference` is, with factors and exact floors taken out."""
@@ -214,6 +280,11 @@ class Facts(Substitution):
             return False
         if size.const % math.gcd(*[c for _, c in size.terms]) and not any(symbol.real for symbol in size.symbols):
             return False
+        if self.equations and (rest := self._reduced(size)) is not size:
+            if isinstance(rest, int):
+                return rest == 0
+            if prover.non_negative(rest - 1) or prover.non_negative(-rest - 1):
+                return False
         joined = [symbol for symbol in ordered(size.symbols) if symbol.cases] if splits else []
         if joined and joined[-1].cases:
             answers = set()
@@ -231,30 +302,32 @@ class Facts(Substitution):
     def assume(self, test: Truth, outcome: bool = True) -> None:
         if isinstance(test, bool):
             return
-        if isinstance(test, Not):
-            self.assume(test.inner, not outcome)
-            return
-        match test:
-            case All(parts) if outcome:
-                for part in parts:
+        if type(test) is Not:
+            test, outcome = test.inner, not outcome
+        if type(test) is Flag:
+            if outcome:
+                for other in test.excludes:
+                    self.outcomes[other] = False
+                if test.family is not None:
+                    self._choose(test.family, frozenset((test,)))
+        elif type(test) is All:
+            if outcome:
+                for part in test.parts:
                     self.assume(part)
-            case All(parts):
-                open_parts = [part for part in parts if self.decide(part) is not True]
-                if len(open_parts) == 1:
-                    self.assume(negate(open_parts[0]))
-            case Flag() if outcome:
-                self.outcomes.update(dict.fromkeys(test.excludes, False))
-            case Zero(size) if outcome:
-                self.learn_equal(size, 0, rigid_too=True)
-            case Zero(size):
-                for side in (size, -size):
+            elif len(open_parts := [part for part in test.parts if self.decide(part) is not True]) == 1:
+                self.assume(negate(open_parts[0]))
+        elif type(test) is Zero:
+            if outcome:
+                self.learn_equal(test.size, 0, rigid_too=True)
+            else:
+                for side in (test.size, -test.size):
                     if self.prover(False).non_negative(self.resolve(side)):
                         self.assume(ge(side, 1))
-            case NonNegative(size):
-                bound = size if outcome else -size - 1
-                if isinstance(bound, Expr) and not any(symbol.varying for symbol in size.symbols):
-                    self.inequalities = [*self.inequalities[-MAX_REMEMBERED:], bound]
-                    self._provers = {}
+        elif type(test) is NonNegative:
+            bound = test.size if outcome else -test.size - 1
+            if isinstance(bound, Expr) and not any(symbol.varying for symbol in bound.symbols):
+                self.inequalities = [*self.inequalities[-MAX_REMEMBERED:], bound]
+                self._provers = {}
         self.outcomes[test] = outcome
         self._forget_outcomes()
 
@@ -291,6 +364,8 @@ class Facts(Substitution):
         simple = self.simplest(raw)
         if not (self._eliminate(raw, Role.AXIS, divide=False) or self._eliminate(simple, strongest, divide=True)):
             self.outcomes[_as_condition(eq(simple, 0))] = True
+            if isinstance(simple, Expr) and simple not in self.equations:
+                self.equations = [*self.equations[-MAX_REMEMBERED:], simple]
         self._forget()
 
     def _learn_case(self, difference: Expr) -> bool:
@@ -359,10 +434,6 @@ class Facts(Substitution):
         """For a product of parameters, which are taken to be positive. A remainder of two of them may well be zero."""
         atoms = (atom for monomial, _ in all_terms(weight) for atom in monomial)
         return all(isinstance(atom, Symbol) or self.prover().low(atom.expr) for atom in atoms)
-
-
-def _shared(base: dict[K, V], a: dict[K, V], b: dict[K, V]) -> list[tuple[K, V]]:
-    return [(key, value) for key, value in islice(a.items(), len(base), None) if b.get(key) == value]
 
 
 def _as_condition(test: Truth) -> Condition:

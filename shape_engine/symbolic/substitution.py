@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from shape_engine.symbolic.bounds import Prover
 from shape_engine.symbolic.conditions import Truth
 from shape_engine.symbolic.division import exact_quotient, without
+from shape_engine.symbolic.layers import Map
 from shape_engine.symbolic.rows import rank_of
 from shape_engine.symbolic.terms import (
     Atom,
@@ -21,21 +22,27 @@ from shape_engine.symbolic.terms import (
     extremum,
     power,
     product,
+    symbols_of,
     term,
     truncate,
 )
+
+_LONG_CHAIN = 16
+_SHORTCUTS = 16
 
 
 class Substitution(ABC):
     """The part of `Facts` that turns a size into its normal form."""
 
     def __init__(self) -> None:
-        self.bindings: dict[Atom, Size] = {}
-        self.rows: dict[Variadic, Shape] = {}
+        self.bindings: Map[Atom, Size] = {}
+        self.rows: Map[Variadic, Shape] = {}
         self.multiples: list[tuple[Size, Size]] = []
         """Pairs `(a, b)` where `b` divides `a`."""
         self.inequalities: list[Expr] = []
         """Sizes that are not negative."""
+        self._shortcuts: dict[Atom, Size] = {}
+        """Where long chains of bindings were last seen to end. Copies share it, so it is replaced and never changed."""
         self._forget()
 
     @abstractmethod
@@ -80,10 +87,14 @@ class Substitution(ABC):
         if found is not None:
             self._consulted += 1
             return found
+        atom = size.atom
+        if type(atom) is Symbol and atom.cases is None and atom.counts is None and atom not in self.bindings:
+            self._lasting[size] = size
+            return size
         resolved, lasting, consulted = self._resolved, self._lasting, self._consulted
         resolved[size] = size  # A cycle among the facts stops here.
         try:
-            found = resolved[size] = self._atom(size.atom) if size.atom else self._polynomial(size)
+            found = resolved[size] = self._atom(atom) if atom else self._polynomial(size)
         except ArithmeticError:
             return size
         if consulted == self._consulted:
@@ -94,9 +105,9 @@ class Substitution(ABC):
         """The shape with every size resolved, and with what is known of its variadic part spelled out."""
         result: list[Dim] = []
         for dim in shape:
-            if isinstance(dim, Expr):
-                result.append(self.resolve(dim))
-            elif isinstance(dim, Variadic) and (row := self._row(dim)) is not None:
+            if type(dim) is Expr:
+                result.append(self._lasting.get(dim) or self.resolve(dim))
+            elif type(dim) is Variadic and (row := self._row(dim)) is not None:
                 result += self.shape(row)
             else:
                 result.append(dim)
@@ -140,13 +151,20 @@ class Substitution(ABC):
 
     def _polynomial(self, size: Expr) -> Size:
         total: Size = size
-        if any(self.resolve(atom.expr) is not atom.expr for monomial, _ in size.terms for atom in monomial):
+        if self._changes(size):
             total = size.const
             for monomial, coefficient in size.terms:
                 total = total + product([self.resolve(atom.expr) for atom in monomial]) * coefficient
         if isinstance(total, Expr) and len(total.terms) > 1:
             total = _join_halves(total)
         return self._cancel_floors(total) if self.multiples and isinstance(total, Expr) else total
+
+    def _changes(self, size: Expr) -> bool:
+        for monomial, _ in size.terms:
+            for atom in monomial:
+                if self.resolve(atom.expr) is not atom.expr:
+                    return True
+        return False
 
     def _cancel_floors(self, size: Expr) -> Size:
         """Turn `b * (a // b)` into `a` where the division is exact."""
@@ -161,7 +179,7 @@ class Substitution(ABC):
     def _atom(self, atom: Atom) -> Size:
         bound = self.bindings.get(atom)
         if bound is not None:
-            return self.resolve(bound)
+            return self.resolve(bound) if len(self.bindings) <= _LONG_CHAIN else self._follow(atom, bound)
         if isinstance(atom, Symbol):
             self._consulted += atom.cases is not None or atom.counts is not None
             if atom.cases and (outcome := self.decide(atom.cases[0])) is not None:
@@ -171,6 +189,27 @@ class Substitution(ABC):
             return atom.expr
         assert isinstance(atom, Compound)
         return self.resolve(self._operation(atom, self.resolve(atom.left), self.resolve(atom.right)))
+
+    def _follow(self, atom: Atom, bound: Size) -> Size:
+        """Resolve what `atom` is bound to. A chain of bindings is resolved from its far end, which needs no stack."""
+        bound = self._shortcuts.get(atom, bound)
+        chain: dict[Symbol, None] = {}
+        pending = list(symbols_of(bound))
+        while pending:
+            symbol = pending.pop()
+            is_new = symbol not in chain and symbol.expr not in self._resolved and symbol.expr not in self._lasting
+            if is_new and (link := self.bindings.get(symbol)) is not None:
+                chain[symbol] = None
+                pending += symbols_of(self._shortcuts.get(symbol, link))
+        if len(chain) < _LONG_CHAIN:
+            return self.resolve(bound)
+        consulted = self._consulted
+        for symbol in reversed(chain):
+            self.resolve(symbol.expr)
+        found = self.resolve(bound)
+        if consulted == self._consulted:
+            self._shortcuts = dict([*self._shortcuts.items(), (atom, found)][-_SHORTCUTS:])
+        return found
 
     def _operation(self, atom: Compound, a: Size, b: Size) -> Size:
         match atom.op:
@@ -196,8 +235,9 @@ class Substitution(ABC):
 
 def _join_halves(size: Expr) -> Size:
     """Turn `(a + 1) // 2 + a // 2` into `a`."""
-    for (atom, *others), coefficient in size.terms:
-        if isinstance(atom, Compound) and atom.op == "//" and atom.right == 2 and not others:
+    for monomial, coefficient in size.terms:
+        atom = monomial[0]
+        if type(atom) is Compound and atom.right == 2 and atom.op == "//" and len(monomial) == 1:
             lower = (atom.left - 1) // 2
             if isinstance(lower, Expr) and lower.atom and ((lower.atom,), coefficient) in size.terms:
                 return size + (atom.left - 1 - atom.expr - lower) * coefficient

@@ -141,7 +141,7 @@ Terms: TypeAlias = tuple[tuple[Monomial, int], ...]
 class Expr:
     """`const` plus a sum of terms. There is always at least one term: a constant is a plain int."""
 
-    __slots__ = ("atom", "const", "memo", "symbols", "terms")
+    __slots__ = ("atom", "const", "memo", "symbols", "terms", "tests")
 
     def __init__(self, terms: Terms, const: int) -> None:
         self.terms = terms
@@ -153,6 +153,7 @@ class Expr:
             monomial[0].symbols if alone else frozenset().union(*[a.symbols for m, _ in terms for a in m])
         )
         self.memo: dict[tuple[str, Size], Size] = {}
+        self.tests: dict[type, Condition] = {}
 
     def __add__(self, other: Size) -> Size:
         if isinstance(other, int):

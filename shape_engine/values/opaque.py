@@ -156,10 +156,7 @@ class Opaque(Store):
     def _exclusive(self, constant: str | None, default: bool | None) -> Flag:
         key = ("is", constant)
         if key not in self.flags:
-            others = [flag for other, flag in self.flags.items() if isinstance(other, tuple) and other[0] == "is"]
-            self.flag(key, default).excludes += others
-            for other in others:
-                other.excludes.append(self.flags[key])
+            self.flag(key, default).family = self.flag(("is",))
         return self.flags[key]
 
 
