@@ -37,10 +37,18 @@ class Workspace:
     A query describes the text as it was when the query began, and raises `Cancelled` once its token is cancelled.
     """
 
-    def __init__(self, registry: Registry, search_paths: Sequence[Path] = (), stub_paths: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        registry: Registry,
+        search_paths: Sequence[Path] = (),
+        stub_paths: Sequence[Path] = (),
+        packages: Sequence[tuple[str, Path]] = (),
+    ) -> None:
+        """`packages` gives the folder of each package whose folder has another name."""
         self._registry = registry
         self._search_paths = [str(path) for path in search_paths]
         self._stub_paths = [str(path) for path in stub_paths]
+        self._packages = {name: str(folder) for name, folder in packages}
         self._files = Files()
         self._documents: dict[str, Document] = {}
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
@@ -61,11 +69,23 @@ class Workspace:
 
     def dependents(self, path: str) -> list[str]:
         """The other open buffers whose last analysis read `path`, or looked for it."""
-        related = {path, *map(str, Path(path).parents)} if self._files.text(path) is None else {path}
+        links = self._files.links
+        related = links.spellings(path)
+        if self._files.text(path) is None:
+            related = links.within(path).union(*(links.spellings(str(folder)) for folder in Path(path).parents))
         documents = list(self._documents.items())
         return [
             other for other, document in documents if other != path and not related.isdisjoint(document.dependencies)
         ]
+
+    def dependencies(self, path: str) -> set[str]:
+        """The files and folders that the last analysis of a buffer read, or looked for."""
+        document = self._documents.get(path)
+        return set(document.dependencies) if document else set()
+
+    def stamp(self, path: str) -> str:
+        """What analyses saw on disk at a path, in the terms of `shape_engine.sources.stamps`."""
+        return self._files.stamp(path)
 
     def report(self, path: str, cancel: CancelToken | None = None) -> Report:
         """Analyse a whole buffer. The result is kept until the buffer, or a file that it read, changes."""
@@ -82,4 +102,4 @@ class Workspace:
         return _with_room(document.hover, line, column, cancel or CancelToken()) if document else None
 
     def _loader(self, module: Module) -> Loader:
-        return Loader(self._files, module, self._search_paths, self._stub_paths)
+        return Loader(self._files, module, self._search_paths, self._stub_paths, self._packages)

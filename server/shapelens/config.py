@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -11,13 +12,15 @@ from typing import Literal
 
 from shape_engine.codes import SEVERITIES
 from shape_engine.results import Severity
-from shapelens.source import cause_of
 from shapelens.text import NEWLINE, decode_data
 
 FILE_NAME = "pyproject.toml"
 KEYS = ("severity", "include", "exclude", "search-paths", "stub-paths", "python")
 Level = Severity | Literal["off"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "information", "off")
+_MENTION = re.compile(r"shape[-_ ]?lens", re.IGNORECASE)
+_WINDOWS_SEPARATOR = re.compile(r"\\++(?![#! \[\]])")
+"""A backslash, unless it makes the next character literal."""
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,13 @@ class Config:
         if self.file is None or not path.is_relative_to(self.file.parent):
             return True
         relative = path.relative_to(self.file.parent).as_posix()
-        if self.include and not _matcher(self.include)(relative):
+        if self.include and not matcher(self.include)(relative):
             return False
-        return not (self.exclude and _matcher(self.exclude)(relative))
+        return not (self.exclude and matcher(self.exclude)(relative))
 
 
 @lru_cache(maxsize=64)
-def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+def matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec
 
     anchored = (pattern[1:] if pattern.startswith("./") else "*" if pattern == "." else pattern for pattern in patterns)
@@ -55,37 +58,68 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of a message about a word that is not known."""
     from difflib import get_close_matches
 
-    close = get_close_matches(word, list(known), n=1)
+    word, known = word.lower(), list(known)
+    close = get_close_matches(word, known, n=1) or [each for each in known if len(word) > 3 and word in each]
     return f"; did you mean `{close[0]}`?" if close else ""
+
+
+def cause_of(error: OSError) -> str:
+    cause = error.strerror or str(error)
+    return cause[:1].lower() + cause[1:]
+
+
+def parse_toml(text: str) -> dict[str, object]:
+    """Raises ValueError."""
+    import tomllib
+
+    try:
+        return tomllib.loads(NEWLINE.sub("\n", text))
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
 
 
 def read_config(file: Path) -> Config | None:
     """None when the file says nothing about shapelens."""
     try:
         text = decode_data(file.read_bytes())
+        document = parse_toml(text)
     except OSError as error:
         return Config(file, problems=(f"{file}: {cause_of(error)}",))
-    if "shapelens" not in text:
+    except ValueError as error:
+        return Config(file, problems=(f"{file}: it is not valid TOML: {error}",)) if _MENTION.search(text) else None
+    tables = dict(_tables_meant_for_us(document))
+    if not tables:
         return None
-    import tomllib
+    table = tables.pop("tool.shapelens", next(iter(tables.values())))
+    problems = [f"{file}: `[{name}]` must be spelled `[tool.shapelens]`" for name in tables]
+    if not isinstance(table, dict):
+        return Config(file, problems=(*problems, f"{file}: `tool.shapelens` must be a table"))
+    return _Reader(file, table, problems).config()
 
-    try:
-        document = tomllib.loads(NEWLINE.sub("\n", text))
-    except (ValueError, RecursionError) as error:
-        return Config(file, problems=(f"{file}: it is not valid TOML: {error}",))
-    match document:
-        case {"tool": {"shapelens": dict(table)}}:
-            return _Reader(file, table).config()
-        case {"tool": {"shapelens": _}}:
-            return Config(file, problems=(f"{file}: `tool.shapelens` must be a table",))
-    return None
+
+def _tables_meant_for_us(document: dict[str, object]) -> Iterator[tuple[str, object]]:
+    for outer, tools in document.items():
+        if isinstance(tools, dict) and _is_our_name(outer.lower().removeprefix("tool.")):
+            yield f'"{outer}"' if "." in outer else outer, tools
+        elif isinstance(tools, dict) and outer.lower() in ("tool", "tools"):
+            yield from ((f"{outer}.{name}", table) for name, table in tools.items() if _is_our_name(name))
+
+
+def _is_our_name(name: str) -> bool:
+    """Or a slip away from it."""
+    letters = re.sub("[-_ ]", "", name.lower())
+    if letters == "shapelens" or not letters.startswith("s"):
+        return letters == "shapelens"
+    from difflib import SequenceMatcher
+
+    return SequenceMatcher(None, letters, "shapelens").ratio() > 0.88
 
 
 class _Reader:
-    def __init__(self, file: Path, table: dict[str, object]) -> None:
+    def __init__(self, file: Path, table: dict[str, object], problems: list[str]) -> None:
         self._file = file
         self._table = table
-        self._problems: list[str] = []
+        self._problems = problems
 
     def config(self) -> Config:
         for key in self._table:
@@ -129,11 +163,12 @@ class _Reader:
 
     def _patterns(self, key: str) -> tuple[str, ...]:
         patterns = []
-        for pattern in self._strings(key):
-            try:
-                _matcher((pattern,))
-            except Exception:  # pathspec raises its own errors and those of `re`
-                self._reject(key, f"holds {pattern!r}, which is not a valid pattern")
+        for written in self._strings(key):
+            pattern = _WINDOWS_SEPARATOR.sub("/", written)
+            if pattern.startswith(root := self._file.parent.as_posix() + "/"):
+                pattern = "/" + pattern.removeprefix(root)
+            if fault := _fault_in(pattern):
+                self._reject(key, f"holds {written!r}, which {fault}")
             else:
                 patterns.append(pattern)
         return tuple(patterns)
@@ -156,6 +191,20 @@ class _Reader:
         return ""
 
 
+def _fault_in(pattern: str) -> str | None:
+    if re.search(r"[\0-\x1f]", pattern):
+        return "has a control character: between double quotes a backslash starts an escape, so write `/`"
+    if ".." in pattern.split("/") or re.match("[A-Za-z]:/|~/", pattern):
+        return "is not a path inside the folder of this file"
+    try:
+        matcher((pattern,))
+    except Exception:  # pathspec raises its own errors and those of `re`
+        return "is not a valid pattern"
+    return None
+
+
 def absolute(name: str, base: Path) -> Path:
     """A path as a user wrote it. Symbolic links are kept, because the way to an interpreter tells its environment."""
-    return Path(os.path.normpath(base / os.path.expanduser(name.replace("\0", "\ufffd"))))
+    spellings = dict.fromkeys((name, name.replace("\\", "/")))
+    paths = [Path(os.path.normpath(base / os.path.expanduser(each.replace("\0", "\ufffd")))) for each in spellings]
+    return next(filter(os.path.exists, paths), paths[0])

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shapelens.config import FILE_NAME, Config, read_config
-from shapelens.environment import default_environment, named_environment
+from shapelens.environment import Environment, default_environment, named_environment
+from shapelens.layout import Layout, layout_of
 
 _ROOT_MARKERS = (FILE_NAME, "setup.py", "setup.cfg", ".git")
 
@@ -19,6 +20,8 @@ class ImportPaths:
 
     search: tuple[Path, ...]
     stubs: tuple[Path, ...]
+    packages: tuple[tuple[str, Path], ...] = ()
+    """The packages whose folder has another name than they have."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Project:
     config: Config
     paths: ImportPaths
     problems: tuple[str, ...]
+    environment: Environment
 
 
 class Projects:
@@ -72,14 +76,14 @@ class Projects:
         choices = [(self._python, homes[-1] if homes else Path(), "the setting `shapelens.python`")]
         if config.file:
             choices.insert(0, (config.python, config.file.parent, f"{config.file}: `tool.shapelens.python`"))
-        installed: list[Path] = []
+        environment = None
         for python, base, setting in choices:
-            if python and not installed and not (installed := named_environment(python, base)):
+            reason = f"named by {setting.rpartition(': ')[2]}"
+            if python and not environment and not (environment := named_environment(python, base, reason)):
                 problems.append(f"{setting} is {python!r}, which is not a Python interpreter or environment")
-        local = [folder for root in (*roots, *self._folders) for folder in (root, root / "src")]
-        inherited = [
-            Path(os.path.abspath(entry)) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry
-        ]
-        search = (*config.search_paths, *local, *inherited, *(installed or default_environment(homes)))
-        existing = tuple(folder for folder in dict.fromkeys(search) if os.path.isdir(folder))
-        return Project(config, ImportPaths(existing, config.stub_paths), tuple(problems))
+        environment = environment or default_environment(homes)
+        local = sum(map(layout_of, dict.fromkeys((*roots, *self._folders))), Layout(config.search_paths))
+        inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+        layout = local + Layout(tuple(Path(os.path.abspath(entry)) for entry in inherited)) + environment.packages()
+        paths = ImportPaths(layout.folders, config.stub_paths, layout.packages)
+        return Project(config, paths, tuple(problems), environment)

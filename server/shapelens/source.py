@@ -14,6 +14,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from shape_engine.syntax import UnreadableSource, decode
+from shapelens.config import cause_of
 from shapelens.magics import to_python
 from shapelens.text import NEWLINE, Lines, decode_data
 
@@ -88,11 +89,6 @@ def read_source(path: str) -> Source:
         raise Unreadable(cause_of(error)) from error
     except UnreadableSource as error:
         raise Unreadable(str(error)) from error
-
-
-def cause_of(error: OSError) -> str:
-    cause = error.strerror or str(error)
-    return cause[:1].lower() + cause[1:]
 
 
 def _code_cells(data: bytes) -> list[tuple[int, Lines, None]]:

@@ -7,10 +7,13 @@ import threading
 from collections import OrderedDict
 
 from shape_engine import syntax
+from shape_engine.sources import stamps
+from shape_engine.sources.links import Links
 from shape_engine.sources.module import Module
 
 MAX_CACHED_CHARACTERS = 3_000_000
 MAX_IMPORTED_BYTES = 2_000_000
+_UNSTEADY = "changed while it was in use"
 
 
 class Files:
@@ -24,6 +27,10 @@ class Files:
         self._characters = 0
         self._kinds: dict[str, str] = {}
         self._changes: dict[str, int] = {}
+        self._stamps: dict[str, str] = {}
+        self._opened_as: dict[str, str] = {}
+        """The name of each buffer, by its real path."""
+        self.links = Links()
         self.clock = 0
         """Counts the changes to any file."""
 
@@ -34,6 +41,7 @@ class Files:
                 before = known.source.text
                 self._buffers[path] = known
             self._texts[path] = text
+            self._opened_as[self.links.real(path)] = path
             if before != text:
                 self._touch(path)
 
@@ -41,41 +49,59 @@ class Files:
         with self._lock:
             text, known = self._texts.pop(path, None), self._disk.get(path)
             self._buffers.pop(path, None)
+            self._index_buffers()
             if text is not None and (known is None or known.source.text != text):
                 self._drop(path)
                 self._touch(path)
 
     def changed_on_disk(self, path: str) -> None:
         with self._lock:
+            before = self.links.within(path)
+            self.links.forget()
+            self._index_buffers()
             self._kinds.clear()
-            inside = [known for known in self._disk if known.startswith(path + os.sep)]
-            for changed in (path, *inside):
+            for changed in before | self.links.within(path):
                 self._drop(changed)
+                self._stamps.pop(changed, None)
                 if changed not in self._texts:
                     self._touch(changed)
-            # A new folder can make an import that failed succeed.
-            while (parent := os.path.dirname(path)) != path:
-                self._touch(path := parent)
+            for folder in self.links.spellings(path):  # A new folder can make an import that failed succeed.
+                while (parent := os.path.dirname(folder)) != folder:
+                    self._touch(folder := parent)
 
     def changed_since(self, clock: int) -> set[str]:
         with self._lock:
             return {path for path, time in self._changes.items() if time > clock} if clock != self.clock else set()
 
     def text(self, path: str) -> str | None:
-        return self._texts.get(path)
+        """That of the buffer, under whichever spelling of the path it was opened."""
+        text = self._texts.get(path)
+        return self._texts.get(self._opened_as.get(self.links.real(path), path)) if text is None else text
 
     def kind(self, path: str) -> str:
         """`file`, `folder` or an empty string."""
-        if path in self._texts:
+        if self.text(path) is not None:
             return "file"
         found = self._kinds.get(path)
         if found is None:
             found = self._kinds[path] = "file" if os.path.isfile(path) else "folder" if os.path.isdir(path) else ""
         return found
 
+    def stamp(self, path: str) -> str:
+        """The stamp of what analyses saw on disk at a path, even if that has changed since."""
+        kind = self._kinds.get(path, "file")
+        if path not in self._stamps and kind == "file":
+            found = stamps.stamp(path)
+            is_gone = path in self._kinds and found in (stamps.ABSENT, stamps.FOLDER)
+            self._stamps[path] = _UNSTEADY if is_gone else found
+        return self._stamps.get(path, stamps.FOLDER if kind == "folder" else stamps.ABSENT)
+
     def module(self, path: str) -> Module | None:
         """None if the file cannot be read."""
-        text = self._texts.get(path)
+        if path not in self._texts:
+            opened = self._opened_as.get(self.links.real(path), path)
+            path = opened if self.links.entry(opened) == self.links.entry(path) else path
+        text = self.text(path)
         if text is None:
             return self._from_disk(path)
         known = self._buffers.get(path)
@@ -97,6 +123,9 @@ class Files:
                 data = file.read(MAX_IMPORTED_BYTES + 1)
             if len(data) > MAX_IMPORTED_BYTES:
                 return None
+            stamp = stamps.stamp_of_data(data)
+            if self._stamps.setdefault(path, stamp) != stamp:
+                self._stamps[path] = _UNSTEADY
             module = Module(path, syntax.parse(syntax.decode(data)))
         except (OSError, syntax.UnreadableSource):
             return None
@@ -114,4 +143,7 @@ class Files:
 
     def _touch(self, path: str) -> None:
         self.clock += 1
-        self._changes[path] = self.clock
+        self._changes.update(dict.fromkeys(self.links.spellings(path), self.clock))
+
+    def _index_buffers(self) -> None:
+        self._opened_as = {self.links.real(path): path for path in self._texts}

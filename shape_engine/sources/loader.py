@@ -3,48 +3,95 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from shape_engine import syntax
 from shape_engine.sources.files import Files
 from shape_engine.sources.module import Module
 
-NEVER_READ = frozenset((*sys.stdlib_module_names, "typing_extensions", "shapelens", "torch_shapes", "shape_extensions"))
+NEVER_READ = frozenset(
+    (
+        *sys.builtin_module_names,
+        *("__future__", "abc", "collections", "contextlib", "copy", "dataclasses", "enum", "functools", "importlib"),
+        *("inspect", "io", "itertools", "math", "operator", "os", "re", "types", "typing", "warnings"),
+        *("typing_extensions", "shapelens", "torch_shapes", "shape_extensions"),
+    )
+)
+"""No file of a working program stands in for these. A project's own module can have any other standard name."""
 _INIT = "__init__.py"
+_SITE_FOLDERS = ("site-packages", "dist-packages")
+_MAIN_GUARD = re.compile(r"\nif\W+(?:__name__\W+__main__|__main__\W+__name__)")
+_RELATIVE_IMPORT = re.compile(r"from +\.[\w.]* +import\b")
 
 
 class Loader:
     """Gives the same version of a file each time, and notes every path that the analysis depended on."""
 
-    def __init__(self, files: Files, main: Module, search_paths: Sequence[str], stub_paths: Sequence[str]) -> None:
+    def __init__(
+        self,
+        files: Files,
+        main: Module,
+        search_paths: Sequence[str],
+        stub_paths: Sequence[str],
+        packages: Mapping[str, str] | None = None,
+    ) -> None:
         self._files = files
+        self._main = main
         self._stub_paths = stub_paths
-        self._modules: dict[str, Module | None] = {main.path: main}
+        self._packages = packages or {}
+        self._modules: dict[str, Module | None] = {files.links.entry(main.path): main}
         self._found: dict[str, Module | None] = {}
         self._portions: dict[Module, list[str]] = {}
         """The folders that make up each namespace package."""
         self.dependencies: set[str] = set()
         self.memo: dict[object, Any] = {}
         """Whatever follows from these versions of the files."""
-        self._roots = [*self._roots_of(main.path), *search_paths]
+        home = self._roots_of(main.path)
+        first, self._last_resort = _beside(main, home)
+        self._roots = [*first, *home, *search_paths]
+        self._before_standard = [*filter(_is_local, home), *takewhile(_is_local, search_paths)]
 
     def load(self, path: str) -> Module | None:
-        if path not in self._modules:
+        entry = self._files.links.entry(path)
+        if entry not in self._modules:
             self.dependencies.add(path)
-            self._modules[path] = self._files.module(path)
-        return self._modules[path]
+            self._modules[entry] = self._files.module(path)
+        return self._modules[entry]
 
     def absolute(self, name: str) -> Module | None:
+        """None also for a module of the standard library."""
         if name not in self._found:
             parts = name.split(".")
             stubs = (self._at(os.path.join(root, *parts), ".pyi") for root in self._stub_paths)
             found = next(filter(None, stubs), None)
             if found is None and parts[0] not in NEVER_READ:
-                found = self._search([os.path.join(root, *parts) for root in self._roots])
+                found = self._shadowing(parts) if parts[0] in sys.stdlib_module_names else self._anywhere(parts)
             self._found[name] = found
         return self._found[name]
+
+    def _shadowing(self, parts: list[str]) -> Module | None:
+        """The standard library comes after a project's modules and packages, and before a bare folder."""
+        for root in self._before_standard:
+            if found := self._at(os.path.join(root, parts[0]), ".py"):
+                if found is self._main and os.path.basename(found.path) != _INIT:
+                    return None
+                return self._search([os.path.join(root, *parts)])
+        return None
+
+    def _anywhere(self, parts: list[str]) -> Module | None:
+        bases = [os.path.join(root, *parts) for root in self._roots]
+        for count in range(1, len(parts) + 1):
+            if folder := self._packages.get(".".join(parts[:count])):
+                bases.insert(0, os.path.join(folder, *parts[count:]))
+        found = self._search(bases)
+        if found is None and self._last_resort:
+            sibling = self._search([os.path.join(self._last_resort, *parts)])
+            return None if sibling is self._main else sibling
+        return found
 
     def relative(self, module: Module, level: int, name: str | None) -> Module | None:
         if not os.path.isabs(module.path):
@@ -81,8 +128,8 @@ class Loader:
     def _package(self, folder: str) -> Module | None:
         """A folder as a module, with or without an `__init__.py`."""
         init = os.path.join(folder, _INIT)
-        if init not in self._modules and not self._is(init, "file"):
-            self._modules[init] = Module(init, syntax.parse(""))
+        if (entry := self._files.links.entry(init)) not in self._modules and not self._is(init, "file"):
+            self._modules[entry] = Module(init, syntax.parse(""))
         return self.load(init)
 
     def _is(self, path: str, kind: str) -> bool:
@@ -97,3 +144,22 @@ class Loader:
         while self._is(os.path.join(folder, _INIT), "file") and os.path.dirname(folder) != folder:
             folder = os.path.dirname(folder)
         return [folder]
+
+
+def _beside(main: Module, home: list[str]) -> tuple[list[str], str | None]:
+    """A file in a package may be run as a script, and then imports from its own folder.
+
+    Gives that folder as a first root if the file is surely run so, and as a last resort if it may be.
+    """
+    folder, text = os.path.dirname(main.path), main.source.text
+    if not home or folder in home or _RELATIVE_IMPORT.search(text):
+        return [], None
+    package = os.path.relpath(folder, home[0]).partition(os.sep)[0]
+    is_run = main.path.endswith(".ipynb") or text.startswith("#!") or _MAIN_GUARD.search(text)
+    if is_run and not re.search(rf"(?:from|import) +{re.escape(package)}\b", text):
+        return [folder], None
+    return [], folder
+
+
+def _is_local(folder: str) -> bool:
+    return os.path.basename(folder) not in _SITE_FOLDERS

@@ -1,10 +1,12 @@
 """Finding what a file imports, and noticing when that changes."""
 
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
 from operator_specs import load_registry
+from shape_engine.sources.stamps import stamp
 from shape_engine.workspace import Workspace
 from tests.support.engine import shapes_of
 
@@ -15,12 +17,15 @@ def maker(size):
 
 RIGHT, WRONG = maker(3), maker(9)
 CALL = "from lib import make\ny = make()\n"
+GUARD = "if __name__ == '__main__':\n    pass\n"
+IN_CODE, RENAMED = CALL.replace("lib", "code.lib"), CALL.replace("lib", "renamed.lib")
 
 
 class Project:
     def __init__(self, root):
         self.root = root
-        self.workspace = Workspace(load_registry(), [root, root / "src", root / "site"])
+        search = [root, root / "src", root / "site", root / "site-packages"]
+        self.workspace = Workspace(load_registry(), search, packages=[("renamed", root / "odd")])
 
     def path(self, name):
         return str(self.root / name)
@@ -59,6 +64,22 @@ LAYOUTS = {
     "the project before what is installed": {"lib.py": RIGHT, "site/lib.py": WRONG, "main.py": CALL},
     "beside a script": {"lib.py": WRONG, "tools/lib.py": RIGHT, "tools/main.py": CALL},
     "not beside a package's module": {"lib.py": RIGHT, "a/__init__.py": "", "a/lib.py": WRONG, "a/main.py": CALL},
+    "beside a script in a package": {"a/__init__.py": "", "a/lib.py": RIGHT, "a/main.py": CALL},
+    "first beside a script that is surely run": {
+        "site/lib.py": WRONG,
+        "a/__init__.py": "",
+        "a/lib.py": RIGHT,
+        "a/main.py": CALL + GUARD,
+    },
+    "not beside a module that is run with -m": {
+        "site/lib.py": RIGHT,
+        "a/__init__.py": "",
+        "a/lib.py": WRONG,
+        "a/main.py": "import a.lib\n" + CALL + GUARD,
+    },
+    "a package named like a standard one": {"code/__init__.py": "", "code/lib.py": RIGHT, "main.py": IN_CODE},
+    "a module named like a standard one": {"profile.py": RIGHT, "main.py": "import profile\ny = profile.make()"},
+    "a package in a folder of another name": {"odd/__init__.py": "", "odd/lib.py": RIGHT, "main.py": RENAMED},
     "relative": {"lib.py": WRONG, "a/lib.py": RIGHT, "a/main.py": "from .lib import make\ny = make()"},
     "relative, to a module": {"a/lib.py": RIGHT, "a/main.py": "from . import lib\ny = lib.make()"},
     "relative, upwards": {"a/lib.py": RIGHT, "a/b/lib.py": WRONG, "a/b/main.py": "from ..lib import make\ny = make()"},
@@ -138,6 +159,64 @@ def test_an_import_that_leads_nowhere_is_quiet(project, lib):
     assert project.y() is None
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"site-packages/code/__init__.py": "", "site-packages/code/lib.py": WRONG, "main.py": IN_CODE},
+        {"code/lib.py": WRONG, "main.py": IN_CODE},
+        {"typing.py": WRONG, "main.py": CALL.replace("lib", "typing")},
+        {"a/__init__.py": "", "a/lib.py": WRONG, "a/main.py": "from . import other\n" + CALL},
+        {"a/__init__.py": "", "a/lib.py": WRONG + "import lib\ndef f():\n    y = lib.make()"},
+    ],
+)
+def test_an_import_does_not_find_what_python_would_not(project, files):
+    for name, text in files.items():
+        project.save(name, text)
+    project.edit(name, text)
+    assert project.y(name) is None
+
+
+@pytest.mark.parametrize(("imported", "edited"), [("link", "real"), ("real", "link")])
+@pytest.mark.parametrize("linked", ["", "lib.py"], ids=["folder", "file"])
+def test_two_spellings_of_a_path_are_one_file(project, imported, edited, linked):
+    project.save("real/lib.py", maker(1))
+    (project.root / "link" / linked).parent.mkdir(exist_ok=True)
+    (project.root / "link" / linked).symlink_to(project.root / "real" / linked, target_is_directory=not linked)
+    project.edit("main.py", CALL.replace("lib", f"{imported}.lib"))
+    assert project.y() == "Tensor[1]"
+    for size, change in enumerate([project.save, project.edit, project.edit], 2):
+        change(f"{edited}/lib.py", maker(size))
+        assert project.dependents(f"{edited}/lib.py") == [project.path("main.py")]
+        assert project.y() == f"Tensor[{size}]"
+    project.workspace.close(project.path(f"{edited}/lib.py"))
+    assert project.y() == "Tensor[2]"
+
+
+def test_a_link_that_is_pointed_elsewhere_is_followed_anew(project):
+    project.save("one/lib.py", maker(1))
+    project.edit("two/lib.py", maker(2))
+    project.edit("main.py", CALL.replace("lib", "link.lib"))
+    for target, shape in (("one", "Tensor[1]"), ("two", "Tensor[2]")):
+        (project.root / "link").symlink_to(project.root / target, target_is_directory=True)
+        project.workspace.file_changed(project.path("link"))
+        assert project.y() == shape
+        (project.root / "link").unlink()
+
+
+def test_a_stamp_is_that_of_what_the_analysis_saw(project):
+    project.save("lib.py", RIGHT)
+    project.edit("main.py", CALL)
+    project.y()
+    read, missed = project.path("lib.py"), project.path("lib/__init__.py")
+    assert {read, missed} <= project.workspace.dependencies(project.path("main.py"))
+    before = [stamp(read), stamp(missed)]
+    (project.root / "lib").mkdir()
+    for path in (read, missed):
+        Path(path).write_text(WRONG)
+    assert [project.workspace.stamp(read), project.workspace.stamp(missed)] == before
+    assert stamp(read) not in before
+
+
 def test_a_buffer_wins_over_the_disk_until_it_is_closed(project):
     project.save("lib.py", maker(1))
     project.edit("main.py", CALL)
@@ -183,6 +262,16 @@ def test_a_deleted_file_or_folder_is_forgotten(project):
         project.workspace.file_changed(project.path(name))
         assert project.dependents(name) == [project.path("main.py")]
         assert project.y() == left
+
+
+def test_a_folder_that_is_moved_into_place_is_found(project):
+    project.save("old/deep/lib.py", RIGHT)
+    project.edit("main.py", CALL.replace("lib", "ns.deep.lib"))
+    assert project.y() is None
+    (project.root / "old").rename(project.root / "ns")
+    project.workspace.file_changed(project.path("ns"))
+    assert project.dependents("ns") == [project.path("main.py")]
+    assert project.y() == "Tensor[3]"
 
 
 def test_a_buffer_that_was_never_saved_is_forgotten_when_it_is_closed(project):

@@ -101,7 +101,7 @@ class Analyser:
         paths = self.projects.of(source.path).paths
         with redirect_stdout(sys.stderr):
             if paths not in self._workspaces:
-                self._workspaces[paths] = Workspace(registry(), paths.search, paths.stubs)
+                self._workspaces[paths] = Workspace(registry(), paths.search, paths.stubs, paths.packages)
             workspace = self._workspaces[paths]
             workspace.set_text(source.path, source.lines.text)
             try:

@@ -1,4 +1,4 @@
-"""The configuration, and where imports are looked for."""
+"""The configuration."""
 
 import re
 from pathlib import Path
@@ -8,14 +8,7 @@ import pytest
 from shapelens.config import KEYS, read_config
 from shapelens.project import Projects
 
-SITE = "lib/python3.12/site-packages"
 TABLE = '# café\n[tool.shapelens]\nexclude = ["a.py"]\n'
-
-
-def search_paths(root, python=""):
-    project = Projects([root], python).of(str(root / "model.py"))
-    assert project.problems == ()
-    return [path.relative_to(root).as_posix() for path in project.paths.search]
 
 
 def test_the_example_in_the_docs_is_valid_and_uses_every_key(write):
@@ -32,7 +25,9 @@ def test_the_example_in_the_docs_is_valid_and_uses_every_key(write):
     [
         ("stub_paths = []", "`tool.shapelens.stub_paths` is not a known key; did you mean `stub-paths`?"),
         ('include = "src"', "`tool.shapelens.include` must be a list of strings, not 'src'"),
-        ("include = ['a\\']", "not a valid pattern"),
+        ("include = ['!']", "not a valid pattern"),
+        ('include = ["src\\tools"]', "holds 'src\\tools', which has a control character"),
+        ('include = ["../lib"]', "holds '../lib', which is not a path inside"),
         ('search-paths = ["gone"]', "`tool.shapelens.search-paths` holds 'gone', which is not a folder"),
         ('severity = "off"', "`tool.shapelens.severity` must be a table"),
         ('severity.tied-axis = "off"', "did you mean `tied-axes`?"),
@@ -46,6 +41,31 @@ def test_a_bad_value_is_named_and_the_other_keys_apply(write, tmp_path, line, pr
     project = Projects([]).of(str(tmp_path / "deep/model.py"))
     assert [problem in each for each in project.problems] == [True]
     assert project.config.exclude == ("a.py",)
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["tool.ShapeLens", "tool.shape-lens", "tool.shaplens", "tools.shapelens", "shapelens", '"tool.shapelens"'],
+)
+def test_a_misspelt_table_is_named_and_applies(write, header):
+    config = read_config(write("pyproject.toml", TABLE.replace("tool.shapelens", header)))
+    assert [f"`[{header}]` must be spelled `[tool.shapelens]`" in each for each in config.problems] == [True]
+    assert config.exclude == ("a.py",)
+
+
+def test_the_tables_of_other_tools_are_not_taken_for_ours(write):
+    text = "[tool.shapely]\n[tool.shapelens-rules]\n[dependency-groups]\nshapelens = []\n[tool.uv.sources.shapelens]\n"
+    assert read_config(write("pyproject.toml", text)) is None
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"src\vendor", r".\src\vendor", r"src\\vendor", "src\\vendor\\", r"src\*\a.py", None]
+)
+def test_a_pattern_may_be_a_windows_path_or_an_absolute_one(write, tmp_path, pattern):
+    pattern = pattern or tmp_path / "src/vendor"
+    config = read_config(write("pyproject.toml", f"[tool.shapelens]\nexclude = ['{pattern}']"))
+    assert config.problems == ()
+    assert [config.covers(tmp_path / name) for name in ("src/vendor/a.py", "src/a.py")] == [False, True]
 
 
 def test_broken_toml_is_a_problem_only_if_it_may_be_ours(write):
@@ -66,26 +86,3 @@ def test_the_nearest_table_applies(write, tmp_path):
     inner = write("own/pyproject.toml", "[tool.shapelens]\n")
     files = [Projects([]).of(str(tmp_path / name / "a.py")).config.file for name in ("plain", "own")]
     assert files == [outer, inner]
-
-
-def test_environments_are_tried_in_order(write, tmp_path, monkeypatch):
-    for name, variable in (("conda", "CONDA_PREFIX"), ("active", "VIRTUAL_ENV"), (".venv", "UNUSED")):
-        write(f"{name}/{SITE}/a.py")
-        monkeypatch.setenv(variable, str(tmp_path / name))
-        assert search_paths(tmp_path) == [".", f"{name}/{SITE}"]
-    write("windows/Lib/site-packages/a.py")
-    interpreter = write("windows/Scripts/python.exe")
-    assert search_paths(tmp_path, str(interpreter)) == [".", "windows/Lib/site-packages"]
-    write("pyproject.toml", '[tool.shapelens]\npython = "conda"\n')
-    assert search_paths(tmp_path, str(interpreter)) == [".", f"conda/{SITE}"]
-
-
-def test_src_pth_files_editable_installs_and_system_packages_are_searched(write, tmp_path):
-    for folder in ("src", "libs", "linked", "checkout/package", f"system/{SITE}"):
-        write(f"{folder}/a.py")
-    write("pyproject.toml", '[tool.shapelens]\nsearch-paths = ["libs"]\n')
-    write(".venv/pyvenv.cfg", f"home = {tmp_path / 'system/bin'}\ninclude-system-site-packages = true\n")
-    write(f".venv/{SITE}/a.pth", f"# comment\n{tmp_path / 'linked'}\ngone\nimport __editable___p_finder; x()\n")
-    mapping = {"package": str(tmp_path / "checkout/package")}
-    write(f".venv/{SITE}/__editable___p_finder.py", f"MAPPING: dict[str, str] = {mapping}\n")
-    assert search_paths(tmp_path) == ["libs", ".", "src", f".venv/{SITE}", "linked", "checkout", f"system/{SITE}"]
