@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from shape_engine.codes import SEVERITIES
-from shape_engine.results import Diagnostic, Span
+from shape_engine.results import Diagnostic, Severity, Span
 from shapelens.config import suggestion
 from shapelens.scan import comments, is_comment, is_preamble, skip_blank, statement_at, statements
 from shapelens.source import Source
@@ -59,18 +59,30 @@ def _next_code(source: Source, offset: int) -> tuple[int, int]:
 
 
 def suppress(source: Source, diagnostics: Sequence[Diagnostic], report_unused: bool) -> list[Diagnostic]:
-    if not diagnostics and not report_unused:
-        return []
+    """A comment with a mistyped code is reported even without `report_unused`."""
     found = list(suppressions(source))
     kept = [diagnostic for diagnostic in diagnostics if not any(each.hides(diagnostic) for each in found)]
+    idle = [each for each in found if each.code != UNUSED and not any(map(each.hides, diagnostics))]
     if report_unused:
-        excuses = [each for each in found if each.code == UNUSED]
-        unused = (_unused(each) for each in found if each.code != UNUSED and not any(map(each.hides, diagnostics)))
-        kept += [diagnostic for diagnostic in unused if not any(each.hides(diagnostic) for each in excuses)]
-    return kept
+        remarks = [_unused(each, SEVERITIES[UNUSED]) for each in idle]
+    else:
+        remarks = [_mistyped(each, kept) for each in idle if _is_mistyped(each.code)]
+    excuses = [each for each in found if each.code == UNUSED]
+    return kept + [remark for remark in remarks if not any(each.hides(remark) for each in excuses)]
 
 
-def _unused(suppression: Suppression) -> Diagnostic:
+def _is_mistyped(code: str | None) -> bool:
+    return code is not None and code not in SEVERITIES and bool(suggestion(code, SEVERITIES))
+
+
+def _mistyped(suppression: Suppression, kept: Sequence[Diagnostic]) -> Diagnostic:
+    """It fails no run that would pass without it, since its code may be a plugin's or a later release's."""
+    meant = replace(suppression, code=None)
+    fails = any(meant.hides(diagnostic) and diagnostic.severity != "information" for diagnostic in kept)
+    return _unused(suppression, SEVERITIES[UNUSED] if fails else "information")
+
+
+def _unused(suppression: Suppression, severity: Severity) -> Diagnostic:
     code = suppression.code
     if code is None:
         message = "this comment suppresses nothing"
@@ -78,4 +90,4 @@ def _unused(suppression: Suppression) -> Diagnostic:
         message = f"there is no `{code}` here to suppress"
     else:
         message = f"`{code}` is not a known code{suggestion(code, SEVERITIES)}"
-    return Diagnostic(suppression.span, UNUSED, SEVERITIES[UNUSED], message)
+    return Diagnostic(suppression.span, UNUSED, severity, message)
