@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from shape_engine.sources.module import Module
@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 class Place(NamedTuple):
     module: Module
     node: ast.expr | ast.stmt | ast.arg
+
+
+Node: TypeAlias = ast.expr | ast.stmt | ast.arg
 
 
 @dataclass(slots=True, unsafe_hash=True)

@@ -8,9 +8,13 @@ from typing import NamedTuple
 from shape_engine import syntax
 from shape_engine.cancel import CancelToken
 from shape_engine.codes import SEVERITIES
-from shape_engine.interpreter import attributes, calls, names
-from shape_engine.interpreter.seeds import Seeds
-from shape_engine.interpreter.state import Frame, Run
+from shape_engine.evaluate import calls
+from shape_engine.evaluate.python import PYTHON
+from shape_engine.infer.log import Log
+from shape_engine.infer.policy import ViewPolicy
+from shape_engine.infer.seeds import Seeds
+from shape_engine.machine.state import Frame, Run
+from shape_engine.objects import attributes, natives
 from shape_engine.rules import Registry
 from shape_engine.sources.files import Files
 from shape_engine.sources.loader import Loader
@@ -32,7 +36,8 @@ class Sandbox:
     """One program: what a call teaches about a symbol holds in the calls after it."""
 
     def __init__(self, registry: Registry) -> None:
-        self._run = Run(registry, Loader(_FILES, _MODULE, (), ()), _MODULE, Seeds({}), CancelToken())
+        log, loader = Log(), Loader(_FILES, _MODULE, (), ())
+        self._run = Run(PYTHON, ViewPolicy(log, Seeds({})), log, registry, loader, _MODULE, CancelToken())
         self._run.strict = True
         statement = _MODULE.source.tree.body[0]
         assert isinstance(statement, ast.Expr)
@@ -52,12 +57,13 @@ class Sandbox:
     def call(self, function: Value, /, *args: Value, **kwargs: Value) -> Outcome:
         """Call a value, or an operator by its dotted name. An exception in a rule is not caught."""
         run = self._run
-        run.steps, run.log.findings = 0, []
-        callee = names.external(run, function) if isinstance(function, str) else function
+        run.steps, run.observer.findings = 0, []
+        callee = natives.external(run, function) if isinstance(function, str) else function
         given = {name: _imported(value) for name, value in kwargs.items()}
         value = calls.call(self._frame, callee, [_imported(argument) for argument in args], given)
         said = [
-            (f.message.code, f"{f.message.template} {f.message.values} {f.message.clash}") for f in run.log.findings
+            (f.message.code, f"{f.message.template} {f.message.values} {f.message.clash}")
+            for f in run.observer.findings
         ]
         errors = [message for message in said if SEVERITIES.get(message[0], "error") == "error"]
         return Outcome(_exported(value), errors, [message for message in said if message not in errors])

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from shape_engine.analysis.document import Document
 from shape_engine.cancel import CancelToken
+from shape_engine.ide.document import Document
 from shape_engine.results import Hint, Hover, Report
 from shape_engine.rules import Registry
 from shape_engine.sources.files import Files

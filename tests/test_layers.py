@@ -14,9 +14,12 @@ PACKAGES = {"shape_engine": ROOT, "operator_specs": ROOT, "shapelens": ROOT / "s
 DEPENDENCIES = ("libcst", "lsprotocol", "pathspec", "pygls", "rich", "sympy")
 
 
-def imported_by(path, package):
+def imported_by(path, package, for_types=True):
     """Every import, also those inside functions. `from a import b` counts as `a.b`."""
-    for node in ast.walk(ast.parse(path.read_bytes())):
+    tree = ast.parse(path.read_bytes())
+    if not for_types:
+        tree.body = [node for node in tree.body if getattr(getattr(node, "test", None), "id", "") != "TYPE_CHECKING"]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -82,3 +85,22 @@ def test_annotating_a_model_loads_nothing_of_the_server():
 
 def test_the_command_line_starts_without_the_slow_imports():
     assert loaded_by("shapelens.cli, shape_engine.workspace").isdisjoint(["pygls", "lsprotocol", "sympy", "libcst"])
+
+
+ENGINE_ORDER = (
+    "cancel results codes guesses syntax sources places symbolic values machine objects rules annotations stdlib "
+    "evaluate infer scenario diagnose ide sandbox workspace"
+)
+
+
+def module_of(name):
+    path = ROOT.joinpath(*name.split("."))
+    return name if path.with_suffix(".py").is_file() or path.is_dir() else name.rpartition(".")[0]
+
+
+def test_each_folder_of_the_engine_imports_only_those_before_it():
+    def rank(name):
+        return ENGINE_ORDER.split().index(name.split(".")[1])
+
+    inside = [pair for pair in imports() if within(pair[0], "shape_engine") and within(pair[1], "shape_engine")]
+    assert [(module, name) for module, name in inside if rank(name) > rank(module)] == []

@@ -21,11 +21,10 @@ A rule returns a `Tensor`, a size, a constant, a test, a tuple, a `Record`, a li
 
 from typing import TypeAlias
 
-from shape_engine.rules.broadcasting import may_be_one
+from shape_engine.machine.catalog import Conventions
 from shape_engine.rules.context import Context
-from shape_engine.rules.conversion import constant_of, item_of
-from shape_engine.rules.doubts import is_parametric, is_traceable, maker_of, may_be_negative
-from shape_engine.rules.registry import Conventions, Registry
+from shape_engine.rules.doubts import maker_of
+from shape_engine.rules.registry import Registry
 from shape_engine.symbolic import (
     Condition,
     Dim,
@@ -72,7 +71,13 @@ from shape_engine.values import (
     Tensor,
     Value,
     alternatives,
+    constant_of,
     flattened,
+    is_parametric,
+    is_traceable,
+    item_of,
+    may_be_negative,
+    may_be_one,
 )
 
 Scalar: TypeAlias = bool | int | float | complex | Expr | Ratio | Condition | Opaque

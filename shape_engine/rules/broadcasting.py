@@ -6,19 +6,11 @@ from typing import cast
 
 from shape_engine.rules.axes import Axes
 from shape_engine.symbolic import Dim, Role, Shape, Size, Symbol, Variadic, lone_symbol, symbols_of, variadic_index
-from shape_engine.values import Tensor
+from shape_engine.values import Tensor, may_be_one
 
 _CODE = "broadcast-mismatch"
 _MESSAGE = "{op} cannot broadcast {} with {}: {actual} against {expected}"
 _MESSAGE_ONTO = "{op} cannot broadcast {} to {}: {actual} against {expected}"
-
-
-def may_be_one(size: Size) -> bool:
-    """Whether the size is 1 often enough that broadcasting it against another says nothing about either."""
-    symbol = lone_symbol(size)
-    if symbol is None:
-        return size == 1
-    return symbol.may_be_one or (symbol.cases is not None and any(map(may_be_one, symbol.cases[1:])))
 
 
 def _is_lost(size: Size) -> bool:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import NoReturn
 
+from shape_engine.machine.findings import Message
 from shape_engine.places import Reason
 from shape_engine.rules import doubts
 from shape_engine.rules.host import Host
-from shape_engine.rules.signals import Failure, GiveUp, Message, Undecided
+from shape_engine.rules.signals import Failure, GiveUp, Undecided
 from shape_engine.symbolic import Condition, Size, Symbol, Truth, Variadic, eq
 from shape_engine.symbolic.evaluation import holds_by_default
 from shape_engine.values import Value

@@ -25,6 +25,7 @@ from shape_engine.values import (
     alternatives,
     excluding,
     is_exact,
+    item_of,
     settle,
     settle_items,
     unknown_size,
@@ -131,16 +132,6 @@ def _items(facts: Facts, value: Value) -> tuple[Value, ...]:
             )
         raise GiveUp(f"`{value.path}` is not known" if value.path else "a sequence is not known")
     raise NoMatch
-
-
-def item_of(value: Opaque, index: int) -> Value:
-    """An item of a sequence that is not known."""
-    if index not in value.children:
-        item = value.child(index, f"{value.name}[{index}]", f"{value.path}[{index}]")
-        item.type, item.derived = value.item, value.derived
-        if isinstance(value.default, tuple) and -len(value.default) <= index < len(value.default):
-            item.set_default(value.default[index])
-    return value.children[index]
 
 
 def _sequence(convert: Converter) -> Converter:
@@ -253,12 +244,6 @@ def _union(options: list[object]) -> Converter:
         raise problem
 
     return read
-
-
-def constant_of(size: Size) -> int | None:
-    """The size as a constant: itself, or what a parameter's default and callers agree on."""
-    symbol = lone_symbol(size)
-    return size if isinstance(size, int) else symbol.agreed if symbol else None
 
 
 @functools.cache

@@ -5,32 +5,15 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
+from shape_engine.machine.findings import Message
 from shape_engine.rules.host import Host
-from shape_engine.rules.signals import Failure, Message
+from shape_engine.rules.signals import Failure
 from shape_engine.symbolic import Condition, Expr, Role, Size, Symbol, Truth, default_of, evaluate, symbols_of
 from shape_engine.symbolic.conditions import NonNegative, Not, Zero
 from shape_engine.symbolic.division import split_multiples
 from shape_engine.symbolic.evaluation import holds_by_default
 from shape_engine.symbolic.terms import Compound, Traced, lone_symbol, ordered
-from shape_engine.values import Tensor
-
-
-def is_parametric(size: Size) -> bool:
-    """Whether the size depends on nothing but parameters."""
-    return all(map(_is_parameter, symbols_of(size)))
-
-
-def is_traceable(size: Size) -> bool:
-    """Whether the size follows from parameters and inputs alone, and is the same in every layer."""
-    return all(
-        not s.varying and (all(map(is_traceable, s.cases[1:])) if s.cases else s.role is not Role.UNKNOWN)
-        for s in symbols_of(size)
-    )
-
-
-def may_be_negative(size: Size) -> bool:
-    """Whether it depends on a parameter whose default is negative."""
-    return any(symbol.low is None and symbol.cases is None for symbol in symbols_of(size))
+from shape_engine.values import Tensor, is_parameter, is_parametric
 
 
 def maker_of(size: object) -> tuple[str, str] | None:
@@ -40,12 +23,6 @@ def maker_of(size: object) -> tuple[str, str] | None:
     if isinstance(callee, ast.Attribute):
         return callee.value.id if isinstance(callee.value, ast.Name) else "...", callee.attr
     return ("", callee.id) if isinstance(callee, ast.Name) else None
-
-
-def _is_parameter(symbol: Symbol) -> bool:
-    if symbol.varying:
-        return False
-    return all(map(is_parametric, symbol.cases[1:])) if symbol.cases else symbol.role >= Role.PARAMETER
 
 
 def about_equality(host: Host, problem: Message, a: Size, b: Size) -> bool:
@@ -161,7 +138,7 @@ def _pins_batch(host: Host, difference: Expr) -> bool:
 def _features(host: Host) -> set[Symbol]:
     """The parameters that have sized an axis, other than the first, of some tensor."""
     sizes = (dim for shape in host.history for dim in shape[1:] if isinstance(dim, Expr))
-    return {symbol for size in sizes for symbol in symbols_of(host.facts.resolve(size)) if _is_parameter(symbol)}
+    return {symbol for size in sizes for symbol in symbols_of(host.facts.resolve(size)) if is_parameter(symbol)}
 
 
 def _same_input(axis: Symbol, other: Size) -> bool:
@@ -171,7 +148,7 @@ def _same_input(axis: Symbol, other: Size) -> bool:
 
 def _ties_axes(host: Host, problem: Message, free: Size, other: Size) -> bool:
     """Whether a size that follows an input is made equal to another axis of a tensor that has had both."""
-    axes = [symbol for symbol in symbols_of(free) if not _is_parameter(symbol)]
+    axes = [symbol for symbol in symbols_of(free) if not is_parameter(symbol)]
     is_broadcast = problem.code == "broadcast-mismatch"
     if not axes or any(s.role is not Role.AXIS or (s.may_be_one and is_broadcast) or not s.position for s in axes):
         return False

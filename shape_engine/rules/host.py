@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Protocol
 
+from shape_engine.machine.findings import Message
 from shape_engine.places import Place
-from shape_engine.rules.signals import Message
 from shape_engine.symbolic import Facts, Shape, Truth
 from shape_engine.values import Store, Value
 

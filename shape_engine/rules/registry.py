@@ -4,74 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from shape_engine.rules.signature import RuleSignature
+from shape_engine.machine.catalog import Catalog, LibraryClass, Rule
 from shape_engine.values import Value
 
 F = TypeVar("F", bound=Callable[..., object])
 _STUB_FUNCTION = re.compile(r"^def (\w+)", re.MULTILINE)
 
 
-class Rule:
-    def __init__(self, function: Callable[..., object], is_property: bool) -> None:
-        self.function = function
-        self.is_property = is_property
-
-    @cached_property
-    def signature(self) -> RuleSignature:
-        return RuleSignature(self.function)
-
-
-@dataclass(frozen=True, slots=True)
-class LibraryClass:
-    base: str | None
-    shown: tuple[str, ...]
-
-
-@dataclass(slots=True)
-class Conventions:
-    """What is usually so. It names and seeds inputs, yields to the code, and never causes an error."""
-
-    inputs: dict[str, str] = field(default_factory=dict)
-    """The axes of an input, by the parameter's name: `input_ids` is `batch seq`."""
-    axis_names: dict[int, str] = field(default_factory=dict)
-    """Names for the axes of an input that nothing else names, by rank."""
-    entry_points: tuple[str, ...] = ()
-    """The methods whose arguments are tensors unless the code says otherwise."""
-    module_base: str | None = None
-    """The class that stands for a base that cannot be found, in a class that has an entry point."""
-    calls: tuple[tuple[re.Pattern[str], str], ...] = ()
-    """The rule for a callee that is not known, by how the call spells it."""
-    configs: re.Pattern[str] | None = None
-    """The names of the parameters whose attributes are hyperparameters."""
-    field_aliases: str | None = None
-    """The class attribute in which a config maps other names to its fields."""
-    shared_methods: frozenset[str] = frozenset()
-    """The tensor methods that other common types have too, so that they say nothing about their receiver."""
-    managing_decorators: frozenset[str] = frozenset()
-    """The decorators that are context managers which matter to rules, by their last name."""
-    moving_methods: frozenset[str] = frozenset()
-    """The methods that give a tensor of the same shape, and a module itself."""
-
-
-class Registry:
+class Registry(Catalog):
     """A set of rules. A family of operators fills one of its own, and `include` gathers them."""
-
-    def __init__(self) -> None:
-        self.rules: dict[str, list[Rule]] = {}
-        self.classes: dict[str, LibraryClass] = {}
-        self.class_methods: set[str] = set()
-        self.constants: dict[str, Value] = {}
-        self.aliases: dict[str, str] = {}
-        self.libraries: set[str] = set()
-        self.stubs: dict[str, tuple[Path, str]] = {}
-        self.conventions = Conventions()
-        self.problems: list[str] = []
-        self._packages: set[str] | None = None
 
     def rule(self, *names: str, is_property: bool = False, is_classmethod: bool = False) -> Callable[[F], F]:
         """Serve calls of these dotted names by the decorated function, whose first parameter is a `Context`.
@@ -131,19 +75,3 @@ class Registry:
             return not any(part.startswith("_") and not part.endswith("__") for part in name.split("."))
 
         return sorted(filter(is_public, names))
-
-    def covers(self, name: str) -> bool:
-        return name in self.rules or name in self.classes or name in self.stubs or name in self.aliases
-
-    def has_package(self, name: str) -> bool:
-        """Whether a name inside this package has a rule."""
-        if self._packages is None:
-            self._packages = {name.partition(".")[0] for name in (*self.rules, *self.classes, *self.stubs)}
-        return name.partition(".")[0] in self._packages
-
-    def ancestry(self, name: str) -> list[str]:
-        """A class's name and those of its bases, nearest first."""
-        names = [name]
-        while (declared := self.classes.get(names[-1])) and declared.base and declared.base not in names:
-            names.append(declared.base)
-        return names

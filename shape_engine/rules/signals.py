@@ -2,24 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
-from shape_engine.symbolic import Condition, Size
-from shape_engine.values import Value
-
-
-@dataclass(slots=True)
-class Message:
-    """A text whose sizes are spelled later, in the user's names.
-
-    `template` is a format string: `{op}` is the operation as the user wrote it, and each `{}` takes one of `values`.
-    """
-
-    code: str
-    template: str
-    values: tuple[Value, ...] = ()
-    clash: tuple[Size, Size] | None = None
-    """The size that arrived and the size that was expected, which are `{actual}` and `{expected}`."""
+from shape_engine.machine.findings import Message
+from shape_engine.symbolic import Condition
 
 
 class Failure(Exception):

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable, Sequence
 
+from shape_engine.machine.catalog import Rule
 from shape_engine.rules.conversion import Converter, converter, shape_of_arguments
 from shape_engine.rules.signals import NoMatch
 from shape_engine.symbolic import Facts, Shape, Variadic
-from shape_engine.values import ABSENT, Many, Opaque, Value, is_exact, settle_items
+from shape_engine.values import ABSENT, UNKNOWN_KEYWORDS, Many, Opaque, Value, is_exact, settle_items
 
-UNKNOWN_KEYWORDS = "**"
-"""The keyword under which a call carries a `**kwargs` whose keys are not known."""
 _KIND = inspect.Parameter
 
 
@@ -77,3 +77,8 @@ class RuleSignature:
         if self.rest is not object and any(isinstance(arg, (Many, Variadic)) for arg in args):
             raise NoMatch
         return [convert(facts, arg) for arg in args]
+
+
+@functools.cache
+def signature_of(rule: Rule) -> RuleSignature:
+    return RuleSignature(rule.function)

@@ -12,6 +12,9 @@ from shape_engine.values.store import ABSENT, Store, Value, now
 OTHER_KEYS = object()
 """The key under which a dict keeps the entries whose keys are not known, as pairs in the manner of a list."""
 
+UNKNOWN_KEYWORDS = "**"
+"""The keyword under which a call carries a `**kwargs` whose keys are not known."""
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Many:

@@ -176,3 +176,13 @@ def unknown_size(reason: Reason | None, low: int | None = 1) -> Expr:
 
 def unknown_tensor(reason: Reason | None) -> Tensor:
     return unknown(reason or Reason("the shape was lost")).as_tensor()
+
+
+def item_of(value: Opaque, index: int) -> Value:
+    """An item of a sequence that is not known."""
+    if index not in value.children:
+        item = value.child(index, f"{value.name}[{index}]", f"{value.path}[{index}]")
+        item.type, item.derived = value.item, value.derived
+        if isinstance(value.default, tuple) and -len(value.default) <= index < len(value.default):
+            item.set_default(value.default[index])
+    return value.children[index]

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from shape_engine.interpreter import budgets
+from shape_engine.machine import budgets
 from shape_engine.syntax import limits
 from shapelens.cli import main
 from tests.engine.pathological import BEFORE, PROGRAMS, surrounded
@@ -53,7 +53,6 @@ def test_a_deletion_in_one_function_leaves_those_that_do_not_use_it_their_hints(
 def small_budgets(monkeypatch):
     """Running out is the same at any size, and sooner reached."""
     monkeypatch.setattr(budgets, "STEPS_PER_FUNCTION", 2_000)
-    monkeypatch.setattr(budgets, "STEPS_PER_FILE", 4_000)
     monkeypatch.setattr(budgets, "STEPS_PER_LINE", 5)
 
 

@@ -5,7 +5,7 @@ import math
 import pytest
 from hypothesis import assume, given
 
-from shape_engine.analysis.spelling import spell
+from shape_engine.ide.spelling import spell
 from shape_engine.results import Part
 from shape_engine.symbolic import Expr, Facts, TooComplex, algebra, exact_quotient, lone_symbol, product
 from tests.symbolic.formulas import (

@@ -1,0 +1,1 @@
+"""Statements, expressions, calls and modules. Knows Python, and leaves every guess to the policy."""

@@ -1,0 +1,39 @@
+"""Tests and comparisons."""
+
+from __future__ import annotations
+
+import ast
+
+from shape_engine.machine.branches import fork
+from shape_engine.machine.state import Frame
+from shape_engine.objects import comparisons
+from shape_engine.symbolic import Truth, all_of, negate
+from shape_engine.values import Tensor, Value
+
+
+def test(frame: Frame, node: ast.expr, start: int = 0) -> Truth:
+    """The truth of an expression whose value is not needed."""
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+        return negate(test(frame, node.operand))
+    if not isinstance(node, ast.BoolOp):
+        value = frame.evaluate(node)
+        if isinstance(value, Tensor) and any(isinstance(dim, int) and dim > 1 for dim in value.shape):
+            frame.node = node
+            frame.fail("invalid-argument", "a tensor of the shape {} is neither true nor false", value)
+        return comparisons.truth(frame, value)
+    first, is_and = test(frame, node.values[start]), isinstance(node.op, ast.And)
+    if start == len(node.values) - 1:
+        return first
+    branches = (lambda: test(frame, node, start + 1), lambda: not is_and)
+    return comparisons.truth(frame, fork(frame.run, first, *(branches if is_and else branches[::-1])))
+
+
+def evaluate_compare(frame: Frame, node: ast.Compare) -> Value:
+    left = frame.evaluate(node.left)
+    results: list[Value] = []
+    for op, comparator in zip(node.ops, node.comparators, strict=True):
+        right = frame.evaluate(comparator)
+        frame.node = node
+        results.append(comparisons.compare(frame, type(op), left, right))
+        left = right
+    return results[0] if len(results) == 1 else all_of([comparisons.truth(frame, result) for result in results])

@@ -1,0 +1,196 @@
+"""What is shown for the name or the expression under the cursor."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+from dataclasses import replace
+
+from shape_engine.ide.labels import dim_parts, size_options, tensor_of, text_of
+from shape_engine.ide.naming import Lens
+from shape_engine.ide.presentation import Presentation
+from shape_engine.ide.spans import excerpt, span_of
+from shape_engine.ide.spelling import Unnamed, spell
+from shape_engine.infer.log import Sighting
+from shape_engine.places import Node, Place, Reason
+from shape_engine.results import Hover, Label, Part, Remark, Span
+from shape_engine.sources.queries import last_line
+from shape_engine.symbolic import Dim, Expr, Role, Size, Symbol, Truth, Variadic, default_of, evaluate
+from shape_engine.symbolic.conditions import All, NonNegative, Not, Zero
+from shape_engine.symbolic.terms import all_terms, ordered, term
+from shape_engine.values import External, Instance, ListValue, Opaque, Value, alternatives, flattened
+
+MAX_LINES = 12
+MAX_OPTIONS_TEXT = 80
+
+
+def hover(shown: Presentation, line: int, column: int) -> Hover | None:
+    view = shown.view
+    function = view.unit.node
+    if function is not None and _contains(span := span_of(Place(view.module, function)), line, column):
+        return _of_function(shown, span)
+    around: dict[Node, list[Sighting]] = {}
+    for sighting in view.log.sightings:
+        if sighting.node.lineno <= line <= last_line(sighting.node) and sighting.kind != "return":
+            around.setdefault(sighting.node, []).append(sighting)
+    spans = [(span, node) for node in around if _contains(span := span_of(Place(view.module, node)), line, column)]
+    spans.sort(key=lambda pair: (pair[0].end_line, pair[0].end_column, -pair[0].line, -pair[0].column))
+    for position, (span, node) in enumerate(spans):
+        sightings = [s for s in around[node] if s.kind != "expression"] or around[node]
+        found = _of_value(shown, span, node, sightings)
+        outer = spans[position + 1][1] if position + 1 < len(spans) else None
+        # On the name of a function or a method, the call's result is what is wanted.
+        is_callee = isinstance(outer, ast.Call) and outer.func is node
+        if is_callee and outer is not None and found is not None and isinstance(sightings[-1].value, Instance):
+            return _with_layers(shown, found, outer)
+        if not is_callee or (found is not None and found.label.text != "?"):
+            return found
+    return None
+
+
+def _contains(span: Span, line: int, column: int) -> bool:
+    return (span.line, span.column) <= (line, column) < (span.end_line, span.end_column)
+
+
+def _of_value(shown: Presentation, span: Span, node: Node, sightings: list[Sighting]) -> Hover | None:
+    last, label = sightings[-1], shown.label(sightings)
+    lens = shown.namer.lens(last.facts)
+    name = node.arg if isinstance(node, ast.arg) else None
+    if isinstance(node, ast.Name | ast.Attribute) and len(text := excerpt(Place(shown.view.module, node))) < 40:
+        name = text if "(" not in text and "[" not in text else None
+    if label is None:
+        reason = last.value.reason if isinstance(last.value, Opaque) and last.kind != "expression" else None
+        is_about_shapes = reason is not None and isinstance(last.value, Opaque) and last.value.type is None
+        return Hover(span, name, Label((Part("?"),)), unknown=_remark(reason)) if is_about_shapes else None
+    dims = [lens.shape((dim,)) for dim in _dims_in(last.value, 0)]
+    flat = [dim for row in dims for dim in row]
+    reason = _why(flat, lens) if "?" in label.text or "..." in label.text else None
+    if reason is None and "?" in label.text and len(sightings) > 1:
+        reason = Reason("it differs from one iteration or call to the next")
+    call = _call_behind(shown, last)
+    notes = tuple(dict.fromkeys(shown.view.log.notes.get(call, ())))
+    found = Hover(span, name, label, _sizes(flat, lens), _remark(reason), notes=notes)
+    return _with_layers(shown, found, call)
+
+
+def _call_behind(shown: Presentation, sighting: Sighting) -> Node:
+    """For the target of an assignment, the expression that it got its value from."""
+    same = (s.node for s in shown.view.log.sightings if s.value is sighting.value and s.kind == "expression")
+    return (
+        next((node for node in same if node.lineno >= sighting.node.lineno), sighting.node)
+        if sighting.kind == "binding"
+        else sighting.node
+    )
+
+
+def _with_layers(shown: Presentation, found: Hover, call: Node) -> Hover:
+    steps = []
+    for layer, result, facts in shown.view.log.layers.get(call, {}).values():
+        labels = [shown.labeller.joint([(value, shown.namer.lens(facts))]) for value in (layer, result)]
+        steps.append((labels[0].text if labels[0] else "?", labels[1].text if labels[1] else "?"))
+    return replace(found, layers=tuple(steps))
+
+
+def _dims_in(value: Value, depth: int) -> list[Dim]:
+    dims: list[Dim] = []
+    for option in alternatives(value):
+        if (tensor := tensor_of(option)) is not None:
+            dims += tensor.shape
+        elif isinstance(option, Expr | Variadic):
+            dims.append(option)
+        elif isinstance(option, Opaque) and option.symbol is not None:
+            dims.append(option.symbol.expr)
+        elif isinstance(option, tuple | ListValue) and depth < 2:
+            items = option if isinstance(option, tuple) else option.items
+            dims += [dim for item in flattened(items) for dim in _dims_in(item, depth + 1)]
+        elif isinstance(option, Instance) and isinstance(option.cls, External) and depth == 0:
+            dims += [size for size in option.cells.values() if isinstance(size, Expr)]
+    return dims
+
+
+def _remark(reason: Reason | None) -> Remark | None:
+    return Remark(reason.text, reason.place and span_of(reason.place)) if reason else None
+
+
+def _why(dims: list[Dim], lens: Lens) -> Reason | None:
+    for dim in dims:
+        if isinstance(dim, Variadic) and dim.name is None:
+            return dim.reason or Reason("the number of axes is not known", dim.place)
+    for dim in dims:
+        if isinstance(dim, Expr) and _text(dim, lens) == "?":
+            if "?" not in (options := size_options(dim, lens)) and sum(map(len, options)) < MAX_OPTIONS_TEXT:
+                place = next((s.reason.place for s in dim.symbols if s.reason), None)
+                return Reason(f"the branches that lead here disagree: it is {' or '.join(options)}", place)
+            for symbol in ordered(dim.symbols):
+                if lens.name(symbol.expr) is None:
+                    return symbol.reason or Reason("this size differs from one layer to the next", symbol.place)
+            return Reason("this size is too long to show")
+    return None
+
+
+def _text(size: Size, lens: Lens) -> str:
+    return text_of(dim_parts(lens.size(size), lens))
+
+
+def _sizes(dims: list[Dim], lens: Lens) -> tuple[Remark, ...]:
+    remarks: list[Remark] = []
+    for size in dims:
+        if not isinstance(size, Expr) or _text(size, lens) == "?":
+            continue
+        alias = lens.alias(size)
+        if alias is not None and size.atom not in size.symbols and _text(size, lens) == alias.name:
+            with contextlib.suppress(Unnamed, ArithmeticError):
+                meaning = text_of(spell(size, lambda part, whole=size: None if part is whole else lens.name(part)))  # type: ignore[misc]
+                remarks.append(Remark(f"{alias.name} = {meaning}", alias.place and span_of(alias.place)))
+        remarks += filter(None, [_about(symbol, lens) for symbol in ordered(size.symbols)])
+    return tuple(dict.fromkeys(remarks))[:MAX_LINES]
+
+
+def _about(symbol: Symbol, lens: Lens) -> Remark | None:
+    name, span = _text(symbol.expr, lens), symbol.place and span_of(symbol.place)
+    default = evaluate(symbol.expr, default_of)
+    if name == "?":
+        return None
+    if symbol.role is Role.PARAMETER and symbol.name != name and symbol.path != name:
+        name += f" = {symbol.path}"
+    if default is not None:
+        return Remark(f"{name} = {default} by default", span)
+    if symbol.position is not None:
+        return Remark(f"{name} is axis {symbol.position[1]} of {symbol.position[0]}", span)
+    if symbol.role is Role.UNKNOWN:
+        return Remark(f"{name}: {symbol.reason.text}", span) if symbol.reason else None
+    origin = (
+        "an annotation" if symbol.role is Role.RIGID else symbol.path if symbol.path != symbol.name else "a parameter"
+    )
+    return Remark(name if " = " in name else f"{name} comes from {origin}", span)
+
+
+def _of_function(shown: Presentation, span: Span) -> Hover | None:
+    view, signature = shown.view, shown.signature
+    lens = shown.namer.outer_lens(view.facts.about_inputs())
+    certain = [test for test in view.log.requirements if view.facts.decide(test, typical=True)]
+    requirements = [text for test in certain for text in _requirements(lens, test)]
+    if view.unit.node is None or (signature is None and not requirements):
+        return None
+    parameters = ", ".join(f"{p.name}: {p.label.text}" for p in signature.parameters) if signature else ""
+    returns = f" -> {signature.returns.text}" if signature and signature.returns else ""
+    label = Label((Part(f"def {view.unit.node.name}({parameters}){returns}"),))
+    return Hover(span, None, label, requirements=tuple(dict.fromkeys(requirements))[:MAX_LINES])
+
+
+def _requirements(lens: Lens, test: Truth) -> list[str]:
+    """The parts of a test that are about parameters, or bound an input. The hints already show the rest."""
+    if isinstance(test, All):
+        return [text for part in test.parts for text in _requirements(lens, part)]
+    inner = test.inner if isinstance(test, Not) else test
+    if not isinstance(inner, Zero | NonNegative):
+        return []
+    size = lens.size(inner.size)
+    if isinstance(inner, NonNegative) and inner is not test:
+        size = -size - 1
+    if isinstance(size, int) or any(symbol.role is Role.UNKNOWN and not symbol.name for symbol in size.symbols):
+        return []
+    left = sum(term(monomial, c) for monomial, c in all_terms(size) if c > 0)
+    op = ">=" if isinstance(inner, NonNegative) else "==" if inner is test else "!="
+    sides = [_text(side, lens) for side in (left, left - size)]
+    return [] if "?" in sides else [f"{sides[0]} {op} {sides[1]}"]

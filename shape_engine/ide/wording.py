@@ -1,0 +1,161 @@
+"""From a finding to a diagnostic in the user's own names."""
+
+from __future__ import annotations
+
+import ast
+import os
+
+from shape_engine.codes import SEVERITIES
+from shape_engine.ide.labels import Labeller, dim_parts, shape_text, size_options, tensor_of, text_of
+from shape_engine.ide.naming import Lens
+from shape_engine.ide.spans import excerpt, span_of
+from shape_engine.machine.findings import Finding
+from shape_engine.places import Place
+from shape_engine.results import Diagnostic, Remark, Replacement
+from shape_engine.sources.module import Module
+from shape_engine.symbolic import Expr, Size, Traced, Variadic
+from shape_engine.symbolic.terms import ordered
+from shape_engine.values import Instance, Opaque, Tensor, Value
+
+MAX_CALLERS = 6
+MAX_VARIABLES = 4
+_SYMBOLS: dict[type[ast.AST], str] = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
+    ast.MatMult: "@", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<",
+    ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
+}  # fmt: skip
+
+
+def home_of(finding: Finding, module: Module) -> int | None:
+    """The index in the finding's stack of the innermost place that lies in `module`."""
+    return next((index for index, place in enumerate(finding.stack) if place.module.path == module.path), None)
+
+
+def _operation(place: Place) -> str:
+    module, node = place
+    if isinstance(node, ast.Call):
+        text = excerpt(Place(module, node.func), 200)
+        is_long = isinstance(node.func, ast.Attribute) and (len(text) > 40 or "(" in text)
+        return f"`.{node.func.attr}`" if isinstance(node.func, ast.Attribute) and is_long else f"`{text[:60]}`"
+    if isinstance(node, ast.BinOp | ast.AugAssign | ast.Compare):
+        op = node.ops[0] if isinstance(node, ast.Compare) else node.op
+        return f"`{_SYMBOLS.get(type(op), 'the operator')}{'=' * isinstance(node, ast.AugAssign)}`"
+    return f"`{excerpt(place, 40)}`"
+
+
+class Wording:
+    def __init__(self, finding: Finding, home: int, lens: Lens, labeller: Labeller) -> None:
+        self._finding = finding
+        self._home = home
+        self._place = finding.stack[home]
+        self._lens = lens
+        self._labeller = labeller
+
+    def diagnostic(self) -> Diagnostic:
+        finding, message = self._finding, self._finding.message
+        text = self._sentence()
+        layer = finding.layer
+        built = layer.place if layer is not None and layer.place != finding.stack[0] and message.clash else None
+        if built is not None:
+            text += f"; it is built on {self._line(built)}"
+        origins = self._origins(built)
+        lines = [text, *self._shapes(text), *[f"{remark.message}, {self._line(place)}" for remark, place in origins]]
+        related = [Remark("the layer is built here", span_of(built))] if built else []
+        related += [remark for remark, _ in origins]
+        related += [Remark("it fails here", span_of(finding.stack[0]))] if self._home else []
+        callers = [place for place in finding.stack[self._home + 1 :] if isinstance(place.node, ast.expr)]
+        related += [Remark(f"called from `{excerpt(place)}`", span_of(place)) for place in callers[:MAX_CALLERS]]
+        severity = SEVERITIES.get(message.code, "error")
+        span = span_of(self._place)
+        return Diagnostic(span, message.code, severity, "\n  ".join(lines), tuple(dict.fromkeys(related)), self._fix())
+
+    def _sentence(self) -> str:
+        finding, message = self._finding, self._finding.message
+        operation = _operation(finding.stack[0])
+        if finding.layer is not None and finding.is_in_chain:
+            operation = f"`{self._labeller.layer(finding.layer, self._lens).text}` in {operation}"
+        if self._home:
+            operation += f" (inside {_operation(self._place)})"
+        actual, expected = map(self._quoted, message.clash or (0, 0))
+        try:
+            return message.template.format(
+                *map(self._quoted, message.values), op=operation, actual=actual, expected=expected
+            )
+        except (LookupError, ValueError, AttributeError):
+            return f"{operation}: {message.template}"
+
+    def _quoted(self, value: Value) -> str:
+        """A size that is a word must not read as part of the sentence."""
+        if not isinstance(value, Expr):
+            return self._text(value)
+        return " or ".join(text if text.isdecimal() else f"`{text}`" for text in size_options(value, self._lens))
+
+    def _text(self, value: Value) -> str:
+        if isinstance(value, Opaque):
+            value = tensor_of(value) or value.size()
+        if isinstance(value, Tensor):
+            value = value.shape
+        if isinstance(value, tuple) and all(isinstance(dim, int | Expr | Variadic) for dim in value):
+            return shape_text(value, self._lens)
+        return text_of(dim_parts(self._lens.size(value), self._lens)) if isinstance(value, Expr) else str(value)
+
+    def _shapes(self, sentence: str) -> list[str]:
+        """The shape of each operand, under the text that gave it."""
+        module = self._finding.stack[0].module
+        named = [(node, tensor) for node, value in self._sources() if (tensor := tensor_of(value))]
+        lines = [f"{excerpt(Place(module, node), 40)}: {self._text(tensor)}" for node, tensor in named[:MAX_VARIABLES]]
+        shown = " ".join([sentence, *lines])
+        operands = [self._text(tensor) for value in self._finding.operands if (tensor := tensor_of(value))]
+        if not all(text in shown for text in operands):
+            what = "the layer's input" if self._finding.is_in_chain else "operands" if len(operands) > 1 else "operand"
+            lines.append(f"{what}: {', '.join(operands[:MAX_VARIABLES])}")
+        return lines
+
+    def _sources(self) -> list[tuple[ast.expr, Value]]:
+        tensors = [value for value in self._finding.operands if tensor_of(value)]
+        match self._finding.stack[0].node:
+            case ast.Call(func, args, keywords):
+                written = [*args, *[keyword.value for keyword in keywords]]
+                found = [(source, value) for source, value in self._finding.arguments if source in written]
+                has_receiver = len(tensors) > sum(tensor_of(value) is not None for _, value in found)
+                is_method = isinstance(func, ast.Attribute) and has_receiver and self._finding.operands[0] is tensors[0]
+                return [(func.value, tensors[0]), *found] if is_method and isinstance(func, ast.Attribute) else found
+            case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right) | ast.Compare(left, _, [right]):
+                return [(left, tensors[0]), (right, tensors[1])] if len(tensors) == 2 else []
+            case ast.Subscript(value) | ast.Attribute(value) if tensors:
+                return [(value, tensors[0])]
+        return []
+
+    def _line(self, place: Place) -> str:
+        elsewhere = "" if place.module.path == self._place.module.path else f" of {os.path.basename(place.module.path)}"
+        return f"line {place.node.lineno}{elsewhere}"
+
+    def _origins(self, built: Place | None) -> list[tuple[Remark, Place]]:
+        found: dict[str, Place | None] = {}
+        for size in self._finding.message.clash or ():
+            if isinstance(size, Traced):
+                found[str(size)] = size.place
+            elif isinstance(size, Expr):
+                found |= {self._text(symbol.expr): symbol.place for symbol in ordered(size.symbols)}
+        places = [
+            (name, p) for name, p in found.items() if p and p not in (built, self._finding.stack[0]) and name != "?"
+        ]
+        return [(Remark(f"{name} comes from `{excerpt(p)}`", span_of(p)), p) for name, p in places[:MAX_VARIABLES]]
+
+    def _fix(self) -> Replacement | None:
+        """Correct a layer's size, where that is written as a number and what arrives is one."""
+        layer, clash = self._finding.layer, self._finding.message.clash
+        if layer is None or clash is None or layer.place is None or layer.place.module.path != self._place.module.path:
+            return None
+        actual, expected = clash
+        node = _argument_holding(layer, expected)
+        if node is None or not isinstance(actual, int) or any(isinstance(n, ast.Name) for n in ast.walk(node)):
+            return None
+        place = Place(layer.place.module, node)
+        return Replacement(f"Change the layer's size from {excerpt(place)} to {actual}", span_of(place), str(actual))
+
+
+def _argument_holding(layer: Instance, size: Size) -> ast.expr | None:
+    """Only the first argument counts: it is the size of the input in every layer that has one."""
+    first = layer.arguments[0] if layer.arguments else None
+    return first[0] if first is not None and isinstance(first[1], int) and first[1] == size else None

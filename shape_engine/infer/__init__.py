@@ -1,0 +1,1 @@
+"""The view: what is true of one function for every caller."""

@@ -1,0 +1,224 @@
+"""The arguments with which a function is run on its own, and the instance on which a method is."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+from dataclasses import dataclass, field
+from typing import Literal, cast
+
+from shape_engine.annotations import Axes, Axis, ShapePattern, contracts, parameter_shapes
+from shape_engine.evaluate import functions
+from shape_engine.infer import configs, declarations, seeding
+from shape_engine.infer.seeds import Seeds
+from shape_engine.machine.state import Frame, PathEnds
+from shape_engine.objects import arguments, classes, construction, dicts
+from shape_engine.places import Place, Reason
+from shape_engine.sources.module import class_index
+from shape_engine.sources.queries import named_parameters
+from shape_engine.symbolic import Dim, Role, Size, Symbol, Variadic, lone_symbol, sizes_of
+from shape_engine.values import (
+    ABSENT,
+    UNKNOWN_KEYWORDS,
+    Bound,
+    ClassValue,
+    DictValue,
+    Function,
+    Instance,
+    Many,
+    Opaque,
+    Tensor,
+    Value,
+    unknown_size,
+)
+
+Trust = Literal["sizes", "ranks", "nothing"]
+
+
+@dataclass(slots=True)
+class Lessons:
+    """What an earlier pass over a function learned about its inputs, and how far to trust its documentation."""
+
+    ranks: dict[str, int] = field(default_factory=dict)
+    tensors: set[str] = field(default_factory=set)
+    numbers: set[str] = field(default_factory=set)
+    commented: set[str] = field(default_factory=set)
+    """The inputs whose rank only a comment further down gives."""
+    documented: set[str] = field(default_factory=set)
+    """The inputs whose shape was taken from a docstring or a leading comment."""
+    documentation: Trust = "sizes"
+
+
+def generic_instance(frame: Frame, seeds: Seeds, cls: ClassValue, sizes: dict[str, Dim] | None = None) -> Value:
+    """An instance that was built with a symbol for each parameter."""
+    if classes.is_record_class(frame, cls) and not classes.is_module_class(frame, cls):
+        config = Opaque(Role.PARAMETER, "self", Place(cls.scope.module, cls.node))
+        config.cls, config.type, config.may_be_none = cls, "object", False
+        return config
+    instance = blank_instance(cls)
+    instance.sizes.update(sizes or {})
+    init = classes.bound_member(frame, instance, cls, "__init__")
+    if isinstance(init, Bound) and isinstance(init.function, Function):
+        with contextlib.suppress(PathEnds):
+            construct(frame, seeds, instance, init.function, Lessons(), watched=False)
+    else:
+        hidden = Opaque(Role.PARAMETER, "kwargs", instance.place)
+        takes_layers = "__iter__" in class_index(cls.node).bindings or _is_container(frame, instance)
+        args = (Many((frame.unknown("these layers are not known"),), unknown_size(None)),) if takes_layers else ()
+        with frame.run.generically():
+            construction.initialize(frame, instance, args, {} if args else {UNKNOWN_KEYWORDS: hidden})
+    return instance
+
+
+def _is_container(frame: Frame, instance: Instance) -> bool:
+    return classes.bound_member(frame, instance, instance.cls, "__iter__") is not ABSENT
+
+
+def blank_instance(cls: ClassValue) -> Instance:
+    instance = Instance(cls, Place(cls.scope.module, cls.node))
+    instance.generic = True
+    return instance
+
+
+def construct(
+    frame: Frame, seeds: Seeds, instance: Instance, init: Function, lessons: Lessons, watched: bool
+) -> dict[str, Value]:
+    """Run a constructor with a symbol for each parameter, and return those."""
+    run = frame.run
+    with run.generically():
+        run.constructing += 1
+        try:
+            inner, values = enter(frame, seeds, init, instance, lessons, watched)
+            functions.run_body(inner, init)
+        finally:
+            run.constructing -= 1
+        run.policy.constructed(frame, instance)
+    return values
+
+
+def enter(
+    frame: Frame, seeds: Seeds, function: Function, receiver: Value, lessons: Lessons, watched: bool
+) -> tuple[Frame, dict[str, Value]]:
+    """A frame for the function with a value for each parameter. `receiver` is ABSENT if it takes none."""
+    node = function.node
+    assert not isinstance(node, ast.Lambda)
+    inner = functions.enter(frame, function, {})
+    inner.caller, inner.depth, inner.watched = (None, 0, True) if watched else (frame, inner.depth, False)
+    parameters = named_parameters(node)
+    if receiver is not ABSENT and parameters:
+        inner.scope.cells[parameters.pop(0).arg] = receiver
+    if watched:
+        is_entry = function.name in frame.run.registry.conventions.entry_points and receiver is not ABSENT
+        frame.run.main_input = parameters[0].arg if is_entry and parameters else None
+    maker = _Maker(inner, seeds, function, lessons)
+    for parameter in parameters:
+        value = inner.scope.cells[parameter.arg] = maker.value(parameter)
+        if watched:
+            inner.see(parameter, value, "parameter")
+    if watched:
+        contracts.read(inner, function.scope, node.returns)
+    role = Role.PARAMETER if function.name == "__init__" else Role.UNKNOWN
+    if (rest := node.args.vararg) is not None:
+        item = Opaque(role, rest.arg, Place(inner.module, rest))
+        inner.scope.cells[rest.arg] = (Many((item,), unknown_size(None, low=0)),)
+    if (keywords := node.args.kwarg) is not None:
+        hidden = Opaque(role, keywords.arg, Place(inner.module, keywords))
+        inner.scope.cells[keywords.arg] = dicts.opened(DictValue(), hidden, is_passed_on=role is Role.PARAMETER)
+    values = {str(name): value for name, value in inner.scope.cells.items()}
+    contracts.remember_parameters(function, values)
+    return inner, values
+
+
+class _Maker:
+    """Trusts, in order: annotations, what the code forces, callers, documentation, and conventions."""
+
+    def __init__(self, frame: Frame, seeds: Seeds, function: Function, lessons: Lessons) -> None:
+        run = frame.run
+        self._frame = frame
+        self._function = function
+        self._lessons = lessons
+        self._is_constructor = function.name == "__init__"
+        self._defaults = arguments.defaults(frame, function)
+        self._seeds = seeds.of(function.node) if run.policy.trusts_callers or self._is_constructor else {}
+        self._planter = seeding.Planter(frame)
+        self._documented: dict[str, ShapePattern] | None = None
+        self._named: dict[str, Size] = {}
+        self._has_input = False
+
+    def value(self, parameter: ast.arg) -> Value:
+        frame, name = self._frame, parameter.arg
+        is_setting = self._is_constructor or configs.is_config_name(frame, name) or name in self._lessons.numbers
+        opaque = Opaque(Role.PARAMETER if is_setting else Role.AXIS, name, Place(frame.module, parameter))
+        opaque.loose = self._has_input
+        frame.node = parameter
+        default = self._defaults.get(name, ABSENT)
+        value = declarations.declare(frame, self._function.scope, opaque, parameter.annotation, default)
+        if value is not opaque:
+            self._has_input = True
+            return value
+        if isinstance(default, int) and not isinstance(default, bool):
+            opaque.agreed = default
+        if name in self._lessons.tensors and opaque.type is None:
+            opaque.type = "tensor"
+        value = self._planter.plant(self._seeds.get(name), opaque)
+        if opaque.role is Role.AXIS and opaque.type in (None, "tensor") and value is opaque:
+            self._shape(opaque)
+            self._has_input = True
+        return value
+
+    def _shape(self, value: Opaque) -> None:
+        name, run = value.name or "", self._frame.run
+        known = sizes_of(value.tensor.shape) if value.tensor else None
+        rank = len(known) if known is not None else self._lessons.ranks.get(name)
+        is_trusted = self._lessons.documentation != "nothing" and (name not in self._seeds or known is not None)
+        usual = run.registry.conventions.inputs.get(name, "").split() if is_trusted else []
+        pattern = self._documentation().get(name) if is_trusted else None
+        if pattern is None and usual:
+            pattern = tuple(Axis(None if role == "_" else ast.Name(role)) for role in usual)
+        if pattern is not None and rank is not None and (len(pattern) != rank or Axes() in pattern):
+            pattern = None
+        if pattern is None and rank is None:
+            return
+        axes = pattern if pattern is not None else (Axis(None),) * (rank or 0)
+        roles = usual if len(usual) == len(axes) else ["_"] * len(axes)
+        if known is None:
+            run.policy.used_documentation |= pattern is not None
+            self._lessons.documented.update([name] if name in self._documentation() and pattern is not None else [])
+            dims = [self._dim(axis, role, value, i) for i, (axis, role) in enumerate(zip(axes, roles, strict=True))]
+            value.type, value.tensor = "tensor", Tensor(tuple(dims), kind=value.as_operand().kind)
+            return
+        for size, axis, role in zip(known, axes, roles, strict=True):
+            if (symbol := lone_symbol(size)) and isinstance(axis, Axis) and isinstance(axis.size, ast.Name):
+                if name in self._documentation() or symbol.name is None:
+                    symbol.name = axis.size.id
+                first = self._named.setdefault(f"role {role}", size)
+                symbol.may_be_one &= role == "_"
+                if role != "_" and first is not size:
+                    run.facts.learn_equal(first, size)
+                    run.policy.used_documentation = True
+
+    def _documentation(self) -> dict[str, ShapePattern]:
+        if self._documented is None:
+            node = cast("ast.FunctionDef", self._function.node)
+            self._documented = parameter_shapes(self._frame.module.source, node)
+        return self._documented
+
+    def _dim(self, axis: Axis | Axes, role: str, value: Opaque, position: int) -> Dim:
+        """Two axes are one if they have the same name in the documentation, or the same role by convention."""
+        if isinstance(axis, Axes):
+            row = Variadic(place=value.place, reason=Reason(f"the rank of `{value.name}` is not known", value.place))
+            row.input, row.loose = value.name, value.loose
+            return row
+        is_trusted = self._lessons.documentation == "sizes"
+        if isinstance(axis.size, ast.Constant) and isinstance(axis.size.value, int) and is_trusted:
+            return axis.size.value
+        name = axis.size.id if isinstance(axis.size, ast.Name) else None
+        is_free = role == "_" and value.name in self._frame.run.registry.conventions.inputs and position == 0
+        keys = [] if is_free else [key for key in (f"role {role}", name) if key and key != "role _"]
+        size = next((self._named[key] for key in keys if key in self._named and (is_trusted or key != name)), None)
+        if size is None:
+            symbol = Symbol(name, Role.AXIS, place=value.place)
+            symbol.position, symbol.may_be_one = (value.name or "", position), value.loose and not keys
+            size = symbol.expr
+        self._named |= dict.fromkeys(keys, size) | self._named
+        return size

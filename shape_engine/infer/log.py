@@ -1,0 +1,111 @@
+"""What a run has seen in the function that it is about."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from shape_engine.machine.observer import Observer
+from shape_engine.machine.state import Frame
+from shape_engine.places import Node, Place
+from shape_engine.symbolic import Condition, Facts, Truth
+from shape_engine.values import Function, Value
+
+
+@dataclass(slots=True, eq=False)
+class Sighting:
+    """A value that an expression or a target had."""
+
+    node: Node
+    value: Value
+    facts: Facts
+    kind: str = "expression"
+    """`expression`, `binding`, `parameter` or `return`."""
+    before: Value = None
+    path: tuple[Condition, ...] = ()
+    is_reached: bool = True
+
+
+class Checkpoint(NamedTuple):
+    """What stood before a statement."""
+
+    variables: dict[object, Value]
+    facts: Facts
+    site_facts: Facts
+    """The facts that went on to learn from the statements after it."""
+    is_pristine: bool
+    """No object has been changed since the function was entered."""
+
+
+class Log(Observer):
+    def __init__(self) -> None:
+        super().__init__()
+        self.sightings: list[Sighting] = []
+        self.requirements: list[Truth] = []
+        self.notes: dict[Node, list[str]] = {}
+        self.layers: dict[Node, dict[int, tuple[Value, Value, Facts]]] = {}
+        self.reached: set[Node] = set()
+        """The operations that were run, and the functions that were entered."""
+        self.missing: dict[Place, str] = {}
+        self.malformed: dict[Place, str] = {}
+        self.declared: set[ast.expr] = set()
+        """The annotations that give shapes."""
+        self.blurred: set[Place | None] = set()
+        """The parameters about which too little was known at some point, so that a second pass may do better."""
+        self.calls = 0
+        """How many calls into source were made."""
+        self.checkpoints: list[Checkpoint] = []
+        self.inert: set[ast.stmt] = set()
+        self.closures: dict[ast.AST, Function | None] = {}
+        """The functions defined inside this one. None once one has been called."""
+
+    def value(self, frame: Frame, node: Node, value: Value, kind: str, before: Value) -> None:
+        run = frame.run
+        path = tuple(run.path) if kind == "binding" else ()
+        self.sightings.append(Sighting(node, value, run.facts, kind, before, path, not run.previewing))
+
+    def mark(self) -> int:
+        return len(self.sightings)
+
+    def retract(self, mark: int) -> None:
+        del self.sightings[mark:]
+
+    def defined(self, frame: Frame, function: Function) -> None:
+        if frame.watched and frame.function is not None:
+            self.closures.setdefault(function.node, function)
+
+    def watches(self, frame: Frame, function: Function) -> bool:
+        node, scope = function.node, function.scope
+        is_inner = node in self.closures or (
+            isinstance(node, ast.Lambda) and any(f.watched and f.scope in (scope, scope.parent) for f in frame.chain())
+        )
+        if is_inner:
+            self.closures[node] = None
+        return is_inner
+
+    def reach(self, node: Node) -> None:
+        self.reached.add(node)
+
+    def chained(self, frame: Frame, layer: Value, result: Value) -> None:
+        if frame.watched and frame.chains == 1:
+            self.layers.setdefault(frame.node, {})[id(layer)] = (layer, result, frame.run.facts)
+
+    def requirement(self, test: Truth) -> None:
+        self.requirements.append(test)
+
+    def note(self, frame: Frame, text: str) -> None:
+        if frame.watched:
+            self.notes.setdefault(frame.node, []).append(text)
+
+    def missing_rule(self, place: Place, name: str) -> None:
+        self.missing.setdefault(place, name)
+
+    def annotation(self, place: Place, problem: str | None) -> None:
+        if problem is not None:
+            self.malformed[place] = problem
+        elif isinstance(place.node, ast.expr):
+            self.declared.add(place.node)
+
+    def blur(self, place: Place | None) -> None:
+        self.blurred.add(place)

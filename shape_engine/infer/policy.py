@@ -1,0 +1,103 @@
+"""The view's answers: follow what is worth it, and guess where that shows more."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from shape_engine.infer import callees, configs, inputs, relevance, seeding, unknowns, upkeep
+from shape_engine.infer.log import Log
+from shape_engine.infer.seeds import Seeds
+from shape_engine.infer.summaries import Summaries
+from shape_engine.machine import budgets
+from shape_engine.machine.policy import Policy
+from shape_engine.machine.state import Arguments, Frame, Keywords
+from shape_engine.objects import kinds
+from shape_engine.symbolic import Dim
+from shape_engine.values import ABSENT, ClassValue, External, Function, Instance, Opaque, Value
+
+
+class ViewPolicy(Policy):
+    """One for each view."""
+
+    def __init__(self, log: Log, seeds: Seeds, summaries: Summaries | None = None) -> None:
+        self.log = log
+        self.seeds = seeds
+        self.summaries = summaries or Summaries()
+        self.trusts_callers = True
+        self.used_callers = False
+        self.used_documentation = False
+        self.layer_steps = budgets.STEPS_FOR_LAYERS
+        """The step from which the layers inside layers, and those from other files, are no longer followed."""
+        self.follows_builders = True
+        """Whether to follow a call that gets no tensor."""
+        self._built_by: set[ast.AST] = set()
+        self._blind_calls: dict[ast.AST, int] = {}
+
+    def longest_range(self, frame: Frame) -> int:
+        return budgets.UNROLLED_RANGE // (2 if frame.run.generic else 1)
+
+    def longest_loop(self) -> int:
+        return budgets.UNROLLED_RANGE**2
+
+    def call(self, frame: Frame, spelling: str, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
+        if type(callee) is External and kinds.is_library(frame, callee):
+            return frame.call(callee, args, kwargs)
+        return callees.call(frame, self.seeds, spelling, callee, args, kwargs)
+
+    def called(self, frame: Frame, function: Function, values: dict[str, Value]) -> None:
+        run = frame.run
+        self.log.calls += 1
+        if run.constructing:
+            self._built_by.add(function.node)
+        if function.scope.module is run.main and not run.muted:
+            seeding.observe_call(frame, self.seeds, function, values)
+
+    def follow(self, frame: Frame, function: Function, values: dict[str, Value], body: Callable[[], Value]) -> Value:
+        return self.summaries.through(
+            frame, self.log, function, values, lambda: self._within_budget(frame, function, values, body)
+        )
+
+    def _within_budget(
+        self, frame: Frame, function: Function, values: dict[str, Value], body: Callable[[], Value]
+    ) -> Value:
+        run, node = frame.run, function.node
+        is_home, receiver = function.scope.module is run.main, next(iter(values.values()), None)
+        if not self.follows_builders and not relevance.has_tensor(values):
+            return frame.unknown(f"`{function.name}` is followed from the first functions of this file that call it")
+        is_inner = isinstance(receiver, Instance) and (not is_home or (receiver.generic and frame.depth > 0))
+        if is_inner and run.steps > self.layer_steps:
+            return frame.unknown(f"the model is too large to follow `{function.name}` here")
+        if not run.constructing and relevance.is_blind(values):
+            self._blind_calls[node] = self._blind_calls.get(node, 0) + 1
+            if self._blind_calls[node] > budgets.REPEATS:
+                return frame.unknown(f"nothing is known about the arguments of `{function.name}`")
+        if is_home or relevance.is_layer(frame, function, values):
+            if run.allowance is None:
+                return body()
+            with run.uncounted():
+                return body()
+        result = ABSENT if node in self.seeds.too_long else relevance.within(run, budgets.STEPS_PER_HELPER, body)
+        if result is ABSENT:
+            self.seeds.too_long.add(node)
+            return frame.unknown(f"`{function.name}` is too long to follow")
+        return result
+
+    def stand_in(self, frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
+        return callees.built_by_convention(frame, callee)
+
+    def unknown_attribute(self, frame: Frame, owner: Opaque, name: str) -> Value:
+        return unknowns.attribute(frame, owner, name)
+
+    def field(self, frame: Frame, owner: Opaque, name: str, is_key: bool = False, is_optional: bool = False) -> Value:
+        return (configs.optional_field if is_optional else configs.field)(frame, owner, name, is_key)
+
+    def unset_attribute(self, frame: Frame, owner: Instance, name: str) -> Value:
+        return unknowns.unset_attribute(frame, name)
+
+    def constructed(self, frame: Frame, instance: Instance) -> None:
+        if frame.run.generic and isinstance(instance.cls, ClassValue):
+            upkeep.allow_for_later_changes(frame, instance, instance.cls, self._built_by)
+
+    def any_instance(self, frame: Frame, cls: ClassValue, sizes: dict[str, Dim]) -> Value:
+        return inputs.generic_instance(frame, self.seeds, cls, sizes)

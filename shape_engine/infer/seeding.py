@@ -1,0 +1,261 @@
+"""From the values of a call to seeds, and from seeds back to values."""
+
+from __future__ import annotations
+
+from shape_engine.infer.seeds import (
+    CallableSeed,
+    ConfigSeed,
+    ListSeed,
+    Mixed,
+    Seed,
+    Seeds,
+    SizeSeed,
+    TensorSeed,
+    TupleSeed,
+)
+from shape_engine.machine.joins import any_one
+from shape_engine.machine.state import Arguments, Frame
+from shape_engine.objects import classes
+from shape_engine.places import Reason
+from shape_engine.symbolic import Expr, Role, Shape, Size, Symbol, Variadic, lone_symbol, sizes_of, symbols_of
+from shape_engine.values import (
+    ABSENT,
+    NUMERIC,
+    Bound,
+    Choice,
+    ClassValue,
+    External,
+    Function,
+    Instance,
+    ListValue,
+    Many,
+    Opaque,
+    Tensor,
+    Value,
+    alternatives,
+    constant_of,
+    flattened,
+    is_exact,
+    may_be_one,
+    settle,
+    unknown_size,
+)
+
+_RESULT = "return"
+MAX_TUPLE = 8
+
+
+def observe_call(frame: Frame, seeds: Seeds, function: Function, values: dict[str, Value]) -> None:
+    if function.node not in seeds.keys:
+        return
+    skipped = int(function.owner is not None and function.kind != "staticmethod")
+    given = list(values.items())[skipped:]
+    if function.name == "__init__":
+        # A constructor's sizes stay symbols, and an annotation already says which config it takes.
+        annotated = {parameter.arg for parameter in function.node.args.args if parameter.annotation}
+        given = [(name, value) for name, value in given if _informs_constructor(value, name in annotated)]
+    for call in _Describer(frame).calls(given):
+        seeds.observe(function.node, "", call)
+
+
+def _informs_constructor(value: Value, is_annotated: bool) -> bool:
+    if isinstance(value, Opaque):
+        return (
+            value.candidates is not ABSENT or value.tensor is not None or (value.cls is not None and not is_annotated)
+        )
+    if isinstance(value, Instance):
+        return not is_annotated
+    # A number may be that of an axis, on which the callers must agree.
+    return not isinstance(value, (tuple, ListValue, float, str))
+
+
+def observe_result(frame: Frame, seeds: Seeds, callee: str, args: Arguments, result: Value) -> None:
+    """Note what a layer returned, for when its method is analysed alone and the layer is a parameter."""
+    if frame.function is not None and frame.function.node in seeds.keys and isinstance(result, Tensor):
+        for call in _Describer(frame).calls([*[("0", arg) for arg in args[:1]], (_RESULT, result)]):
+            seeds.observe(frame.function.node, callee, call)
+
+
+def result_seen_by_callers(frame: Frame, seeds: Seeds, callee: str, args: Arguments) -> Value | None:
+    seen = seeds.of(frame.function.node, callee) if frame.function and frame.run.policy.trusts_callers else {}
+    result, argument = seen.get(_RESULT), seen.get("0")
+    if not isinstance(result, TensorSeed) or result.axes is None:
+        return None
+    first = args[0].tensor if args and isinstance(args[0], Opaque) else args[0] if args else None
+    given = sizes_of(frame.run.facts.shape(first.shape)) if isinstance(first, Tensor) else None
+    known: dict[int, Size] = {}
+    if isinstance(argument, TensorSeed) and argument.axes is not None:
+        if given is None or len(given) != len(argument.axes):
+            return None
+        known = {axis.group: size for axis, size in zip(argument.axes, given, strict=True)}
+    reason = Reason(f"`{callee}` is passed in, and what it returns differs between callers", frame.place)
+    frame.run.policy.used_callers = True
+    return Tensor(tuple(known.get(axis.group) or unknown_size(reason) for axis in result.axes), kind=result.kind)
+
+
+class _Describer:
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+        self._groups: dict[object, int] = {}
+
+    def calls(self, values: list[tuple[str, Value]]) -> list[tuple[tuple[str, Seed], ...]]:
+        """One call with each parameter's first alternative, and one more for each further alternative."""
+        # A first argument that is lost on one path is taken to keep its rank. A mask is as likely to change it.
+        options = [
+            (name, [] if i and self._is_partly_lost(v) else self._seeds(v)) for i, (name, v) in enumerate(values)
+        ]
+        count = max([len(seeds) for _, seeds in options], default=0)
+        return [tuple((name, seeds[min(i, len(seeds) - 1)]) for name, seeds in options if seeds) for i in range(count)]
+
+    def _is_partly_lost(self, value: Value) -> bool:
+        facts = self._frame.run.facts
+        if isinstance(value, Choice):
+            options = list(alternatives(settle(value, facts)))
+            return any(self._is_partly_lost(o) or (isinstance(o, Opaque) and o.role is Role.UNKNOWN) for o in options)
+        shape = facts.shape(value.shape) if isinstance(value, Tensor) else ()
+        rows = [dim.cases for dim in shape if isinstance(dim, Variadic)]
+        return any(cases is None or any(self._is_partly_lost(Tensor(row)) for row in cases[1:]) for cases in rows)
+
+    def _seeds(self, value: Value) -> list[Seed]:
+        if isinstance(value, Choice):
+            return [
+                seed for option in alternatives(settle(value, self._frame.run.facts)) for seed in self._seeds(option)
+            ]
+        if isinstance(value, Opaque):
+            return self._of_opaque(value)
+        if isinstance(value, Tensor):
+            rows = self._rows(value.shape)
+            return [TensorSeed(value.kind, tuple(self._axis(size, row) for size in row)) for row in rows]
+        if isinstance(value, (int, Expr)) and not isinstance(value, bool):
+            size = self._frame.run.facts.resolve(value)
+            return [SizeSeed(self._group(size), constant_of(size))]
+        if isinstance(value, (tuple, ListValue)):
+            return self._of_sequence(value)
+        if (reference := _reference(value)) is not None:
+            return [CallableSeed((reference,))]
+        if isinstance(value, Instance) and (reference := _reference(value.cls)):
+            return [ConfigSeed(reference)]
+        return [] if value is None or isinstance(value, (bool, str, float)) else [Mixed()]
+
+    def _of_opaque(self, value: Opaque) -> list[Seed]:
+        if value.candidates is not ABSENT:
+            return self._seeds(value.candidates)
+        if value.tensor is not None:
+            return self._seeds(value.tensor)
+        if value.cls is not None and (reference := _reference(value.cls)):
+            return [ConfigSeed(reference)]
+        return self._seeds(value.size()) if value.type in NUMERIC or value.symbol is not None else []
+
+    def _of_sequence(self, value: tuple[Value, ...] | ListValue) -> list[Seed]:
+        items = value if isinstance(value, tuple) else value.items
+        if isinstance(value, tuple) and is_exact(items) and 0 < len(items) <= MAX_TUPLE:
+            return [TupleSeed(tuple(next(iter(self._seeds(item)), None) for item in items))]
+        tensors = [item for item in flattened(items) if isinstance(item, Tensor)][:MAX_TUPLE]
+        return [ListSeed(seed) for tensor in tensors for seed in self._seeds(tensor)]
+
+    def _rows(self, shape: Shape) -> list[tuple[Size, ...]]:
+        """The shapes of known rank that this one may be."""
+        shape = self._frame.run.facts.shape(shape)
+        if (sizes := sizes_of(shape)) is not None:
+            return [sizes]
+        index, axes = next((i, dim) for i, dim in enumerate(shape) if isinstance(dim, Variadic))
+        cases = axes.cases[1:] if axes.cases else ()
+        return [row for case in cases for row in self._rows((*shape[:index], *case, *shape[index + 1 :]))][:4]
+
+    def _group(self, size: Size) -> int:
+        # Two concrete axes are one only if they are the very same: equal numbers may be chance.
+        is_varying = any(symbol.varying for symbol in symbols_of(size))
+        key = object() if type(size) is int or is_varying else id(size)
+        return self._groups.setdefault(key, len(self._groups))
+
+    def _axis(self, size: Size, row: tuple[Size, ...]) -> SizeSeed:
+        is_structural = size == 1 and any(isinstance(other, Expr) for other in row)
+        symbol = lone_symbol(size)
+        axes = [s for s in symbols_of(size) if s.role is Role.AXIS]
+        named = symbol or (axes[0] if len(axes) == 1 else None)
+        name = named.name if named and named.name and named.name.isidentifier() else None
+        is_lost = symbol is not None and symbol.role is Role.UNKNOWN and symbol.cases is None
+        return SizeSeed(self._group(size), 1 if is_structural else None, may_be_one(size) or is_lost, name)
+
+
+def _reference(value: Value) -> tuple[str, str] | None:
+    while isinstance(value, Bound) and not value.args and set(value.kwargs or ()) <= {"eps", "momentum", "inplace"}:
+        value = value.function
+    if isinstance(value, External):
+        return "", value.name
+    if isinstance(value, (ClassValue, Function)):
+        module, name = value.scope.module, getattr(value.node, "name", "")
+        if any(binding.statement is value.node for binding in module.index.bindings.get(name, ())):
+            return module.path, name
+    return None
+
+
+class Planter:
+    """Makes the inputs of one function from its seeds."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+        self._sizes: dict[int, Size] = {}
+
+    def plant(self, seed: Seed | None, value: Opaque) -> Value:
+        """Tell `value` what it is, or give a better value in its place."""
+        if isinstance(seed, TensorSeed) and value.type in (None, "tensor", "sequence"):
+            value.type, value.role = "tensor", Role.AXIS
+            if seed.axes is not None:
+                dims = tuple(self._axis(axis, value, position) for position, axis in enumerate(seed.axes))
+                value.tensor, self._frame.run.policy.used_callers = Tensor(dims, kind=seed.kind), True
+        elif isinstance(seed, SizeSeed) and value.type in (None, "int", "number"):
+            is_agreed = value.default in (ABSENT, None, seed.constant)
+            value.agreed = seed.constant if is_agreed else None
+            if value.role is Role.AXIS:
+                value.type, value.role = "int", Role.PARAMETER
+        elif isinstance(seed, TupleSeed) and value.type in (None, "sequence") and value.role is Role.AXIS:
+            parts = [value.child(i, f"{value.name}[{i}]", f"{value.path}[{i}]") for i in range(len(seed.items))]
+            items = tuple(map(self.plant, seed.items, parts))
+            none = value.is_none() if value.default is None else False
+            return items if isinstance(none, bool) else Choice(none, None, items)
+        elif isinstance(seed, ListSeed) and isinstance(seed.item, TensorSeed) and value.type in (None, "sequence"):
+            return self._list(seed.item, value)
+        elif isinstance(seed, CallableSeed):
+            found = [self._resolve(reference) for reference in seed.references]
+            found = [] if ABSENT in found else found
+            known = [] if value.candidates is ABSENT else [value.candidates]
+            options = known + [f for f in found if all(_reference(f) != _reference(other) for other in known)]
+            # Each further class is run at every call. Where there are many, they are taken to do what the default does.
+            options = known if known and len(options) > 2 else options
+            value.candidates = any_one(self._frame.run, options) if options else ABSENT
+        elif isinstance(seed, ConfigSeed) and value.cls is None and value.type is None:
+            cls = self._resolve(seed.reference)
+            if isinstance(cls, ClassValue) and not classes.is_module_class(self._frame, cls):
+                value.cls = cls
+        return value
+
+    def _list(self, seed: TensorSeed, value: Opaque) -> Value:
+        if seed.axes is None or value.default is None:
+            return value
+        dims = tuple(self._axis(axis, value, position) for position, axis in enumerate(seed.axes))
+        for dim in dims[1:]:
+            if (symbol := lone_symbol(dim)) is not None and symbol.place == value.place:
+                symbol.varying = True
+        self._frame.run.policy.used_callers = True
+        return ListValue((Many((Tensor(dims, kind=seed.kind),), unknown_size(None)),))
+
+    def _axis(self, seed: SizeSeed, value: Opaque, position: int) -> Size:
+        if seed.constant is not None:
+            return seed.constant
+        if seed.group not in self._sizes:
+            symbol = Symbol(seed.name, Role.AXIS, place=value.place)
+            symbol.position, symbol.may_be_one = (value.name or "", position), seed.may_be_one and value.loose
+            self._sizes[seed.group] = symbol.expr
+        return self._sizes[seed.group]
+
+    def _resolve(self, reference: tuple[str, str]) -> Value:
+        path, name = reference
+        module = self._frame.run.loader.load(path) if path else None
+        return (
+            External(name)
+            if not path
+            else self._frame.run.evaluator.global_of(self._frame, module, name)
+            if module
+            else ABSENT
+        )

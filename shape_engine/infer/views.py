@@ -1,0 +1,206 @@
+"""One run of the interpreter over one unit, in its own terms."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import functools
+import logging
+from dataclasses import dataclass, field
+
+from shape_engine.cancel import CancelToken
+from shape_engine.evaluate import definitions, functions, statements
+from shape_engine.evaluate.python import PYTHON
+from shape_engine.infer import checkpoints, inputs
+from shape_engine.infer.inputs import Lessons
+from shape_engine.infer.log import Log
+from shape_engine.infer.policy import ViewPolicy
+from shape_engine.infer.seeds import Call, Key, Seeds
+from shape_engine.infer.summaries import Summaries
+from shape_engine.infer.units import Outline, Unit
+from shape_engine.machine import budgets
+from shape_engine.machine.branches import aside
+from shape_engine.machine.state import Frame, PathEnds, Run
+from shape_engine.rules import Registry
+from shape_engine.sources.loader import Loader
+from shape_engine.sources.module import Module
+from shape_engine.sources.queries import last_line
+from shape_engine.symbolic import Facts
+from shape_engine.values import ABSENT, Changes, ClassValue, Function, Value
+
+_LOG = logging.getLogger(__name__)
+
+
+@dataclass(slots=True, eq=False)
+class View:
+    """What a run saw."""
+
+    unit: Unit
+    module: Module
+    log: Log
+    facts: Facts
+    """What holds for every call that runs to the end."""
+    receiver: Value = ABSENT
+    arguments: dict[str, Value] = field(default_factory=dict)
+    result: Value = None
+    effects: Changes = field(default_factory=dict)
+    observed: tuple[tuple[Key, Call], ...] = ()
+    used_callers: bool = False
+    used_documentation: bool = False
+    crash: str | None = None
+
+
+@dataclass(slots=True, eq=False)
+class _Built:
+    """A class's generic instance, which its methods share."""
+
+    owner: ast.ClassDef
+    run: Run
+    summaries: Summaries
+    instance: Value
+    log: Log
+    observed: dict[tuple[Key, Call], None]
+
+
+class Runner:
+    """Runs the units of one version of one file."""
+
+    def __init__(self, registry: Registry, loader: Loader, outline: Outline, seeds: Seeds, cancel: CancelToken) -> None:
+        self.registry = registry
+        self.loader = loader
+        self.outline = outline
+        self.seeds = seeds
+        self._cancel = cancel
+        self._built: _Built | None = None
+        self._step_limit = budgets.STEPS_PER_FUNCTION
+        self._steps_left = budgets.STEPS_PER_FUNCTION + budgets.STEPS_PER_LINE * len(outline.module.source.lines)
+
+    def new_run(self, log: Log) -> Run:
+        policy = ViewPolicy(log, self.seeds)
+        return Run(PYTHON, policy, log, self.registry, self.loader, self.outline.module, self._cancel)
+
+    def forget_instance(self) -> None:
+        """The next method builds its instance anew, with what is known by now of the constructor's callers."""
+        self._built = None
+
+    def view(self, unit: Unit, lessons: Lessons, trusts_callers: bool = True) -> View:
+        """Never raises but to cancel: a limit or an internal error leaves what was seen until then."""
+        self.seeds.observed = {}
+        view = View(unit, self.outline.module, Log(), Facts())
+        try:
+            self._fill(view, lessons, trusts_callers)
+        except budgets.LimitReached as limit:
+            self._note(view.log, limit)
+        except (RecursionError, MemoryError):
+            view.log.limits.add("the depth of the stack")
+        except Exception as error:
+            _LOG.exception("Internal error in %s of %s", unit.key, self.outline.module.path)
+            view.crash = f"{type(error).__name__}: {error}"
+        view.observed = tuple(self.seeds.observed)
+        return view
+
+    def _note(self, log: Log, limit: budgets.LimitReached) -> None:
+        log.limits.add(str(limit))
+        self._step_limit //= 4
+
+    def _steps_for(self, node: ast.stmt) -> int:
+        own = budgets.STEPS_PER_LINE * (last_line(node) - node.lineno + 1)
+        return max(own, self._step_limit if self._steps_left >= 0 else 0)
+
+    def _fill(self, view: View, lessons: Lessons, trusts_callers: bool) -> None:
+        unit = view.unit
+        built = self._instance(unit) if _takes_instance(unit) else None
+        run = built.run if built else self.new_run(view.log)
+        run.policy = policy = ViewPolicy(view.log, self.seeds, built.summaries if built else None)
+        run.observer, run.steps, policy.trusts_callers = view.log, 0, trusts_callers
+        if unit.node is not None:
+            run.step_limit = self._steps_for(unit.node)
+        run.facts.asked.clear()
+        run.history.clear()
+        run.clashes.clear()
+        if built is not None and not self.outline.is_on_main_path(unit, self.registry.conventions.entry_points):
+            policy.layer_steps //= 3
+        is_spare = unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories
+        policy.follows_builders = not is_spare
+        if self._steps_left < 0:
+            policy.layer_steps = 0
+        try:
+            if built is None:
+                self._run_unit(view, run, ABSENT, lessons)
+            else:
+                view.log.reached |= built.log.reached
+                view.log.requirements += built.log.requirements
+                self.seeds.observed |= built.observed
+                mark = len(run.journal.trail)
+                with aside(run):
+                    self._run_unit(view, run, built.instance, lessons)
+                    view.effects = run.journal.changes(mark)
+        finally:
+            self._steps_left -= run.steps
+            view.used_callers, view.used_documentation = policy.used_callers, policy.used_documentation
+
+    def _run_unit(self, view: View, run: Run, receiver: Value, lessons: Lessons) -> None:
+        unit, module = view.unit, view.module
+        view.facts = run.facts
+        scope = run.scope_of(module)
+        if unit.node is None:
+            self._run_script(run, module)
+            return
+        frame = Frame(run, scope, unit.node)
+        owner = self._class(run, unit.owner) if unit.owner else None
+        function = Function(unit.node, scope, owner, definitions.kind_of(unit.node))
+        if unit.is_constructor and owner is not None:
+            view.receiver = instance = inputs.blank_instance(owner)
+            with contextlib.suppress(PathEnds):
+                view.arguments = inputs.construct(frame, self.seeds, instance, function, lessons, watched=True)
+                assert unit.owner is not None
+                self._built = _Built(unit.owner, run, Summaries(), instance, view.log, dict(self.seeds.observed))
+        else:
+            view.receiver = owner if function.kind == "classmethod" else receiver
+            inner, view.arguments = inputs.enter(frame, self.seeds, function, view.receiver, lessons, watched=True)
+            with contextlib.suppress(PathEnds):
+                view.result = functions.run_body(inner, function, functools.partial(checkpoints.execute_body, view.log))
+        self._run_closures(view.log, frame, view.facts)
+
+    def _run_script(self, run: Run, module: Module) -> None:
+        for statement in module.source.tree.body:
+            frame, facts = Frame(run, run.scope_of(module), statement), run.facts
+            frame.watched, run.steps, run.step_limit = True, 0, self._steps_for(statement)
+            try:
+                statements.execute(frame, statement)
+            except PathEnds:
+                run.facts = facts
+            self._steps_left -= run.steps
+
+    def _run_closures(self, log: Log, frame: Frame, facts: Facts) -> None:
+        """Give hints to the inner functions that were never called."""
+        run = frame.run
+        while pending := [function for function in log.closures.values() if function is not None]:
+            function = pending[0]
+            log.closures[function.node], run.facts = None, facts
+            with aside(run, mute=True):
+                functions.run_body(
+                    inputs.enter(frame, self.seeds, function, ABSENT, Lessons(), watched=True)[0], function
+                )
+
+    def _class(self, run: Run, node: ast.ClassDef) -> ClassValue:
+        return run.classes.setdefault(node, ClassValue(node, run.scope_of(self.outline.module)))
+
+    def _instance(self, unit: Unit) -> _Built:
+        assert unit.owner is not None
+        if self._built is None or self._built.owner is not unit.owner:
+            run = self.new_run(log := Log())
+            run.step_limit = self._steps_for(unit.owner)
+            frame = Frame(run, run.scope_of(self.outline.module), unit.owner)
+            instance = inputs.generic_instance(frame, self.seeds, self._class(run, unit.owner))
+            self._steps_left -= run.steps
+            self._built = _Built(unit.owner, run, Summaries(), instance, log, dict(self.seeds.observed))
+        return self._built
+
+
+def _takes_instance(unit: Unit) -> bool:
+    if unit.owner is None or unit.node is None or unit.is_constructor or unit.node.name == "__new__":
+        return False
+    first = next(iter(unit.node.args.posonlyargs + unit.node.args.args), None)
+    is_static = definitions.kind_of(unit.node) in ("staticmethod", "classmethod")
+    return first is not None and not is_static and first.arg not in ("ctx", "cls")

@@ -1,0 +1,34 @@
+"""Every limit on the evaluator's work. Running out loses precision, never truth."""
+
+STEPS_PER_FUNCTION = 30_000
+"""Statements, calls, branches and iterations in one function, those of its callees included.
+
+Each function that runs out leaves the later ones a quarter as many, but never less than `STEPS_PER_LINE` of their own.
+"""
+STEPS_PER_LINE = 60
+"""A file has this many for each line, besides those of one function. After that, inner layers are not followed."""
+STEPS_FOR_LAYERS = 6_000
+"""After this many in one view, inner layers and those from other files are not followed. Each has its own view."""
+STEPS_PER_HELPER = 400
+"""For an imported function that is not a layer's."""
+CALL_DEPTH = 48
+REPEATS = 8
+"""How often one function may be on the stack, or be followed with an argument about which nothing is known."""
+UNROLLED_RANGE = 8
+"""A view runs a longer `range` to a fixed point, and any other loop that is longer than the square of this."""
+WIDENING_PASSES = 4
+NESTED_FIXED_POINTS = 6
+ALTERNATIVES = 8
+"""How many different things one variable may be."""
+SEQUENCE_LENGTH = 1024
+NESTED_ITEMS = 4096
+"""The items of a tuple, with those of the tuples in it."""
+STRING_LENGTH = 10_000
+
+
+class Abandoned(Exception):
+    """An imported function took more steps than it is worth."""
+
+
+class LimitReached(Exception):
+    """The argument names the limit."""

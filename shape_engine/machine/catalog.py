@@ -1,0 +1,80 @@
+"""What stands for the libraries whose source is not read, by dotted name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from shape_engine.values import Value
+
+
+@dataclass(slots=True, eq=False)
+class Rule:
+    function: Callable[..., object]
+    is_property: bool
+
+
+@dataclass(frozen=True, slots=True)
+class LibraryClass:
+    base: str | None
+    shown: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Conventions:
+    """What is usually so. It names and seeds inputs, yields to the code, and never causes an error."""
+
+    inputs: dict[str, str] = field(default_factory=dict)
+    """The axes of an input, by the parameter's name: `input_ids` is `batch seq`."""
+    axis_names: dict[int, str] = field(default_factory=dict)
+    """Names for the axes of an input that nothing else names, by rank."""
+    entry_points: tuple[str, ...] = ()
+    """The methods whose arguments are tensors unless the code says otherwise."""
+    module_base: str | None = None
+    """The class that stands for a base that cannot be found, in a class that has an entry point."""
+    calls: tuple[tuple[re.Pattern[str], str], ...] = ()
+    """The rule for a callee that is not known, by how the call spells it."""
+    configs: re.Pattern[str] | None = None
+    """The names of the parameters whose attributes are hyperparameters."""
+    field_aliases: str | None = None
+    """The class attribute in which a config maps other names to its fields."""
+    shared_methods: frozenset[str] = frozenset()
+    """The tensor methods that other common types have too, so that they say nothing about their receiver."""
+    managing_decorators: frozenset[str] = frozenset()
+    """The decorators that are context managers which matter to rules, by their last name."""
+    moving_methods: frozenset[str] = frozenset()
+    """The methods that give a tensor of the same shape, and a module itself."""
+
+
+class Catalog:
+    """The reading side of a `Registry`."""
+
+    def __init__(self) -> None:
+        self.rules: dict[str, list[Rule]] = {}
+        self.classes: dict[str, LibraryClass] = {}
+        self.class_methods: set[str] = set()
+        self.constants: dict[str, Value] = {}
+        self.aliases: dict[str, str] = {}
+        self.libraries: set[str] = set()
+        self.stubs: dict[str, tuple[Path, str]] = {}
+        self.conventions = Conventions()
+        self.problems: list[str] = []
+        self._packages: set[str] | None = None
+
+    def covers(self, name: str) -> bool:
+        return name in self.rules or name in self.classes or name in self.stubs or name in self.aliases
+
+    def has_package(self, name: str) -> bool:
+        """Whether a name inside this package has a rule."""
+        if self._packages is None:
+            self._packages = {name.partition(".")[0] for name in (*self.rules, *self.classes, *self.stubs)}
+        return name.partition(".")[0] in self._packages
+
+    def ancestry(self, name: str) -> list[str]:
+        """A class's name and those of its bases, nearest first."""
+        names = [name]
+        while (declared := self.classes.get(names[-1])) and declared.base and declared.base not in names:
+            names.append(declared.base)
+        return names

@@ -1,0 +1,59 @@
+"""Who hears what a run yields."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from shape_engine.machine.findings import Finding
+from shape_engine.places import Node, Place
+from shape_engine.symbolic import Truth
+from shape_engine.values import Function, Value
+
+if TYPE_CHECKING:
+    from shape_engine.machine.state import Frame
+
+
+class Observer:
+    """Keeps the findings and the limits that were reached, and ignores the rest."""
+
+    def __init__(self) -> None:
+        self.findings: list[Finding] = []
+        self.limits: set[str] = set()
+
+    def watches(self, frame: Frame, function: Function) -> bool:
+        """Whether the values in this call of `function` are wanted."""
+        return False
+
+    def value(self, frame: Frame, node: Node, value: Value, kind: str, before: Value) -> None:
+        """In a watched frame: an `expression`, a `binding` that held `before`, a `parameter` or a `return`."""
+
+    def mark(self) -> int:
+        """The present moment, for `retract`."""
+        return 0
+
+    def retract(self, mark: int) -> None:
+        """What was heard since then came from a pass over a loop that another pass replaces."""
+
+    def defined(self, frame: Frame, function: Function) -> None:
+        """A `def` was run."""
+
+    def reach(self, node: Node) -> None:
+        """An operator was run, or a function was entered."""
+
+    def chained(self, frame: Frame, layer: Value, result: Value) -> None:
+        """One of a chain of layers gave its result."""
+
+    def requirement(self, test: Truth) -> None:
+        """The code goes on only if this holds."""
+
+    def note(self, frame: Frame, text: str) -> None:
+        """A rule has a remark on the present operation."""
+
+    def missing_rule(self, place: Place, name: str) -> None:
+        """An operator of a library has no rule."""
+
+    def annotation(self, place: Place, problem: str | None) -> None:
+        """An annotation gives shapes, or is malformed."""
+
+    def blur(self, place: Place | None) -> None:
+        """Too little was known about the value that was made here."""

@@ -1,0 +1,62 @@
+"""The few questions on which a view and a scenario differ."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from shape_engine.machine import budgets
+from shape_engine.symbolic import Dim
+from shape_engine.values import ABSENT, ClassValue, Function, Instance, Opaque, Value
+
+if TYPE_CHECKING:
+    from shape_engine.machine.state import Arguments, Frame, Keywords
+
+
+class Policy:
+    """These answers are exact: what is not known stays so, and every call is followed."""
+
+    trusts_callers = used_callers = used_documentation = False
+
+    def longest_range(self, frame: Frame) -> int:
+        """A longer `range` is run to a fixed point."""
+        return budgets.SEQUENCE_LENGTH
+
+    def longest_loop(self) -> int:
+        """The same for any other loop."""
+        return budgets.SEQUENCE_LENGTH
+
+    def call(self, frame: Frame, spelling: str, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
+        """A call that is written in the source. `spelling` is the callee's last two names, such as `self.act`."""
+        return frame.call(callee, args, kwargs)
+
+    def follow(self, frame: Frame, function: Function, values: dict[str, Value], body: Callable[[], Value]) -> Value:
+        """The result of a function in source for these values of its parameters. `body` runs it."""
+        return body()
+
+    def called(self, frame: Frame, function: Function, values: dict[str, Value]) -> None:
+        """A function in source got these values, whether or not it is followed."""
+
+    def stand_in(self, frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
+        """The result of a callee that is not known, or ABSENT to leave it unknown."""
+        return ABSENT
+
+    def unknown_attribute(self, frame: Frame, owner: Opaque, name: str) -> Value:
+        """An attribute of a value that is not known to be a tensor."""
+        return self.field(frame, owner, name)
+
+    def field(self, frame: Frame, owner: Opaque, name: str, is_key: bool = False, is_optional: bool = False) -> Value:
+        """The field of an unknown object, or the entry of an unknown mapping. It is the same one each time."""
+        found = owner.cells.get(name, owner.children.get(name, ABSENT))
+        return owner.child(name, name, f"{owner.path}.{name}") if found is ABSENT else found
+
+    def unset_attribute(self, frame: Frame, owner: Instance, name: str) -> Value:
+        """What stands for an attribute that the run has not seen set."""
+        return frame.unknown(f"the attribute `{name}` is not set")
+
+    def constructed(self, frame: Frame, instance: Instance) -> None:
+        """An instance's constructor has returned."""
+
+    def any_instance(self, frame: Frame, cls: ClassValue, sizes: dict[str, Dim]) -> Value:
+        """What stands for an instance of which only an annotation is known."""
+        return frame.unknown(f"this `{cls.node.name}` is not known")

@@ -1,0 +1,243 @@
+"""The state of one run of the interpreter."""
+
+from __future__ import annotations
+
+import ast
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+from typing import TYPE_CHECKING, TypeAlias
+
+from shape_engine.cancel import CancelToken
+from shape_engine.machine import budgets
+from shape_engine.machine.catalog import Catalog
+from shape_engine.machine.evaluator import Evaluator
+from shape_engine.machine.findings import Finding, Message
+from shape_engine.machine.observer import Observer
+from shape_engine.machine.policy import Policy
+from shape_engine.places import Node, Place, Reason
+from shape_engine.sources.loader import Loader
+from shape_engine.sources.module import Module
+from shape_engine.sources.static_names import StaticNames
+from shape_engine.symbolic import Condition, Facts, Flag, Shape, Size, Symbol, Truth
+from shape_engine.values import (
+    ClassValue,
+    Function,
+    Instance,
+    Journal,
+    ListValue,
+    Opaque,
+    OpaqueType,
+    Scope,
+    Store,
+    Value,
+    unknown,
+)
+
+if TYPE_CHECKING:
+    from shape_engine.machine.branches import Exits
+
+ERROR = "there is an error here"
+
+_HISTORY = 60
+
+Arguments: TypeAlias = Sequence[Value]
+Keywords: TypeAlias = dict[str, Value]
+
+
+class PathEnds(Exception):
+    """This path does not go on: it raised, or left by `return`, `break` or `continue`."""
+
+
+class Run:
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        policy: Policy,
+        observer: Observer,
+        registry: Catalog,
+        loader: Loader,
+        main: Module,
+        cancel: CancelToken,
+    ) -> None:
+        self.evaluator = evaluator
+        self.policy = policy
+        self.observer = observer
+        self.registry = registry
+        self.loader = loader
+        self.main = main
+        self.cancel = cancel
+
+        self.facts = Facts()
+        self.journal = Journal()
+        self.settings = Store()
+        self.path: list[Condition] = []
+        """The undecided tests that lead to the present statement."""
+        self.pending_exits = 0
+
+        self.steps = 0
+        self.step_limit = budgets.STEPS_PER_FUNCTION
+        self.allowance: int | None = None
+        """The step at which the imported helper that is running is abandoned."""
+        self.fixed_points = 0
+        self.generic = False
+        """What is built now stands for all instances of its class."""
+        self.constructing = 0
+        self.muted = 0
+        self.previewing = 0
+        """The code that is running is not reached, and is run only for its hints."""
+        self.doubted = 0
+        """Like `muted`, for a path that may be impossible but whose calls still count."""
+        self.strict = False
+        """Let a rule's own exception through."""
+
+        self.scopes: dict[Module, Scope] = {}
+        self.globals: dict[tuple[Module, str], Value] = {}
+        self.classes: dict[ast.ClassDef, ClassValue] = {}
+        self.flags: dict[object, Flag] = {}
+        self.joined: dict[tuple[Condition, Size, Size], Size] = {}
+        self.joined_on: dict[Condition, list[Symbol]] = {}
+        self.tests: dict[Truth, Place] = {}
+        """Where each undecided test was last made."""
+
+        self.history: deque[Shape] = deque(maxlen=_HISTORY)
+        """The shapes that operators have lately been given."""
+        self.clashes: set[Size] = set()
+        """The differences of the sizes that have been reported."""
+        self.main_input: str | None = None
+
+    def step(self) -> None:
+        self.steps += 1
+        if self.steps > self.step_limit:
+            raise budgets.LimitReached(f"{self.step_limit:,} steps in one function")
+        if self.allowance is not None and self.steps > self.allowance:
+            raise budgets.Abandoned
+        if self.cancel.cancelled:
+            self.cancel.check()
+
+    @contextmanager
+    def uncounted(self) -> Iterator[None]:
+        """The steps inside do not count against the allowance of the call that is running."""
+        outer, start, self.allowance = self.allowance, self.steps, None
+        try:
+            yield
+        finally:
+            self.allowance = None if outer is None else outer + self.steps - start
+
+    @contextmanager
+    def generically(self) -> Iterator[None]:
+        saved, self.generic = self.generic, True
+        try:
+            yield
+        finally:
+            self.generic = saved
+
+    def scope_of(self, module: Module) -> Scope:
+        if module not in self.scopes:
+            self.scopes[module] = Scope(module, None)
+        return self.scopes[module]
+
+    def flag(self, key: object) -> Flag:
+        """A test that has one outcome throughout the run."""
+        if key not in self.flags:
+            flag = self.flags[key] = Flag()
+            flag.serial = flag.serial if isinstance(key, tuple) else -1
+        return self.flags[key]
+
+    def static_names(self, module: Module, shape_variables: Sequence[str] = ()) -> StaticNames:
+        return StaticNames(self.loader, self.registry.libraries, module, shape_variables)
+
+
+class Frame:
+    """One call, or one evaluation of code at the top of a module or a class."""
+
+    __slots__ = (
+        "arguments", "breaks", "callee", "caller", "chains", "choices", "continues", "depth", "function",
+        "has_wrong_rank", "loop_targets", "module", "node", "path_depth", "returns", "run", "scope", "sizes", "watched",
+        "yields",
+    )  # fmt: skip
+
+    def __init__(self, run: Run, scope: Scope, node: Node, caller: Frame | None = None) -> None:
+        self.run = run
+        self.scope = scope
+        self.module = scope.module
+        self.node = node
+        """The operation that is being evaluated."""
+        self.arguments: list[tuple[ast.expr, Value]] = []
+        """The arguments of the latest call, with their source."""
+        self.callee: ast.expr | None = None
+        """The expression that is about to be called."""
+        self.chains = self.choices = 0
+        self.has_wrong_rank = False
+        self.caller = caller
+        self.depth: int = caller.depth + 1 if caller else 0
+        self.path_depth = len(run.path)
+        self.function: Function | None = None
+        self.watched = False
+        """Its values are logged, to be shown."""
+        self.returns: Exits | None = None
+        self.breaks: Exits | None = None
+        self.continues: Exits | None = None
+        self.loop_targets: tuple[str, ...] = ()
+        self.yields: ListValue | None = None
+        self.sizes: dict[object, Value] | None = None
+        """The values of the names in the function's annotations."""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.module, self.node)
+
+    def chain(self) -> Iterator[Frame]:
+        frame: Frame | None = self
+        while frame is not None:
+            yield frame
+            frame = frame.caller
+
+    def unknown(self, why: str, type: OpaqueType | None = None) -> Opaque:
+        return unknown(Reason(why, self.place), type)
+
+    def evaluate(self, node: ast.expr) -> Value:
+        return self.run.evaluator.evaluate(self, node)
+
+    def execute(self, body: list[ast.stmt]) -> None:
+        self.run.evaluator.execute(self, body)
+
+    def assign(self, target: ast.expr, value: Value, is_shown: bool = True) -> None:
+        self.run.evaluator.assign(self, target, value, is_shown)
+
+    def call(self, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
+        return self.run.evaluator.call(self, callee, args, kwargs)
+
+    def call_method(self, receiver: Value, name: str, *args: Value) -> Value:
+        evaluator = self.run.evaluator
+        return evaluator.call(self, evaluator.attribute(self, receiver, name), args, {})
+
+    def item(self, owner: Value, index: Value) -> Value:
+        return self.run.evaluator.item(self, owner, index)
+
+    def see(self, node: Node, value: Value, kind: str = "expression", before: Value = None) -> None:
+        self.run.observer.value(self, node, value, kind, before)
+
+    def report(self, message: Message, operands: Sequence[Value] = (), layer: Instance | None = None) -> None:
+        run = self.run
+        # A tensor whose shape could not be unpacked has the wrong rank for the lines after it too.
+        if self.has_wrong_rank and message.code == "rank-mismatch":
+            return
+        self.has_wrong_rank |= message.code == "unpack-mismatch"
+        # Another file's code is taken to be right, so a branch in it that fails is one that this call does not take.
+        abroad = takewhile(lambda frame: frame.module is not run.main, self.chain())
+        is_arbitrary = any(getattr(getattr(test, "inner", test), "is_arbitrary", False) for test in run.path)
+        if not (run.muted or run.doubted or is_arbitrary) and all(
+            frame.path_depth == len(run.path) for frame in abroad
+        ):
+            stack = tuple(frame.place for frame in self.chain())
+            finding = Finding(
+                message, stack, run.facts.copy(), operands, layer, tuple(run.path), self.chains > 0, self.arguments
+            )
+            run.observer.findings.append(finding)
+
+    def fail(self, code: str, template: str, *values: Value) -> Opaque:
+        """Report an error here. The result stands for what the operation would have given."""
+        self.report(Message(code, template, values))
+        return self.unknown(ERROR)

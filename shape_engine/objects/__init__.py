@@ -1,0 +1,1 @@
+"""Python's data model: attributes, classes, iteration, operators and containers."""

@@ -1,0 +1,223 @@
+"""Truth, equality, identity, order and membership."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable
+
+from shape_engine.machine.state import Frame
+from shape_engine.objects import attributes, iteration, kinds
+from shape_engine.symbolic import (
+    Condition,
+    Expr,
+    Flag,
+    Size,
+    Truth,
+    Variadic,
+    all_of,
+    any_of,
+    eq,
+    ge,
+    gt,
+    le,
+    lt,
+    negate,
+    variadic_index,
+)
+from shape_engine.symbolic.conditions import either
+from shape_engine.symbolic.rows import close
+from shape_engine.values import (
+    ABSENT,
+    NUMERIC,
+    Choice,
+    Device,
+    DictValue,
+    DType,
+    External,
+    Instance,
+    ListValue,
+    Many,
+    Opaque,
+    Ratio,
+    Tensor,
+    Value,
+    flattened,
+    is_exact,
+    settle,
+)
+
+_ORDERS: dict[type[ast.cmpop], tuple[Callable[[Size, Size], Truth], Callable[[float, float], bool]]] = {
+    ast.Lt: (lt, operator.lt),
+    ast.LtE: (le, operator.le),
+    ast.Gt: (gt, operator.gt),
+    ast.GtE: (ge, operator.ge),
+}
+_METHODS = {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
+_MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+_CONSTANTS = (int, float, complex, str, bytes, type(None), type(...))
+
+
+def _over_choice(frame: Frame, value: Choice, action: Callable[[Value], Truth]) -> Truth:
+    settled = settle(value, frame.run.facts)
+    if not isinstance(settled, Choice):
+        return action(settled)
+    return either(settled.test, action(settled.if_true), action(settled.if_false))
+
+
+def truth(frame: Frame, value: Value) -> Truth:
+    if isinstance(value, (bool, Condition)):
+        return value
+    if isinstance(value, _CONSTANTS):
+        return bool(value)
+    if isinstance(value, Opaque):
+        return value.truth()
+    if isinstance(value, Expr):
+        return negate(eq(value, 0))
+    if isinstance(value, Choice):
+        return _over_choice(frame, value, lambda option: truth(frame, option))
+    if isinstance(value, (tuple, ListValue, DictValue)):
+        return gt(iteration.length_of(frame, iteration.items_of(frame, value)), 0)
+    if isinstance(value, External):
+        return False if value.name == "typing.TYPE_CHECKING" else frame.run.flag(value)
+    if isinstance(value, Instance) and attributes.find(frame, value, "__len__") is not ABSENT:
+        return truth(frame, frame.call_method(value, "__len__"))
+    return Flag() if isinstance(value, (Tensor, Ratio)) or value is ABSENT else True
+
+
+def compare(frame: Frame, op: type[ast.cmpop], a: Value, b: Value) -> Value:
+    if op in (ast.Is, ast.IsNot, ast.In, ast.NotIn):
+        found = identical(frame, a, b) if op in (ast.Is, ast.IsNot) else contains(frame, b, a)
+        return found if op in (ast.Is, ast.In) else negate(found)
+    if a is not None and b is not None and (kinds.is_tensor(a) or kinds.is_tensor(b)):
+        method = _METHODS[op]
+        if not kinds.is_tensor(a):
+            a, b, method = b, a, _MIRRORED[method]
+        return frame.call_method(a, f"__{method}__", b)
+    if kinds.is_ambiguous(a) and isinstance(b, (int, float)) and not _is_tested(frame):
+        assert isinstance(a, Opaque)
+        return kinds.like(frame, a)
+    if op in _ORDERS:
+        return _order(frame, op, a, b)
+    return equal(frame, a, b) if op is ast.Eq else negate(equal(frame, a, b))
+
+
+def _is_tested(frame: Frame) -> bool:
+    """Whether the present comparison decides a branch, which that of a whole tensor cannot."""
+    line = frame.module.source.lines[frame.node.lineno - 1]
+    return any(word in f" {line.lstrip()}" for word in (" if ", " elif ", " while ", " assert ", " and ", " or "))
+
+
+def _as_size(value: Value) -> Size | None:
+    if isinstance(value, (int, Expr)):
+        return value
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value.size() if isinstance(value, Opaque) and value.type in (None, *NUMERIC) else None
+
+
+def _order(frame: Frame, op: type[ast.cmpop], a: Value, b: Value) -> Truth:
+    if isinstance(a, Choice):
+        return _over_choice(frame, a, lambda option: _order(frame, op, option, b))
+    if isinstance(b, Choice):
+        return _over_choice(frame, b, lambda option: _order(frame, op, a, option))
+    symbolic, concrete = _ORDERS[op]
+    if isinstance(a, (int, float)) and isinstance(b, (int, float)):
+        return concrete(a, b)
+    is_real = any(isinstance(v, float) or (isinstance(v, Opaque) and v.type == "float") for v in (a, b))
+    left, right = (None, None) if is_real else (_as_size(a), _as_size(b))
+    if left is None or right is None:
+        flag = _remembered(frame, op, a, b)
+        usual = [value.default if isinstance(value, Opaque) else value for value in (a, b)]
+        if isinstance(usual[0], (int, float)) and isinstance(usual[1], (int, float)):
+            flag.default = concrete(usual[0], usual[1])
+        return flag
+    return symbolic(left, right)
+
+
+def _remembered(frame: Frame, op: object, a: Value, b: Value) -> Flag:
+    """An undecided test that has the same outcome whenever it is made of the same operands."""
+    is_keyed = all(isinstance(value, (*_CONSTANTS, Opaque, Expr, External, DType, Device)) for value in (a, b))
+    return frame.run.flag((op, a, b)) if is_keyed else Flag()
+
+
+def identical(frame: Frame, a: Value, b: Value) -> Truth:
+    if isinstance(a, Choice):
+        return _over_choice(frame, a, lambda option: identical(frame, option, b))
+    if isinstance(b, Choice) or (isinstance(b, Opaque) and not isinstance(a, Opaque)):
+        return identical(frame, b, a)
+    if a is b:
+        return True
+    if isinstance(a, Opaque):
+        if b is None:
+            return a.is_none()
+        if isinstance(b, bool) and a.type == "bool" and not a.may_be_none:
+            return a.truth() if b else negate(a.truth())
+        return _remembered(frame, ast.Is, a, b)
+    if isinstance(a, Condition) and isinstance(b, bool):
+        return a if b else negate(a)
+    if a is None or b is None:
+        other = b if a is None else a
+        is_unread = isinstance(other, External) and not frame.run.registry.covers(other.name)
+        return _remembered(frame, ast.Is, other, None) if is_unread and not kinds.is_library(frame, other) else False
+    return Flag() if isinstance(a, Tensor) and isinstance(b, Tensor) else equal(frame, a, b)
+
+
+def equal(frame: Frame, a: Value, b: Value) -> Truth:
+    if a is b:
+        return True
+    if isinstance(a, Choice):
+        return _over_choice(frame, a, lambda option: equal(frame, option, b))
+    if isinstance(b, Choice) or (isinstance(b, Opaque) and not isinstance(a, Opaque)):
+        return equal(frame, b, a)
+    if isinstance(a, _CONSTANTS) and isinstance(b, _CONSTANTS):
+        return a == b
+    if a is None or b is None or isinstance(b, bool):
+        return identical(frame, a, b)
+    if isinstance(a, Opaque) and isinstance(b, str):
+        return a.equals(b)
+    if isinstance(a, (tuple, ListValue)) and isinstance(b, (tuple, ListValue)):
+        return _equal_items(frame, iteration.items_of(frame, a), iteration.items_of(frame, b))
+    is_numeric = not (isinstance(a, Opaque) and isinstance(b, Opaque)) or any(map(kinds.is_number, (a, b)))
+    if is_numeric and not isinstance(b, float) and (right := _as_size(b)) is not None:
+        left = _as_size(a)
+        if left is not None:
+            return eq(left, right)
+    if isinstance(a, External) and isinstance(b, External) and all(kinds.is_library(frame, v) for v in (a, b)):
+        return a == b
+    if isinstance(a, DType) and isinstance(b, DType):
+        return a == b
+    unsure = (Opaque, Expr, Ratio, External, Device, Condition, Instance, Tensor, DictValue)
+    return _remembered(frame, ast.Eq, a, b) if isinstance(a, unsure) or isinstance(b, unsure) else False
+
+
+def _equal_items(frame: Frame, a: tuple[Value, ...], b: tuple[Value, ...]) -> Truth:
+    if is_exact(a) and is_exact(b):
+        return len(a) == len(b) and all_of([equal(frame, p, q) for p, q in zip(a, b, strict=True)])
+    if is_exact(a):
+        a, b = b, a
+    if is_exact(b) and not any(isinstance(item, Many) for item in a):
+        # Equal if the open shape has the other's rank, and then the same sizes.
+        shape = tuple(item for item in a if isinstance(item, (int, Expr, Variadic)))
+        if len(shape) == len(a) and variadic_index(shape) is not None:
+            sizes = close(frame.run.facts.copy(), shape, len(b))
+            same_rank = eq(iteration.length_of(frame, a), len(b))
+            return sizes is not None and all_of([same_rank, _equal_items(frame, sizes, b)])
+    return Flag()
+
+
+def contains(frame: Frame, container: Value, item: Value) -> Truth:
+    if isinstance(container, Choice):
+        return _over_choice(frame, container, lambda option: contains(frame, option, item))
+    if isinstance(container, str) and isinstance(item, str):
+        return item in container
+    if isinstance(container, DictValue) and kinds.is_key(item):
+        found = kinds.is_present(container.cells.get(item, ABSENT))
+        return Flag() if found is False and container.others else found
+    if isinstance(container, (tuple, ListValue, DictValue)) and not isinstance(item, Tensor):
+        items = iteration.items_of(frame, container)
+        found = any_of([equal(frame, item, other) for other in flattened(items)])
+        return found if is_exact(items) or found is False else Flag()
+    if isinstance(container, Instance) and attributes.find(frame, container, "__contains__") is not ABSENT:
+        return truth(frame, frame.call_method(container, "__contains__", item))
+    return _remembered(frame, ast.In, item, container)

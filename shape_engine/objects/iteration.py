@@ -1,0 +1,150 @@
+"""What a loop over a value sees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import cast
+
+from shape_engine.machine import budgets
+from shape_engine.machine.branches import each_case
+from shape_engine.machine.joins import any_one
+from shape_engine.machine.state import Frame, PathEnds
+from shape_engine.objects import attributes
+from shape_engine.places import Reason
+from shape_engine.symbolic import Expr, Role, Size, Symbol, Variadic
+from shape_engine.symbolic.rows import rank_of
+from shape_engine.values import (
+    ABSENT,
+    Choice,
+    DictValue,
+    Instance,
+    ListValue,
+    Many,
+    Opaque,
+    Tensor,
+    Value,
+    flattened,
+    settle_items,
+    unknown_size,
+)
+
+Items = tuple[Value, ...]
+
+
+def items_of(frame: Frame, value: Value, exactly: int | None = None) -> Items:
+    """The items, which may hold `Many` and `Variadic`. Asking for `exactly` so many spells a tensor's out."""
+    facts = frame.run.facts
+    if isinstance(value, tuple):
+        return settle_items(value, facts)
+    if isinstance(value, ListValue):
+        return settle_items(value.items, facts)
+    if isinstance(value, DictValue):
+        return map_items(settle_items(value.pairs(), facts), lambda pair: cast("Items", pair)[0])
+    if isinstance(value, str):
+        return bounded(frame, tuple(value))
+    if isinstance(value, Choice):
+        return _either(frame, value)
+    if isinstance(value, Opaque):
+        if value.tensor is None and value.type != "tensor":
+            return (Many((any_item(value),), opaque_length(value)),)
+        value = value.as_tensor()
+    if isinstance(value, Instance) and attributes.find(frame, value, "__iter__") is not ABSENT:
+        iterator = frame.call_method(value, "__iter__")
+        if not isinstance(iterator, Instance):
+            return items_of(frame, iterator)
+        return (Many((frame.call_method(iterator, "__next__"),), unknown_size(None)),)
+    if isinstance(value, (Tensor, Instance)):
+        return _by_index(frame, value, exactly)
+    return (Many((frame.unknown("the items of this value are not known"),), unknown_size(None, low=0)),)
+
+
+def _either(frame: Frame, value: Choice) -> Items:
+    def spelled(option: Value) -> Value:
+        if option is None:
+            raise PathEnds
+        return items_of(frame, option)
+
+    try:
+        items = each_case(frame.run, value, spelled)
+    except PathEnds:
+        items = None
+    return items if isinstance(items, tuple) else items_of(frame, frame.unknown("the branches disagree"))
+
+
+def _by_index(frame: Frame, value: Tensor | Instance, exactly: int | None) -> Items:
+    length = frame.call_method(value, "__len__")
+    count = length if isinstance(length, (int, Expr)) else unknown_size(None)
+    if isinstance(count, int) and count <= (exactly or 0) + 2 * bool(exactly):
+        return tuple(frame.item(value, index) for index in range(count))
+    return (Many((frame.item(value, 0 if isinstance(value, Tensor) else index_symbol(frame)),), count),)
+
+
+def index_symbol(frame: Frame, low: int | None = 0, high: Size | None = None) -> Expr:
+    """A number that is different in each iteration."""
+    symbol = Symbol(low=low, place=frame.place, reason=Reason("it changes from one iteration to the next", frame.place))
+    symbol.varying, symbol.high = True, high
+    return symbol.expr
+
+
+def any_item(value: Opaque, index: Expr | None = None) -> Opaque:
+    """An item of a sequence that is not known, at an index that is not known either."""
+    key = index or "any item"
+    if key not in value.children:
+        item = value.child(key, f"{value.name}[i]", f"{value.path}[i]")
+        item.type, item.varying = value.item, value.role is Role.PARAMETER
+        if value.role is Role.AXIS:
+            item.role, item.name = Role.UNKNOWN, None
+            item.reason = Reason(f"the items of `{value.path}` have no known shape", value.place)
+    return cast("Opaque", value.children[key])
+
+
+def opaque_length(value: Opaque) -> Size:
+    if "length" not in value.children:
+        length = value.child("length", f"len({value.name})", f"len({value.path})")
+        length.type, length.may_be_none, length.derived = "int", False, True
+        if isinstance(value.default, tuple):
+            length.set_default(len(value.default))
+    return cast("Opaque", value.children["length"]).size()
+
+
+def length_of(frame: Frame, items: Items) -> Size:
+    total: Size = 0
+    for item in items:
+        if isinstance(item, Many):
+            total = total + item.count * length_of(frame, item.items)
+        else:
+            total = total + (rank_of((item,)) if isinstance(item, Variadic) else 1)
+    return frame.run.facts.resolve(total)
+
+
+def map_items(items: Items, function: Callable[[Value], Value]) -> Items:
+    return tuple(
+        Many(map_items(item.items, function), item.count, item.guard) if isinstance(item, Many) else function(item)
+        for item in items
+    )
+
+
+def any_of_items(frame: Frame, items: Items) -> Value:
+    """A value that stands for any one of the items."""
+    options = [unknown_size(item.reason) if isinstance(item, Variadic) else item for item in flattened(items)]
+    return any_one(frame.run, options, is_arbitrary=True)
+
+
+def _is_too_nested(items: Items) -> bool:
+    """`v = (v, v)` doubles the work of everything that walks `v`, at no cost to the program."""
+    pending = list(items)
+    for item in pending:
+        if isinstance(item, tuple):
+            pending += item
+            if len(pending) > budgets.NESTED_ITEMS:
+                return True
+    return False
+
+
+def bounded(frame: Frame, items: Items) -> Items:
+    if tuple in map(type, items) and _is_too_nested(items):
+        lost = frame.unknown("this tuple holds too many others")
+        items = tuple(lost if isinstance(item, tuple) else item for item in items)
+    if len(items) <= budgets.SEQUENCE_LENGTH:
+        return items
+    return (Many((any_of_items(frame, items),), length_of(frame, items)),)

@@ -1,0 +1,58 @@
+"""Changing lists and sets."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from shape_engine.machine.joins import any_one
+from shape_engine.machine.state import Frame
+from shape_engine.objects import iteration, kinds
+from shape_engine.values import ABSENT, ListValue, Many, Value, is_exact, unknown_size
+
+Items = tuple[Value, ...]
+
+
+def store(frame: Frame, owner: ListValue, items: Items) -> None:
+    frame.run.journal.write(owner, "items", iteration.bounded(frame, items))
+
+
+def extend(frame: Frame, owner: ListValue, items: Items) -> None:
+    store(frame, owner, cast("Items", owner.cells["items"]) + items)
+
+
+def forget(frame: Frame, owner: ListValue, *added: Value) -> None:
+    """Keep what the items may be, but not their order or number."""
+    items = (*owner.items, *added)
+    item = iteration.any_of_items(frame, items) if items else frame.unknown("this list is filled elsewhere")
+    store(frame, owner, (Many((item,), unknown_size(None, low=0)),))
+
+
+def reverse_items(items: Items) -> Items:
+    return tuple(Many(reverse_items(i.items), i.count, i.guard) if isinstance(i, Many) else i for i in reversed(items))
+
+
+def position_in(frame: Frame, items: Items, index: Value) -> int | None:
+    """The index from the front, if it certainly lies among the items."""
+    position = kinds.as_size(frame, index)
+    if not isinstance(position, int) or not -len(items) <= position < len(items):
+        return None
+    return position % len(items) if is_exact(items[: position + 1] if position >= 0 else items[position:]) else None
+
+
+def put(frame: Frame, owner: ListValue, index: Value, value: Value) -> None:
+    items = iteration.items_of(frame, owner)
+    position = position_in(frame, items, index)
+    if position is not None:
+        store(frame, owner, (*items[:position], *(() if value is ABSENT else (value,)), *items[position + 1 :]))
+    elif value is ABSENT or isinstance(index, slice):
+        forget(frame, owner, *(() if value is ABSENT else iteration.items_of(frame, value)))
+    elif is_exact(items):
+        store(frame, owner, tuple(any_one(frame.run, [item, value]) for item in items))
+    else:
+        forget(frame, owner, value)
+
+
+def make_set(frame: Frame, items: Items) -> ListValue:
+    if all(item is None or isinstance(item, (int, str, float)) for item in items):
+        return ListValue(dict.fromkeys(items), "set")
+    return ListValue((Many((iteration.any_of_items(frame, items),), unknown_size(None)),), "set")

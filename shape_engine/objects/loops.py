@@ -1,0 +1,212 @@
+"""Loops: unrolled where their length is known and small, and otherwise run to a fixed point."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import cast
+
+from shape_engine.machine import budgets
+from shape_engine.machine.branches import Exits, each_case, fork
+from shape_engine.machine.joins import any_one, holds_items, name_size
+from shape_engine.machine.state import Frame, PathEnds
+from shape_engine.machine.widening import Variation, Widener
+from shape_engine.objects import iteration
+from shape_engine.places import Reason
+from shape_engine.symbolic import Flag, Size, Symbol, Truth, ge
+from shape_engine.values import (
+    ABSENT,
+    Changes,
+    Choice,
+    ListValue,
+    Many,
+    Store,
+    Value,
+    flattened,
+    settle_items,
+    unknown_size,
+)
+from shape_engine.values.store import now
+
+Items = tuple[Value, ...]
+Cell = tuple[Store, object]
+
+
+def loop_over(frame: Frame, iterable: Value, targets: tuple[str, ...], body: Callable[[Value], object]) -> None:
+    """Run `body`, which binds the variables `targets`, on each item."""
+
+    def over(option: Value) -> None:
+        if option is None and isinstance(iterable, Choice):
+            raise PathEnds
+        loop_over_items(frame, iteration.items_of(frame, option), body)
+
+    outer = frame.loop_targets
+    frame.loop_targets = targets
+    try:
+        each_case(frame.run, iterable, over)
+    finally:
+        frame.loop_targets = outer
+
+
+def loop_over_items(frame: Frame, items: Items, body: Callable[[Value], object]) -> None:
+    run = frame.run
+    if len(items) > run.policy.longest_loop():
+        items = (Many((any_one(run, list(flattened(items))),), iteration.length_of(frame, items)),)
+    for item in items:
+        run.step()
+        if not isinstance(item, Many):
+            body(item)
+            continue
+
+        def once(group: Many = item) -> None:
+            loop_over_items(frame, settle_items(group.items, run.facts), body)
+
+        if item.guard is not None:
+            fork(run, item.guard, once, lambda: None)
+        else:
+            _FixedPoint(frame, item.count, once).run()
+
+
+def breakable(frame: Frame, loop: Callable[[], object]) -> None:
+    outer = frame.breaks
+    frame.breaks = exits = Exits(frame.run)
+    try:
+        exits.gather(loop)
+    finally:
+        frame.breaks = outer
+
+
+def continuable(frame: Frame, body: Callable[[], object]) -> None:
+    outer = frame.continues
+    frame.continues = exits = Exits(frame.run)
+    try:
+        exits.gather(body)
+    finally:
+        frame.continues = outer
+
+
+def loop_while(frame: Frame, holds: Callable[[], Truth], body: Callable[[], object], is_endless: bool) -> None:
+    run = frame.run
+    is_entered = False
+    for _ in range(0 if is_endless else run.policy.longest_loop()):
+        run.step()
+        outcome = run.facts.decide(first := holds())
+        if outcome is None:
+            is_entered = bool(run.facts.decide(first, typical=True))
+            break
+        if not outcome:
+            return
+        body()
+
+    def once() -> None:
+        fork(run, holds(), body, _stop)
+
+    _FixedPoint(frame, unknown_size(None, low=int(is_entered)), once).run()
+
+
+def _stop() -> None:
+    raise PathEnds
+
+
+class _FixedPoint:
+    """Runs a body, widens what it changed, and runs it again until the state at its start covers every iteration."""
+
+    def __init__(self, frame: Frame, count: Size, body: Callable[[], object]) -> None:
+        self._frame = frame
+        self._count = count
+        self._body = body
+        self._first_symbol = Symbol().order[0]
+        self._widener = Widener(Reason("it changes from one iteration of this loop to the next", frame.place))
+        self._entered = now()
+        self._heads: Changes = {}
+        self._appended: dict[Cell, Items] = {}
+
+    def run(self) -> None:
+        run = self._frame.run
+        at_least_once = ge(self._count, 1)
+        if run.facts.decide(at_least_once, typical=True):
+            self._iterate()
+        elif run.facts.decide(at_least_once) is None:
+            fork(run, Flag(), self._iterate, lambda: None)
+
+    def _iterate(self) -> None:
+        run = self._frame.run
+        journal, pending, seen = run.journal, run.pending_exits, run.observer.mark()
+        horizon, mark = journal.horizon, len(journal.trail)
+        passes = budgets.WIDENING_PASSES if run.fixed_points < budgets.NESTED_FIXED_POINTS else 1
+        run.fixed_points += 1
+        try:
+            for attempt in range(passes + 1):
+                run.observer.retract(seen)
+                journal.protect()
+                for (store, key), value in self._heads.items():
+                    journal.write(store, key, value)
+                self._body()
+                changes = journal.changes(mark)
+                journal.undo(mark)
+                if attempt == passes or not self._widen(changes, give_up=attempt == passes - 1):
+                    break
+        finally:
+            run.fixed_points -= 1
+        if run.pending_exits == pending:
+            journal.horizon = horizon
+        self._finish(changes)
+
+    def _widen(self, changes: Changes, give_up: bool) -> bool:
+        """Make the state at the loop's head cover the state at its end. False if it already did."""
+        facts, grew = self._frame.run.facts, False
+        for cell, new in changes.items():
+            store, key = cell
+            old = self._heads.get(cell, store.cells.get(key, ABSENT))
+            widened: Value
+            if holds_items(store, key):
+                widened = self._items(cell, () if old is ABSENT else cast("Items", old), cast("Items", new))
+            elif old is ABSENT or self._is_overwritten(cell):
+                continue
+            else:
+                widened = self._widener.widen(old, new, facts)
+                if give_up and widened is not old:
+                    widened = self._widener.lose(widened)
+                if self._frame.run.constructing and isinstance(key, str) and widened is not old:
+                    name_size(widened, key)
+            if widened is not old and widened is not None:
+                self._heads[cell], grew = widened, True
+        return grew
+
+    def _is_overwritten(self, cell: Cell) -> bool:
+        """Whether the cell is the loop's own variable, which each iteration sets before it reads it."""
+        return cell[0] is self._frame.scope and cell[1] in self._frame.loop_targets
+
+    def _items(self, cell: Cell, old: Items, new: Items) -> Items | None:
+        """The items at the loop's head, or None if they can stay as they are."""
+        if new is old:
+            return None
+        if len(new) >= len(old) and all(p is q for p, q in zip(old, new, strict=False)):
+            is_first = cell not in self._appended
+            self._appended[cell] = new[len(old) :]
+            is_read = isinstance(cell[0], ListValue) and cell[0].read_at >= self._entered
+            return (*old, Many(new[len(old) :], unknown_size(None, low=0))) if is_first and is_read else None
+        self._appended.pop(cell, None)
+        if len(old) == len(new) and not any(isinstance(item, Many) for item in old + new):
+            widened = self._widener.widen(old, new, self._frame.run.facts)
+            return None if widened is old else cast("Items", widened)
+        return None if cell in self._heads else (Many((self._widener.lose(None),), unknown_size(None, low=0)),)
+
+    def _finish(self, changes: Changes) -> None:
+        run = self._frame.run
+        variation = Variation(self._first_symbol, self._entered)
+        for appended in self._appended.values():
+            variation.mark(appended)
+        for cell, value in changes.items():
+            store, key = cell
+            if cell in self._appended:
+                value = (
+                    *cast("Items", store.cells.get(key, ())),
+                    Many(variation.unguarded(self._appended[cell]), self._count),
+                )
+            elif holds_items(store, key):
+                value = self._heads.get(cell, value)
+            elif value is not store.cells.get(key, ABSENT):
+                value = self._widener.refreshed(value, run.facts)
+                if run.constructing and isinstance(key, str):
+                    name_size(value, key)
+            run.journal.write(store, key, value)

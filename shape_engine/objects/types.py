@@ -1,0 +1,127 @@
+"""What type a value has, and `isinstance`."""
+
+from __future__ import annotations
+
+from shape_engine.machine.state import Frame
+from shape_engine.objects import classes, kinds
+from shape_engine.symbolic import Condition, Expr, Flag, Truth, all_of, any_of, negate
+from shape_engine.symbolic.conditions import either
+from shape_engine.values import (
+    ABSENT,
+    ARRAY,
+    NUMERIC,
+    TENSOR,
+    Bound,
+    Choice,
+    ClassValue,
+    Device,
+    DictValue,
+    DType,
+    External,
+    Function,
+    Instance,
+    ListValue,
+    Opaque,
+    Ratio,
+    SizeTuple,
+    Tensor,
+    Value,
+    settle,
+)
+
+_NUMBERS = ("Number", "Real")
+_SEQUENCES = ("Sequence", "Iterable", "Collection", "Sized")
+_BUILTIN_TYPES: dict[type, tuple[str, ...]] = {
+    bool: ("bool", "int", "Integral", *_NUMBERS),
+    Condition: ("bool", "int", "Integral", *_NUMBERS),
+    int: ("int", "Integral", *_NUMBERS),
+    Expr: ("int", "Integral", *_NUMBERS),
+    float: ("float", *_NUMBERS),
+    Ratio: ("float", *_NUMBERS),
+    str: ("str", *_SEQUENCES),
+    SizeTuple: ("Size", "tuple", "Tuple", *_SEQUENCES),
+    tuple: ("tuple", "Tuple", *_SEQUENCES),
+    ListValue: ("list", "List", "MutableSequence", *_SEQUENCES),
+    DictValue: ("dict", "Dict", "OrderedDict", "Mapping", "MutableMapping", *_SEQUENCES[1:]),
+    slice: ("slice",),
+    DType: ("dtype",),
+    Device: ("device",),
+    Function: ("function", "FunctionType", "Callable"),
+    ClassValue: ("type", "Callable"),
+    type(None): ("NoneType",),
+}
+_DECLARED: dict[str | None, type] = {"int": int, "bool": bool, "str": str, "dict": DictValue}
+
+
+def type_of(frame: Frame, value: Value) -> Value:
+    if isinstance(value, Instance):
+        return value.cls
+    if isinstance(value, Tensor):
+        return External(value.kind)
+    known = next((names for cls, names in _BUILTIN_TYPES.items() if isinstance(value, cls)), None)
+    return External(f"builtins.{known[0]}") if known else frame.unknown("the type of this value is not known")
+
+
+def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
+    value = settle(value, frame.run.facts)
+    if isinstance(value, Choice):
+        return either(value.test, is_instance(frame, value.if_true, cls), is_instance(frame, value.if_false, cls))
+    if isinstance(cls, tuple):
+        return any_of([is_instance(frame, value, option) for option in cls])
+    if cls is None:
+        cls = External("types.NoneType")
+    if not isinstance(cls, (External, ClassValue)):
+        return Flag()
+    if isinstance(value, Instance):
+        return is_subclass(frame, value.cls, cls)
+    if isinstance(value, Opaque):
+        return _opaque_is_instance(frame, value, cls)
+    if isinstance(cls, ClassValue):
+        return getattr(value, "cls", None) is cls
+    name = cls.name.rpartition(".")[2]
+    if isinstance(value, Tensor):
+        return cls.name == value.kind or (name.endswith(("Parameter", "Tensor")) and value.kind == TENSOR and Flag())
+    if isinstance(value, (External, Bound)):
+        return name in ("type", "Callable", "partial", "FunctionType") and Flag()
+    return name in next((names for kind, names in _BUILTIN_TYPES.items() if isinstance(value, kind)), ())
+
+
+def _opaque_is_instance(frame: Frame, value: Opaque, cls: External | ClassValue) -> Truth:
+    is_there = negate(value.is_none())
+    if kinds.is_tensor(value) and (value.type == "tensor" or not (isinstance(cls, External) and cls.name == ARRAY)):
+        return all_of((is_there, is_instance(frame, value.as_tensor(), cls)))
+    if value.cls is not None and (related := is_subclass(frame, value.cls, cls)) is True:
+        return all_of((is_there, related))
+    if isinstance(cls, External):
+        name = cls.name.rpartition(".")[2]
+        if value.declared and value.type in _DECLARED:
+            return name in _BUILTIN_TYPES[_DECLARED[value.type]] and is_there
+        if value.type in NUMERIC and name in ("str", "Tensor"):
+            return False
+        if value.declared and value.type == "sequence" and name not in _BUILTIN_TYPES[ListValue] + ("tuple", "Size"):
+            return False
+    flag = value.flag(cls)
+    if isinstance(none := value.is_none(), Flag) and none not in flag.excludes:
+        flag.excludes.append(none)
+    if value.default is not ABSENT and flag.default is None:
+        by_default = is_instance(frame, value.default, cls)
+        flag.default = by_default if isinstance(by_default, bool) else None
+    return flag
+
+
+def is_subclass(frame: Frame, cls: Value, base: Value) -> Truth:
+    if isinstance(base, tuple):
+        return any_of([is_subclass(frame, cls, option) for option in base])
+    if not isinstance(cls, (ClassValue, External)) or not isinstance(base, (ClassValue, External)):
+        return Flag()
+    ancestors = classes.ancestry(frame, cls)
+    if base in ancestors:
+        return True
+    registry = frame.run.registry
+    is_abstract = isinstance(base, External) and base.name.startswith(("collections.", "typing."))
+    is_unlisted = isinstance(base, External) and base.name not in registry.classes and "builtins" not in base.name
+    is_open = any(
+        isinstance(c, Opaque) or (isinstance(c, External) and not kinds.is_library(frame, c)) for c in ancestors
+    )
+    is_tensor_class = isinstance(base, External) and base.name in (TENSOR, ARRAY)
+    return (is_abstract or is_unlisted or is_open) and not is_tensor_class and Flag()
