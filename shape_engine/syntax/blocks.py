@@ -54,17 +54,10 @@ class BlockBuilder:
 
     def build(self, source: Iterable[Line]) -> None:
         lines = self._read(source)
-        skip_beyond = None
         for index, line in enumerate(lines):
-            if skip_beyond is not None and line.width > skip_beyond:
-                continue
-            skip_beyond = None
             if index + 1 < len(lines):
                 self._mend(lines[index - 1] if index else None, line, lines[index + 1])
             self._dedent_to(line)
-            if line.clause.opens and len(self._open) > limits.MAX_BLOCK_NESTING:
-                self.limits.append(Problem(line.number, line.column, limits.BLOCK_NESTING))
-                line.clause, skip_beyond = Clause("", [broken_statement(_span(line))]), line.width
             self._add(line)
         while self._open:
             self._close()

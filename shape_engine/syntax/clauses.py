@@ -6,7 +6,6 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from shape_engine.syntax import limits
 from shape_engine.syntax.generics import parse_plain_generic
 from shape_engine.syntax.host import parse_host
 
@@ -23,6 +22,7 @@ _MAYBE_NEWER = re.compile(
     | \b(?:[tT][rR]?|[rR][tT])["'] | \bexcept\b.*, | \blazy\s+(?:import|from)\b | [(\[{]\s*\*.*\bfor\b""",
     re.X | re.S,
 )
+_SEARCHED = 20_000  # characters, since the pattern takes quadratic time at worst
 
 
 @dataclass(slots=True)
@@ -103,7 +103,7 @@ def _parse_any_version(text: str, first_line: int, code: str) -> tuple[list[Any]
     except SyntaxError:
         if (body := parse_plain_generic(text, first_line)) is not None:
             return body, 0
-        if not _MAYBE_NEWER.search(code, 0, limits.MAX_LIBCST_CHARACTERS):
+        if not _MAYBE_NEWER.search(code, 0, _SEARCHED):
             raise
         from shape_engine.syntax.newer import parse_newer
 

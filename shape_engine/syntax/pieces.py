@@ -16,6 +16,7 @@ from shape_engine.syntax.limits import Effort, LimitExceeded
 from shape_engine.syntax.nodes import MEMO, Problem, end_with, shifted
 from shape_engine.syntax.recovery import read_lines
 from shape_engine.syntax.splitting import Piece, Splitter
+from shape_engine.syntax.typed import Edit
 
 _NO_EFFORT = Effort()
 
@@ -33,16 +34,21 @@ class Parsed:
     effort: Effort = _NO_EFFORT
 
 
-def parse_whole(text: str, lines: Sequence[str]) -> Parsed | None:
+def parse_whole(text: str, lines: Sequence[str], edit: Edit | None = None) -> Parsed | None:
     """The file in one call of the host's parser, if that takes it."""
     try:
         body = parse_host(text)
     except (SyntaxError, LimitExceeded):
         return None
-    return Parsed(Piece(1, text), body, limits=prune(body, 0, lines))
+    exceeded = prune(body, 0, lines)
+    if edit:
+        edit.read(body, exceeded)
+    return Parsed(Piece(1, text), body, limits=exceeded)
 
 
-def parse_pieces(splitter: Splitter, lines: Sequence[str], earlier: Iterable[Parsed]) -> list[Parsed]:
+def parse_pieces(
+    splitter: Splitter, lines: Sequence[str], earlier: Iterable[Parsed], edit: Edit | None
+) -> list[Parsed]:
     """The top-level pieces of a file, up to the one that takes it over a limit on effort."""
     joined = {each.piece: each for each in earlier}
     in_place = {part.piece: part for each in joined.values() for part in each.parts or [each]}
@@ -56,7 +62,7 @@ def parse_pieces(splitter: Splitter, lines: Sequence[str], earlier: Iterable[Par
         parts = []
         for member in splitter.members(start, piece):
             known = in_place.get(member) or anywhere.get(member[1:])
-            parts.append(_moved(known, member) if known else _parse_piece(member, lines))
+            parts.append(_moved(known, member) if known else _parse_piece(member, lines, edit))
             effort = effort.plus(parts[-1].effort)
             if effort.excess:
                 # Without the piece's text, the cut-off result is never taken for the whole of it.
@@ -93,7 +99,7 @@ def _by_piece(statements: list[ast.stmt], pieces: list[Piece]) -> list[list[ast.
     return groups
 
 
-def _parse_piece(piece: Piece, lines: Sequence[str]) -> Parsed:
+def _parse_piece(piece: Piece, lines: Sequence[str], edit: Edit | None) -> Parsed:
     members: list[ast.stmt] = []
     errors: list[Problem] = []
     exceeded: list[Problem] = []
@@ -111,6 +117,9 @@ def _parse_piece(piece: Piece, lines: Sequence[str]) -> Parsed:
         members, statements, errors, exceeded = builder.members, builder.statements, builder.errors, builder.limits
         effort = builder.effort
     exceeded += prune(members, 1, lines) + prune(statements, 0, lines)
+    if edit:
+        for body in (members, statements):
+            edit.read(body, [*errors, *exceeded])
     return Parsed(piece, statements, members, errors, exceeded, effort=effort)
 
 

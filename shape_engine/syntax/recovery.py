@@ -71,8 +71,8 @@ def read_lines(text: str, first_line: int) -> Iterator[Line]:
 
 
 def _parse(text: str, extent: LogicalLine, indent: str, number: int) -> Clause:
-    if extent.nesting > limits.MAX_BRACKET_NESTING and (extent.balanced or "\n" not in text[extent.start : extent.end]):
-        raise limits.LimitExceeded(limits.BRACKET_NESTING)
+    if extent.nesting > limits.MAX_TREE_DEPTH and (extent.balanced or "\n" not in text[extent.start : extent.end]):
+        raise limits.LimitExceeded(limits.TREE_DEPTH)
     if not extent.balanced:
         raise SyntaxError("a bracket is not closed, or not opened")
     code = text[extent.start : extent.code_end]

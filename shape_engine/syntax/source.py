@@ -15,6 +15,7 @@ from shape_engine.syntax.lexing import LongStrings, long_strings, tokens
 from shape_engine.syntax.nodes import Problem, code_points, utf8_length
 from shape_engine.syntax.pieces import Parsed, deal_out, parse_pieces, parse_whole
 from shape_engine.syntax.splitting import Splitter
+from shape_engine.syntax.typed import Edit
 
 _PUNCTUATION = re.compile(r"[-+*/%@&|^~<>=.,:;(\[{]")
 
@@ -88,7 +89,7 @@ class Source:
 
 
 def parse(text: str, previous: Source | None = None) -> Source:
-    """Never raises. `previous`, an earlier version of the file, makes it faster and does not change the result."""
+    """Never raises. With `previous`, an earlier version, libcst reads what was typed since. The result is the same."""
     if previous is not None and previous.text == text:
         return previous
     code = text.removeprefix("\ufeff")
@@ -98,12 +99,13 @@ def parse(text: str, previous: Source | None = None) -> Source:
     code, exceeded = _within_limits(code, lines)
 
     whole = parse_whole(code, lines) if previous is None else None
+    edit = Edit(previous.lines, lines) if previous else None
     pieces = []
     if whole is None:
         splitter = Splitter(code, long_strings(code))
-        pieces = parse_pieces(splitter, lines, previous._reusable() if previous else ())
+        pieces = parse_pieces(splitter, lines, previous._reusable() if previous else (), edit)
         if previous and splitter.doubtful:
-            whole = parse_whole(code, lines)
+            whole = parse_whole(code, lines, edit)
     parsed = [whole] if whole else pieces
 
     errors = sorted(problem for each in parsed for problem in each.errors)

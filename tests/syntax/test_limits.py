@@ -14,8 +14,8 @@ TOO_MUCH = {
     "calls": (lambda: "a" + ".f()" * 50_000, limits.TREE_DEPTH),
     "negations": (lambda: "not " * 50_000 + "a", limits.TREE_DEPTH),
     "lambdas": (lambda: "lambda: " * 2_000 + "a", limits.TREE_DEPTH),
-    "brackets": (lambda: "(" * 20_000 + ")" * 20_000, limits.BRACKET_NESTING),
-    "open brackets": (lambda: "[" * 20_000, limits.BRACKET_NESTING),
+    "brackets": (lambda: "(" * 20_000 + ")" * 20_000, limits.TREE_DEPTH),
+    "open brackets": (lambda: "[" * 20_000, limits.TREE_DEPTH),
     "long line": (lambda: "[" + "1, " * 200_000 + "]", limits.STATEMENT_CHARACTERS),
     "decimal": (lambda: "9" * 5_000, limits.INTEGER_DIGITS),
     "hexadecimal": (lambda: "0x" + "f" * 5_000, limits.INTEGER_DIGITS),
@@ -59,7 +59,7 @@ def test_a_long_elif_chain_keeps_its_start(length):
 
 def test_deep_blocks():
     source = parse("".join(" " * level + "if a:\n" for level in range(500)) + "z = 1")
-    assert [limit.message for limit in source.limits] == [limits.BLOCK_NESTING]
+    assert [limit.message for limit in source.limits] == [limits.TREE_DEPTH]
     assert ast.unparse(source.tree.body[1]) == "z = 1"
 
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, TypeVar
 from shape_engine.cancel import Cancelled, CancelToken
 from shape_engine.codes import SEVERITIES
 from shape_engine.results import Diagnostic, Report, Span
+from shape_engine.syntax import warm_up
 from shape_engine.workspace import Workspace
 from shapelens.config import Config
 from shapelens.findings import describe_crash, findings
@@ -143,6 +144,7 @@ class Session:
                     self._jobs.remove(job)
                     if not self._jobs:
                         self._collector.idle()
+                        warm_up()
         raise Outdated
 
     def _workspace(self, buffer: Buffer) -> Workspace:

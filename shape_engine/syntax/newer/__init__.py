@@ -1,4 +1,4 @@
-"""The one door to libcst, which reads syntax newer than the host's. Import it late: libcst is slow to load."""
+"""The one door to libcst, which reads what is typed, and syntax newer than the host's. Import it late: it is slow."""
 
 from __future__ import annotations
 
