@@ -1,8 +1,8 @@
 """Measures shapelens on generated models. Run it from the repository's root, on Linux or macOS:
 
-    .venv/bin/python -m benchmarks [latency] [cold] [check] [memory]
+    .venv/bin/python -m benchmarks [latency] [cold] [check] [memory] [growth]
 
-With no argument it measures all four. Times are CPU time, which a busy machine disturbs less than the clock. Latency is
+With no argument it measures all five. Times are CPU time, which a busy machine disturbs less than the clock. Latency is
 the engine's, from a new text to the hints for the 60 lines around the edit, without the protocol. The exit status is 1
 if ten times the input costs more than `MOST_FOR_TENFOLD` times as much, or if memory grows while editing.
 """
@@ -17,15 +17,18 @@ import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import models
+from benchmarks import models, programs
 from operator_specs import load_registry
+from shape_engine import syntax
 from shape_engine.workspace import Workspace
 
 USUAL_MODELS = 10
 USUAL_FILES = 4
+USUAL_STEPS = 250
 KEYSTROKES = 20
 MEMORY_EDITS = 5_000
 MOST_FOR_TENFOLD = 15
@@ -41,6 +44,7 @@ class Editor:
         self.workspace = Workspace(load_registry())
         self.workspace.set_text(self.path, self.text)
         self.workspace.report(self.path)
+        syntax.parse("1", syntax.parse(""))  # loads libcst, as an idle server does
 
     def type(self, kind: str, size: int) -> float:
         """The seconds from an edit to the hint that shows it."""
@@ -122,7 +126,35 @@ def memory(folder: Path) -> bool:
     return blocks[-1] <= MOST_MEMORY_GROWTH * blocks[0]
 
 
-MEASURES: dict[str, Callable[[Path], bool]] = {each.__name__: each for each in (latency, cold, check, memory)}
+def growth(folder: Path) -> bool:
+    registry, path = load_registry(), str(folder / "long.py")
+
+    def analyse(text: str) -> None:
+        workspace = Workspace(registry)
+        workspace.set_text(path, text)
+        workspace.report(path)
+
+    def cost(text: str) -> tuple[float, float]:
+        """Seconds, and the most megabytes. Tracing memory is slow, so it has a run of its own."""
+        gc.collect()
+        start = time.process_time()
+        analyse(text)
+        seconds = time.process_time() - start
+        tracemalloc.start()
+        analyse(text)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return seconds, peak / 2**20
+
+    print(f"One function with {USUAL_STEPS:,} asserts or branches, and one with ten times as many")
+    verdicts = []
+    for name, program in programs.LONG_FUNCTIONS.items():
+        usual, tenfold = cost(program(USUAL_STEPS)), cost(program(10 * USUAL_STEPS))
+        verdicts += [compare(name, usual[0], tenfold[0], "s"), compare("", usual[1], tenfold[1], "MB")]
+    return all(verdicts)
+
+
+MEASURES: dict[str, Callable[[Path], bool]] = {each.__name__: each for each in (latency, cold, check, memory, growth)}
 
 
 def main() -> int:
