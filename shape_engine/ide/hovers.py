@@ -16,7 +16,8 @@ from shape_engine.places import Node, Place, Reason
 from shape_engine.results import Hover, Label, Part, Remark, Span
 from shape_engine.sources.queries import last_line
 from shape_engine.symbolic import Dim, Expr, Role, Size, Symbol, Truth, Variadic, default_of, evaluate
-from shape_engine.symbolic.conditions import All, NonNegative, Not, Zero
+from shape_engine.symbolic.conditions import NonNegative, Not, Zero
+from shape_engine.symbolic.ranges import Range, input_ranges
 from shape_engine.symbolic.terms import all_terms, ordered, term
 from shape_engine.values import External, Instance, ListValue, Opaque, Value, alternatives, flattened
 
@@ -169,7 +170,9 @@ def _of_function(shown: Presentation, span: Span) -> Hover | None:
     view, signature = shown.view, shown.signature
     lens = shown.namer.outer_lens(view.facts.about_inputs())
     certain = [test for test in view.log.requirements if view.facts.decide(test, typical=True)]
-    requirements = [text for test in certain for text in _requirements(lens, test)]
+    ranges, others = input_ranges(certain, lens.size)
+    requirements = [text for found in ranges for text in _range(lens, found)]
+    requirements += [text for test in others for text in _requirements(lens, test)]
     if view.unit.node is None or (signature is None and not requirements):
         return None
     parameters = ", ".join(f"{p.name}: {p.label.text}" for p in signature.parameters) if signature else ""
@@ -178,10 +181,17 @@ def _of_function(shown: Presentation, span: Span) -> Hover | None:
     return Hover(span, None, label, requirements=tuple(dict.fromkeys(requirements))[:MAX_LINES])
 
 
+def _range(lens: Lens, found: Range) -> list[str]:
+    names = [_text(axis.expr, lens) for axis in found.axes]
+    if found.high is None:
+        text = f"{names[0]} >= {found.low}"
+    else:
+        text = f"{names[0]} == {found.low}" if found.low == found.high else f"{found.low} <= {names[0]} <= {found.high}"
+    return [] if "?" in names else [f"{text} if {' == '.join(names)}" if names[1:] else text]
+
+
 def _requirements(lens: Lens, test: Truth) -> list[str]:
-    """The parts of a test that are about parameters, or bound an input. The hints already show the rest."""
-    if isinstance(test, All):
-        return [text for part in test.parts for text in _requirements(lens, part)]
+    """A test that is about parameters, or bounds an input. The hints already show the rest."""
     inner = test.inner if isinstance(test, Not) else test
     if not isinstance(inner, Zero | NonNegative):
         return []

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from shape_engine.results import Part
 from shape_engine.symbolic import Expr, Size, Symbol, TooComplex
-from shape_engine.symbolic.division import common_factor, split_multiples
-from shape_engine.symbolic.terms import Atom, Compound, Monomial, Order
+from shape_engine.symbolic.factoring import Factoring, factorings
+from shape_engine.symbolic.terms import Atom, Compound, Monomial, Order, all_terms
 
 MAX_PARTS = 2_000
-"""Each sum is tried in two spellings, so the work can double with each level of a size."""
+"""Each sum is tried in several spellings, so the work can double with each level of a size."""
 SUM, PRODUCT, POWER, ATOM = range(4)
 Names = Callable[[Expr], Part | None]
 
@@ -55,9 +55,7 @@ def _size(size: Size, names: Names) -> _Text:
     )
     if is_short and isinstance(first, Compound) and first.op == "//" and isinstance(first.right, int):
         return _operation(first.left + size.const * first.right, " // ", first.right, names)
-    options = [_sum(size, names)]
-    if len(size.terms) + bool(size.const) > 1 and any(len(monomial) > 1 for monomial, _ in size.terms):
-        options.append(_factored(size, names))
+    options = [_sum(size, names), *[_factored(found, names) for found in factorings(size)]]
     return min(options, key=lambda text: sum(len(part.text) for part in text.parts))
 
 
@@ -82,26 +80,18 @@ def _follows_input(monomial: Monomial) -> bool:
     return any(symbol.position is not None for atom in monomial for symbol in atom.symbols)
 
 
-def _factored(size: Expr, names: Names) -> _Text:
-    shared, coefficient = common_factor(size)
-    rest = split_multiples(size, shared, coefficient)[0]
-    factors: list[Size] = [rest]
-    if isinstance(rest, Expr) and _may_factor(rest):
-        from shape_engine.symbolic.algebra import factors as irreducible
-
-        sign, found = irreducible(rest)
-        upright = [-factor if _leads_negative(factor) else factor for factor in found]
-        sign *= (-1) ** sum(map(_leads_negative, found))
-        factors = sorted(upright, key=_age) if sign == 1 else factors
-    if not shared and coefficient == 1 and len(factors) == 1:
-        return _sum(size, names)
-    return _product(coefficient, [_size(factor, names) for factor in (*[atom.expr for atom in shared], *factors)])
-
-
-def _may_factor(size: Expr) -> bool:
-    """In a product of sums every atom occurs in two terms. Testing that saves most calls of sympy."""
-    atoms = [atom for monomial, _ in size.terms for atom in set(monomial)]
-    return len(size.terms) + bool(size.const) >= 3 and all(atoms.count(atom) > 1 for atom in atoms)
+def _factored(found: Factoring, names: Names) -> _Text:
+    coefficient, factors = found.coefficient, found.factors
+    upright = [-factor if _leads_negative(factor) else factor for factor in factors]
+    if (signed := coefficient * (-1) ** sum(map(_leads_negative, factors))) > 0:
+        coefficient, factors = signed, tuple(upright)
+    factors = tuple(sorted(factors, key=lambda factor: (not (isinstance(factor, Expr) and factor.atom), _age(factor))))
+    text = _product(coefficient, [_size(factor, names) for factor in factors])
+    if found.rest == 0:
+        return text
+    if all(c < 0 for _, c in all_terms(found.rest)):
+        return _Text([*text.parts, Part(" - "), *_size(-found.rest, names).within(PRODUCT)], SUM)
+    return _Text([*text.parts, Part(" + "), *_size(found.rest, names).parts], SUM)
 
 
 def _leads_negative(size: Size) -> bool:

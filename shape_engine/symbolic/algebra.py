@@ -10,6 +10,7 @@ from sympy.polys.domains import QQ, ZZ
 from sympy.polys.groebnertools import spoly
 from sympy.polys.orderings import grevlex
 from sympy.polys.rings import ring
+from sympy.polys.rootisolation import dup_isolate_real_roots
 
 from shape_engine.symbolic.terms import Atom, Expr, Size, all_terms, polynomial
 
@@ -85,3 +86,24 @@ def factors(size: Expr) -> tuple[int, list[Size]]:
         return 1, [size]
     coefficient, found = own.element(size).factor_list()
     return int(coefficient), [own.size(factor) for factor, times in found for _ in range(times)]
+
+
+def grouped(size: Expr, atom: Atom) -> tuple[Size, Size, Size] | None:
+    """`(a, b, rest)` with `size = a * b + rest`, where `a` and `b` are sums and `a` holds `atom`."""
+    own = _Ring(size)
+    if not own.is_small:
+        return None
+    element, index = own.element(size), own.atoms.index(atom)
+    weight = element.coeff_wrt(index, 1).primitive()[1]
+    if element.degree(index) != 1 or len(weight) < 2:
+        return None
+    weight = -weight if weight.LC < 0 else weight
+    quotient, rest = element.div(weight)
+    is_shorter = len(quotient) > 1 and len(rest) < len(element)
+    return (own.size(quotient), own.size(weight), own.size(rest)) if is_shorter else None
+
+
+def near_roots(coefficients: Sequence[int]) -> tuple[int, ...]:
+    """Integers among which is the floor of each real root of a polynomial. Its leading coefficient comes first."""
+    intervals = dup_isolate_real_roots([ZZ(c) for c in coefficients], ZZ, eps=QQ(1, 2), fast=True)
+    return tuple(int(end.numerator // end.denominator) for ends, _ in intervals for end in ends)
