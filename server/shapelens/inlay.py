@@ -3,12 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from shape_engine.results import Hint, Part
+from shape_engine.results import Hint, Label, Part
 from shapelens.text import Lines
 
 _BARE_ANNOTATION = re.compile(r"\s*:\s*(?:\w+\.)*(Tensor|ndarray)\b(?![\[.])")
+_SHAPED_ANNOTATION = re.compile(
+    r"""[ \t]*:[\s("']*(?:[\w.]+\[\s*|None\s*\|\s*)*?(?:\w+\.)*"""
+    r"""(?:(?:Tensor|TensorType|ndarray)\[(?!\.\.\.\])|\w+\[\s*[\w.]+\s*,\s*\\?["'](?!\.\.\.["']))"""
+)
+_AXES = re.compile(r"\[([^][]*)\]")
+_ANY_SHAPE = re.compile(r"\.\.\.(?:, \?)?|\?, \.\.\.")
+_UNKNOWN = re.compile(r"(\?|\.\.\.)")
+_FIRST_TARGET = re.compile(r"(?:^|[;:]|\bfor\b)[\s(\[]*$")
+_AFTER_TARGETS = re.compile(r"[\s,)\]]*(?:=|in\b)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +29,49 @@ class Inlay:
     padded: bool
     """A space belongs before it."""
     shortened: bool
+
+
+def worth_showing(hints: Iterable[Hint], lines: Lines, dtype: bool = False) -> list[Hint]:
+    """The hints that tell the reader something, in order. Of `q, k, v` with one shape, the last stands for all."""
+    telling = [hint for hint in hints if _adds_to_line(hint, lines, dtype)]
+    shown: list[Hint] = []
+    for run in _runs(sorted(telling, key=lambda hint: hint.span), lines):
+        first, last = run[0].span, run[-1].span
+        text = lines.line(last.end_line)
+        is_whole = _FIRST_TARGET.search(text[: first.column]) and _AFTER_TARGETS.match(text, last.end_column)
+        alike = len({(hint.label.text, dtype and hint.label.dtype) for hint in run}) == 1
+        shown += run[-1:] if is_whole and alike else run
+    return shown
+
+
+def says_something(label: Label) -> bool:
+    return any(not _ANY_SHAPE.fullmatch(axes) for axes in _AXES.findall(label.text))
+
+
+def is_unknown(part: Part) -> bool:
+    return bool(_UNKNOWN.fullmatch(part.text))
+
+
+def _adds_to_line(hint: Hint, lines: Lines, dtype: bool) -> bool:
+    end = lines.offset(hint.span.end_line, hint.span.end_column)
+    if hint.kind != "return" and _SHAPED_ANNOTATION.match(lines.text, end):
+        return False
+    return says_something(hint.label) or bool(dtype and hint.label.dtype)
+
+
+def _runs(hints: list[Hint], lines: Lines) -> Iterator[list[Hint]]:
+    """Groups the bound names that only a comma separates."""
+    run: list[Hint] = []
+    for hint in hints:
+        if run:
+            before, span = run[-1].span, hint.span
+            between = lines.line(span.line)[before.end_column : span.column] if before.line == span.end_line else ""
+            if not (hint.kind == run[-1].kind == "binding" and between.strip() == ","):
+                yield run
+                run = []
+        run.append(hint)
+    if run:
+        yield run
 
 
 def inlay(hint: Hint, lines: Lines, dtype: bool = False, max_length: int = 0) -> Inlay:
@@ -63,10 +116,11 @@ def _slice(parts: tuple[Part, ...], start: int, stop: int) -> list[Part]:
 
 
 def _merged(parts: list[Part]) -> tuple[Part, ...]:
+    """One part for each thing that can be pointed at, and one for the text between two of them."""
     merged: list[Part] = []
     for part in parts:
         if merged and part.target is None and merged[-1].target is None:
             merged[-1] = Part(merged[-1].text + part.text)
         elif part.text:
             merged.append(part)
-    return tuple(merged)
+    return tuple(Part(text, part.target) for part in merged for text in _UNKNOWN.split(part.text) if text)

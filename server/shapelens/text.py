@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import json
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
 from shape_engine.results import Span
 
 NEWLINE = re.compile(r"\r\n?|\n")
+
+Place = tuple[int, int]
+"""A line and a column."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +66,40 @@ class Lines:
 
     def apply(self, edit: Edit) -> Lines:
         return Lines(self.text[: edit.start] + edit.text + self.text[edit.end :])
+
+
+def difference(old: str, new: str) -> Edit:
+    """The smallest single edit that turns one text into the other."""
+    shorter = min(len(old), len(new))
+    before = bisect_left(range(shorter), True, key=lambda index: old[: index + 1] != new[: index + 1])
+    after = bisect_left(range(shorter - before), True, key=lambda index: old[-index - 1 :] != new[-index - 1 :])
+    return Edit(before, len(old) - after, new[before : len(new) - after])
+
+
+@dataclass(frozen=True, slots=True)
+class Shift:
+    """How an edit moves the places of a file: what stood from `start` to `old_end` now ends at `new_end`."""
+
+    path: str
+    start: Place
+    old_end: Place
+    new_end: Place
+
+    def place(self, place: Place) -> Place:
+        """A place in the text that was replaced goes to its start."""
+        if place < self.old_end:
+            return min(place, self.start)
+        line, column = place
+        if line == self.old_end[0]:
+            column += self.new_end[1] - self.old_end[1]
+        return line + self.new_end[0] - self.old_end[0], column
+
+    def span(self, span: Span) -> Span:
+        """Text that is put in at either end of a span stays outside it."""
+        end = (span.end_line, span.end_column)
+        if span.path != self.path or end <= self.start:
+            return span
+        return Span(span.path, *self.place((span.line, span.column)), *self.place(end))
 
 
 def decode_data(data: bytes) -> str:

@@ -50,8 +50,8 @@ class Editor(LanguageClient):
         self.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda params: self.registrations.extend(params.registrations))
         self.feature(types.WORKSPACE_INLAY_HINT_REFRESH)(lambda params: self.hint_refreshes.append(params))
 
-    async def start(self, capabilities=PULLING, options=None, folders=None, env=None):
-        await self.start_io(*SERVER, env=env)
+    async def start(self, capabilities=PULLING, options=None, folders=None, env=None, command=SERVER):
+        await self.start_io(*command, env=env)
         if isinstance(capabilities, dict):
             capabilities = converters.get_converter().structure(capabilities, types.ClientCapabilities)
         folders = [types.WorkspaceFolder(folder.as_uri(), folder.name) for folder in folders or [self.root]]
@@ -111,8 +111,9 @@ class Editor(LanguageClient):
     async def codes(self, uri):
         return [diagnostic.code for diagnostic in await self.pull(uri)]
 
-    def actions(self, uri, line, only=None):
-        context = types.CodeActionContext([], only)
+    def actions(self, uri, line, only=None, automatic=False):
+        trigger = types.CodeActionTriggerKind.Automatic if automatic else types.CodeActionTriggerKind.Invoked
+        context = types.CodeActionContext([], only, trigger)
         params = types.CodeActionParams(types.TextDocumentIdentifier(uri), span(line, 0), context)
         return self.ask(types.TEXT_DOCUMENT_CODE_ACTION, params)
 

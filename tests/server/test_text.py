@@ -9,7 +9,7 @@ from lsprotocol import types
 from markdown_it import MarkdownIt
 
 from shape_engine.results import Hint, Hover, Label, Part, Remark, Span
-from shapelens.inlay import inlay
+from shapelens.inlay import inlay, worth_showing
 from shapelens.lsp.buffers import Buffer
 from shapelens.lsp.hover import HoverWriter, escape
 from shapelens.lsp.positions import Encoding, Locator
@@ -64,6 +64,40 @@ def test_a_hint_completes_a_bare_annotation():
 )
 def test_a_long_hint_is_shortened_between_axes(label, limit, expected):
     assert shown("x", label, max_length=limit) == f"x: {expected}"
+
+
+def kept(line, kind="binding", **labels):
+    """The names that keep their hints."""
+    spans = {name: Lines(line).span("a", *re.search(rf"\b{name}\b", line).span()) for name in labels}
+    hints = [Hint(spans[name], kind, name, Label((Part(label),))) for name, label in labels.items()]
+    return " ".join(hint.name for hint in worth_showing(hints, Lines(line)))
+
+
+@pytest.mark.parametrize("line", ["q, k, v = f()", "    (q, k, v,) = f()", "for q, k, v in f():", "a; [q,k,v] = f()"])
+def test_names_that_are_all_alike_share_one_hint(line):
+    assert kept(line, q="Tensor[B]", k="Tensor[B]", v="Tensor[B]") == "v"
+    assert kept(line, q="Tensor[T]", k="Tensor[B]", v="Tensor[B]") == "q k v"
+    assert kept(line, k="Tensor[B]", v="Tensor[B]") == "k v"
+    assert kept(line, q="Tensor[B]", k="Tensor[B]") == "q k"
+
+
+def test_parameters_keep_a_hint_each():
+    assert kept("def f(q, k):", "parameter", q="Tensor[B]", k="Tensor[B]") == "q k"
+
+
+def test_a_hint_that_says_nothing_is_left_out():
+    for label in ("Tensor[...]", "ndarray[...]", "Tensor[..., ?]", "(Tensor[...], None)", "list[Tensor[...]]"):
+        assert kept("x = y", x=label) == ""
+    for label in ("Tensor[..., C]", "Tensor[?, ?]", "Tensor[]", "Tensor[()]", "(Tensor[...], Tensor[B])"):
+        assert kept("x = y", x=label) == "x"
+
+
+def test_a_name_that_is_annotated_with_its_shape_gets_no_hint():
+    shaped = ("Tensor[B]", '"torch.Tensor[B]"', 'Float[Tensor, "B"]', "Optional[Annotated[np.ndarray, 'B']]")
+    for annotation in (*shaped, 'TensorType["B"]', "None | Tensor[B]", '(\n  Float[\n    Tensor,\n    "B"])'):
+        assert kept(f"x: {annotation} = y", x="Tensor[B]") == ""
+    for annotation in ("Tensor", "Optional[Tensor]", 'Float[Tensor, "..."]', "Tensor[...]", "tuple[Tensor, Tensor]"):
+        assert kept(f"x: {annotation} = y", x="Tensor[B]") == "x"
 
 
 MARKUP = [

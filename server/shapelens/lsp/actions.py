@@ -31,7 +31,7 @@ def _action(snapshot: Snapshot, fix: Fix) -> types.CodeAction | None:
     return types.CodeAction(
         title=fix.title,
         kind=types.CodeActionKind.QuickFix,
-        diagnostics=[to_lsp(snapshot, fix.diagnostic)] if fix.diagnostic else None,
+        diagnostics=[to_lsp(snapshot.source, snapshot.locator, fix.diagnostic)] if fix.diagnostic else None,
         is_preferred=fix.certain or None,
         edit=types.WorkspaceEdit(changes=dict(changes)),
     )

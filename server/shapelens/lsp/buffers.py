@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from shapelens.lsp.positions import Encoding
-from shapelens.source import Source
-from shapelens.text import Edit, Lines
+from shapelens.source import Cell, Source
+from shapelens.text import Edit, Lines, Shift, difference
 
 
 def path_of(uri: str) -> str:
@@ -22,6 +23,17 @@ def path_of(uri: str) -> str:
     return path if path and "\0" not in path else uri
 
 
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One edit. Its lines are those of the whole program."""
+
+    shift: Shift
+    removed: str
+    inserted: str
+    whole: bool
+    """The editor sent the whole text, and this is how it differs."""
+
+
 class Buffer:
     """An open file. `source` is replaced on every change, so its identity stands for a version."""
 
@@ -31,9 +43,10 @@ class Buffer:
         self.texts: dict[str, Lines] = {}
         self.versions: dict[str, int] = {}
         self.closed = False
-        # One query and one full report may run at a time, so that a slow file holds few threads.
+        # One job of each kind may run at a time, so that a slow file holds few threads.
         self.query_lane = asyncio.Lock()
         self.report_lane = asyncio.Lock()
+        self.fix_lane = asyncio.Lock()
         self._add(documents)
         self.source = self._snapshot()
 
@@ -42,18 +55,27 @@ class Buffer:
         document: types.VersionedTextDocumentIdentifier,
         changes: Sequence[types.TextDocumentContentChangeEvent],
         encoding: Encoding,
-    ) -> None:
-        lines = self.texts[document.uri]
+    ) -> list[Change]:
+        lines, made = self.texts[document.uri], []
+        above = cell.first_line - 1 if (cell := self.cell(document.uri)) else 0
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 ends = (lines.offset(*encoding.place(lines, end)) for end in (change.range.start, change.range.end))
                 start, end = sorted(ends)
-                lines = lines.apply(Edit(start, end, change.text))
+                edit, whole = Edit(start, end, change.text), False
             else:
-                lines = Lines(change.text)
+                edit, whole = difference(lines.text, change.text), True
+            old, lines = lines, lines.apply(edit)
+            places = old.position(edit.start), old.position(edit.end), lines.position(edit.start + len(edit.text))
+            shift = Shift(self.path, *((line + above, column) for line, column in places))
+            made.append(Change(shift, old.text[edit.start : edit.end], edit.text, whole))
         self.texts[document.uri] = lines
         self.versions[document.uri] = document.version
         self.source = self._snapshot()
+        return made
+
+    def cell(self, uri: str) -> Cell | None:
+        return next((cell for cell in self.source.cells if cell.uri == uri), None)
 
     def _add(self, documents: Iterable[types.TextDocumentItem]) -> None:
         for document in documents:
@@ -69,7 +91,9 @@ class Notebook(Buffer):
         self._cells = list(notebook.cells)
         super().__init__(notebook.uri, documents)
 
-    def change(self, changes: types.NotebookDocumentCellChanges, encoding: Encoding) -> None:
+    def rearrange(self, changes: types.NotebookDocumentCellChanges) -> bool:
+        """Add, remove and move cells. Says whether that changed the program or the numbers of its cells."""
+        before = self.source.cells
         if structure := changes.structure:
             splice = structure.array
             self._cells[splice.start : splice.start + splice.delete_count] = splice.cells or ()
@@ -79,10 +103,9 @@ class Notebook(Buffer):
             self._add(structure.did_open or ())
         updated = {cell.document: cell for cell in changes.data or ()}
         self._cells = [updated.get(cell.document, cell) for cell in self._cells]
-        for content in changes.text_content or ():
-            if content.document.uri in self.texts:
-                self.edit(content.document, content.changes, encoding)
-        self.source = self._snapshot()
+        if (source := self._snapshot()).cells != before:
+            self.source = source
+        return self.source is source
 
     def _add(self, documents: Iterable[types.TextDocumentItem]) -> None:
         super()._add(document for document in documents if document.language_id == "python")

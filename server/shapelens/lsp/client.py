@@ -28,7 +28,22 @@ class Client:
 
     @property
     def pulls_diagnostics(self) -> bool:
-        return self._capability("text_document.diagnostic") is not None
+        """An editor that cannot be told to pull again would miss what other files cause, so it is pushed to."""
+        takes_pushes = self._capability("text_document.publish_diagnostics") is not None
+        pulls = self._capability("text_document.diagnostic") is not None
+        return pulls and (self.refreshes_diagnostics or not takes_pushes)
+
+    @property
+    def refreshes_diagnostics(self) -> bool:
+        return bool(self._capability("workspace.diagnostics.refresh_support"))
+
+    @property
+    def refreshes_hints(self) -> bool:
+        return bool(self._capability("workspace.inlay_hint.refresh_support"))
+
+    @property
+    def shows_progress(self) -> bool:
+        return bool(self._capability("window.work_done_progress"))
 
     @property
     def has_configuration(self) -> bool:
@@ -57,11 +72,11 @@ class Client:
         self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))
 
     def refresh_hints(self) -> None:
-        if self._capability("workspace.inlay_hint.refresh_support"):
+        if self.refreshes_hints:
             self._server.workspace_inlay_hint_refresh(None)
 
     def refresh_diagnostics(self) -> None:
-        if self._capability("workspace.diagnostics.refresh_support"):
+        if self.refreshes_diagnostics:
             self._server.workspace_diagnostic_refresh(None)
 
     def status(self, uri: str, known: int, total: int) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from lsprotocol import types
 
 from shape_engine.results import Diagnostic
-from shapelens.lsp.session import Snapshot
+from shapelens.lsp.positions import Locator
+from shapelens.source import Source
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
@@ -14,8 +15,7 @@ _SEVERITIES = {
 }
 
 
-def to_lsp(snapshot: Snapshot, diagnostic: Diagnostic) -> types.Diagnostic:
-    source, locator = snapshot.source, snapshot.locator
+def to_lsp(source: Source, locator: Locator, diagnostic: Diagnostic) -> types.Diagnostic:
     lines, related = [diagnostic.message], []
     for remark in diagnostic.related:
         message = source.reword(remark.message)

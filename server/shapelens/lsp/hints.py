@@ -2,30 +2,71 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
 from lsprotocol import types
 
-from shape_engine.results import Hint
-from shapelens.inlay import inlay
+from shape_engine.results import Hint, Hover, Part, Remark, Span
+from shapelens.fixes.pointing import hover_over
+from shapelens.inlay import inlay, is_unknown, worth_showing
+from shapelens.lsp.hover import HoverWriter
+from shapelens.lsp.positions import Locator
 from shapelens.lsp.session import Snapshot
 from shapelens.lsp.settings import HintSettings
-from shapelens.source import Cell
+from shapelens.source import Cell, Source
 
 
-def inlay_hints(snapshot: Snapshot, cell: Cell, hints: Iterable[Hint], settings: HintSettings) -> list[types.InlayHint]:
-    location = cache(snapshot.locator.location)
+def inlay_hints(
+    source: Source, locator: Locator, cell: Cell, hints: Iterable[Hint], settings: HintSettings
+) -> list[types.InlayHint]:
+    location = cache(locator.location)
     shown = []
-    for hint in filter(settings.shows, hints):
-        placed = inlay(hint, snapshot.source.lines, settings.dtype, settings.max_length)
+    for hint in worth_showing(filter(settings.shows, hints), source.lines, settings.dtype):
+        placed, span = inlay(hint, source.lines, settings.dtype, settings.max_length), hint.span
         shown.append(
             types.InlayHint(
-                position=snapshot.locator.position(cell, placed.line, placed.column),
+                position=locator.position(cell, placed.line, placed.column),
                 label=[types.InlayHintLabelPart(part.text, location=location(part.target)) for part in placed.parts],
                 kind=types.InlayHintKind.Type,
                 tooltip=hint.label.text if placed.shortened else None,
                 padding_left=placed.padded or None,
+                data=[cell.uri, cell.local(span.line), span.column, cell.local(span.end_line), span.end_column],
             )
         )
     return shown
+
+
+def document_of(hint: types.InlayHint) -> str | None:
+    match hint.data:
+        case [str(uri), int(), int(), int(), int()]:
+            return uri
+    return None
+
+
+def explained(snapshot: Snapshot, cell: Cell, hint: types.InlayHint, markdown: bool) -> types.InlayHint:
+    """The hint with a tooltip on each size and each `?`, and with the place to fix as the target of a `?`."""
+    assert hint.data is not None
+    _, line, column, end_line, end_column = hint.data
+    above = cell.first_line - 1
+    span = Span(snapshot.source.path, line + above, column, end_line + above, end_column)
+    hover = hover_over(snapshot.workspace, snapshot.source.lines, span, snapshot.cancel)
+    if hover is None or isinstance(hint.label, str):
+        return hint
+    writer = HoverWriter(snapshot.source, snapshot.locator, markdown)
+    for part in hint.label:
+        if remarks := _remarks(hover, part.value):
+            part.tooltip = writer.content(map(writer.remark, remarks))
+            part.location = part.location or snapshot.locator.location(remarks[0].span)
+    return hint
+
+
+def _remarks(hover: Hover, size: str) -> list[Remark]:
+    if is_unknown(Part(size)):
+        return [hover.unknown] if hover.unknown else []
+    target = next((part.target for part in hover.label.parts if part.text == size), None)
+    if target is None:
+        return []
+    about = re.compile(rf"`?{re.escape(size.lstrip('*'))}(?![\w.])")
+    return [each for each in hover.sizes if about.match(each.message)] or [Remark(f"{size} is set here", target)]

@@ -46,12 +46,15 @@ class HoverWriter:
         blocks = [
             self._code([f"{hover.name}: {label.text}" if named else label.text]),
             self._prose(" on ".join(filter(None, (label.dtype, label.device)))),
-            self._remark(hover.unknown) if hover.unknown else "",
-            "\n".join(f"- {self._remark(size)}" for size in hover.sizes),
+            self.remark(hover.unknown) if hover.unknown else "",
+            "\n".join(f"- {self.remark(size)}" for size in hover.sizes),
             self._code(f"{layer:{width}}  -> {shape}" for layer, shape in hover.layers),
             self._code(f"needs {requirement}" for requirement in hover.requirements),
             *map(self._prose, hover.notes),
         ]
+        return self.content(blocks)
+
+    def content(self, blocks: Iterable[str]) -> types.MarkupContent:
         kind = types.MarkupKind.Markdown if self._markdown else types.MarkupKind.PlainText
         return types.MarkupContent(kind, "\n\n".join(filter(None, blocks)))
 
@@ -62,7 +65,7 @@ class HoverWriter:
     def _prose(self, text: str) -> str:
         return escape(text) if self._markdown else text
 
-    def _remark(self, remark: Remark) -> str:
+    def remark(self, remark: Remark) -> str:
         message = self._prose(self._source.reword(remark.message))
         location = self._locator.location(remark.span)
         if remark.span is None or location is None:

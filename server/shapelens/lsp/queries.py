@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from shape_engine.results import Hint
+from shapelens.lsp.buffers import Buffer
 from shapelens.lsp.client import Client
-from shapelens.lsp.hints import inlay_hints
+from shapelens.lsp.hints import document_of, explained, inlay_hints
 from shapelens.lsp.hover import HoverWriter
 from shapelens.lsp.reporter import Reporter
 from shapelens.lsp.session import Outdated, Session, Snapshot
 from shapelens.lsp.settings import HintSettings
-from shapelens.source import Cell
+from shapelens.lsp.typist import Typist
+from shapelens.source import Cell, Source
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -27,29 +30,60 @@ class AskAgain(JsonRpcException):
 
 
 class Queries:
-    def __init__(self, session: Session, reporter: Reporter, client: Client) -> None:
+    def __init__(self, session: Session, reporter: Reporter, client: Client, typist: Typist) -> None:
         self.hint_settings = HintSettings()
         self._session = session
         self._reporter = reporter
         self._client = client
+        self._typist = typist
 
     async def hints(self, params: types.InlayHintParams) -> list[types.InlayHint]:
-        uri, settings = params.text_document.uri, self.hint_settings
-
-        def work(snapshot: Snapshot, cell: Cell) -> tuple[Cell, int, int, list[Hint], list[types.InlayHint]]:
-            first, _ = snapshot.locator.place(cell, params.range.start)
-            last, _ = snapshot.locator.place(cell, params.range.end)
-            if params.range.end.character == 0 and params.range.start.line < params.range.end.line < len(cell.lines):
-                last -= 1
-            found = snapshot.workspace.hints(snapshot.source.path, first, last, snapshot.cancel)
-            hints = [hint for hint in found if first <= hint.span.end_line <= last]
-            return cell, first, last, hints, inlay_hints(snapshot, cell, hints, settings)
-
-        answer = await self._ask(uri, work) if settings.enabled else None
-        if answer is None:
+        uri, start, end = params.text_document.uri, params.range.start, params.range.end
+        buffer = self._session.owner(uri)
+        cell = buffer.cell(uri) if buffer else None
+        if buffer is None or cell is None or not self.hint_settings.enabled:
             return []
-        self._reporter.served_hints(uri, *answer[:4])
-        return answer[4]
+        source, locator = buffer.source, self._session.locator(buffer)
+        first, last = (locator.place(cell, position)[0] for position in (start, end))
+        if end.character == 0 and start.line < end.line < len(cell.lines):
+            last -= 1
+        if not self._client.refreshes_hints:  # It would keep held hints for good, so it keeps its own for a while.
+            await self._typist.pause()
+        lines = range(first, last + 1)
+        await self._update_hints(buffer, source, lines)
+        shown = self._reporter.shown(buffer).hints
+        hints = (hint for line in lines for hint in shown.get(line, ()))
+        return inlay_hints(source, locator, cell, hints, self.hint_settings)
+
+    async def _update_hints(self, buffer: Buffer, source: Source, lines: range) -> None:
+        """While a line is being typed, the others keep the hints that they have."""
+        if buffer.source is not source or buffer.closed:
+            raise _changed()
+        shown, typist = self._reporter.shown(buffer), self._typist
+
+        def wanted() -> list[int]:
+            typed = typist.lines_in(buffer)
+            return [line for line in lines if not typist.is_typing or line in typed or line not in shown.hints]
+
+        def work(snapshot: Snapshot) -> list[Hint]:
+            return snapshot.workspace.hints(source.path, asked[0], asked[-1], snapshot.cancel)
+
+        asked: list[int] = []
+        found: Sequence[Hint] = ()
+        while not self._reporter.delivered(buffer) and not set(asked).issuperset(wanted()):
+            asked = wanted()
+            found = await self._run(buffer, source, buffer.query_lane, work) or ()
+        # A quick answer may differ from the full report, and one that came in the meantime will not come again.
+        if report := self._reporter.delivered(buffer):
+            found = report.hints
+        if typist.is_typing:
+            shown.show_typed_hints(wanted(), found)
+        else:
+            shown.show_hints(lines, found)
+
+    async def explain_hint(self, hint: types.InlayHint) -> types.InlayHint:
+        uri, markdown = document_of(hint), self._client.renders_markdown
+        return (uri and await self._ask(uri, lambda snapshot, cell: explained(snapshot, cell, hint, markdown))) or hint
 
     async def hover(self, params: types.HoverParams) -> types.Hover | None:
         markdown = self._client.renders_markdown
@@ -70,9 +104,15 @@ class Queries:
 
             return code_actions(snapshot, cell, params.range)
 
+        uri, context = params.text_document.uri, params.context
+        buffer = self._session.owner(uri)
+        if buffer and (cell := buffer.cell(uri)):  # An editor asks whenever the cursor comes to rest.
+            self._typist.cursor_at(buffer, cell.first_line + params.range.start.line)
+        if self._typist.is_typing and context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+            return []
         if params.context.only and types.CodeActionKind.QuickFix not in params.context.only:
             return []
-        return await self._ask(params.text_document.uri, work, needs_report=True) or []
+        return await self._ask(params.text_document.uri, work, fixes=True) or []
 
     async def diagnostics(self, params: types.DocumentDiagnosticParams) -> types.RelatedFullDocumentDiagnosticReport:
         uri = params.text_document.uri
@@ -84,16 +124,23 @@ class Queries:
             code = types.LSPErrorCodes.ServerCancelled.value
             raise AskAgain("the document changed", code, {"retriggerRequest": True}) from None
 
-    async def _ask(self, uri: str, work: Callable[[Snapshot, Cell], T], needs_report: bool = False) -> T | None:
+    async def _ask(self, uri: str, work: Callable[[Snapshot, Cell], T], fixes: bool = False) -> T | None:
         buffer = self._session.owner(uri)
-        cell = next((cell for cell in buffer.source.cells if cell.uri == uri), None) if buffer else None
+        cell = buffer.cell(uri) if buffer else None
         if buffer is None or cell is None:
             return None
-        lane = buffer.report_lane if needs_report else buffer.query_lane
+        lane = buffer.fix_lane if fixes else buffer.query_lane
+        return await self._run(buffer, buffer.source, lane, lambda snapshot: work(snapshot, cell))
+
+    async def _run(self, buffer: Buffer, source: Source, lane: asyncio.Lock, work: Callable[[Snapshot], T]) -> T | None:
         try:
-            return await self._session.run(buffer, buffer.source, lane, lambda snapshot: work(snapshot, cell))
+            return await self._session.run(buffer, source, lane, work)
         except Outdated:
-            raise AskAgain("the document changed", types.LSPErrorCodes.ContentModified.value) from None
+            raise _changed() from None
         except Exception:  # An error reply would open a dialog on every keystroke.
-            log.exception("could not answer a request about %s", uri)
+            log.exception("could not answer a request about %s", buffer.uri)
             return None
+
+
+def _changed() -> AskAgain:
+    return AskAgain("the document changed", types.LSPErrorCodes.ContentModified.value)

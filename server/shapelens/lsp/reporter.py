@@ -1,137 +1,174 @@
-"""Runs full reports, and brings what the editor shows up to date with them."""
+"""Runs full reports, and brings what the editor shows up to date with them once typing pauses."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
-from collections import defaultdict, deque
+import os
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from lsprotocol import types
 
-from shape_engine.results import Hint, Report
+from shape_engine.results import Diagnostic, Report
 from shapelens.findings import known_shapes
-from shapelens.lsp.buffers import Buffer, Notebook
+from shapelens.lsp.buffers import Buffer, Change, Notebook
 from shapelens.lsp.client import Client
 from shapelens.lsp.diagnostics import to_lsp
+from shapelens.lsp.progress import Progress
 from shapelens.lsp.session import Outdated, Session, Snapshot
-from shapelens.source import Cell, Source
+from shapelens.lsp.shown import Shown, lies_on
+from shapelens.lsp.typist import Typist
+from shapelens.source import Source
 
-_PAUSE_S = 0.25
+_DELAY_S = 0.25
 _TURN_S = 1.0
-_REMEMBERED_RANGES = 8
 log = logging.getLogger(__name__)
-
-_Diagnostics = defaultdict[str | None, list[types.Diagnostic]]
 
 
 @dataclass(slots=True)
-class _Shown:
-    """What the editor was last told about one text document."""
+class _Told:
+    """How one text document, which may be a cell, has got its diagnostics."""
 
-    hints: deque[tuple[range, frozenset[object]]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_RANGES))
-    diagnostics: list[types.Diagnostic] | None = None
     pushed: bool = False
     pulled: bool = False
+    answer: list[types.Diagnostic] | None = None
+    """What it last pulled, unless it will ask again by itself."""
+
+
+@dataclass(slots=True)
+class _Watched:
+    shown: Shown = field(default_factory=Shown)
+    told: defaultdict[str, _Told] = field(default_factory=lambda: defaultdict(_Told))
+    pending: asyncio.Task[None] | None = None
+    report: Report | None = None
+    rearranged: bool = False
 
 
 class Reporter:
-    def __init__(self, session: Session, client: Client) -> None:
+    def __init__(self, session: Session, client: Client, typist: Typist, progress: Progress) -> None:
         self._session = session
         self._client = client
-        self._pending: dict[Buffer, asyncio.Task[None]] = {}
-        self._shown: defaultdict[str, _Shown] = defaultdict(_Shown)
+        self._typist = typist
+        self._progress = progress
+        self._watched: defaultdict[Buffer, _Watched] = defaultdict(_Watched)
         self._turn = asyncio.Lock()
 
+    def shown(self, buffer: Buffer) -> Shown:
+        return self._watched[buffer].shown
+
+    def delivered(self, buffer: Buffer) -> Report | None:
+        """The report that the editor was brought up to date with, while it holds."""
+        return self._watched[buffer].report
+
     def schedule(self, buffers: Iterable[Buffer]) -> None:
-        """Report on each buffer after a pause in typing."""
         for buffer in buffers:
-            if earlier := self._pending.get(buffer):
-                earlier.cancel()
-            self._pending[buffer] = asyncio.create_task(self._in_background(buffer, buffer.source))
+            watched = self._watched[buffer]
+            if watched.pending:
+                watched.pending.cancel()
+            watched.report = None
+            watched.pending = asyncio.create_task(self._in_background(buffer, buffer.source))
 
-    def edited(self, uri: str) -> None:
-        """The editor asks again for a document that it edits, so it needs no reminder."""
-        self._shown[uri].hints.clear()
-        self._shown[uri].diagnostics = None
+    def edited(self, buffer: Buffer, uri: str, changes: Iterable[Change]) -> None:
+        watched = self._watched[buffer]
+        watched.told[uri].answer = None
+        for change in changes:
+            watched.shown.move(change.shift, change.inserted.startswith(("\n", "\r")))
 
-    def closed(self, uris: Iterable[str], buffer: Buffer | None = None) -> None:
-        if buffer and (task := self._pending.pop(buffer, None)):
-            task.cancel()
+    def rearranged(self, notebook: Notebook) -> None:
+        watched = self._watched[notebook]
+        watched.shown, watched.rearranged = Shown(), True
+        self._withdraw(watched, watched.told.keys() - {cell.uri for cell in notebook.source.cells})
+
+    def closed(self, buffer: Buffer) -> None:
+        watched = self._watched.pop(buffer, _Watched())
+        if watched.pending:
+            watched.pending.cancel()
+        self._withdraw(watched, list(watched.told))
+
+    def _withdraw(self, watched: _Watched, uris: Iterable[str]) -> None:
         for uri in uris:
-            if self._shown.pop(uri, _Shown()).pushed:
+            if watched.told.pop(uri).pushed:
                 self._client.publish(uri, None, [])
 
-    def served_hints(self, uri: str, cell: Cell, first: int, last: int, hints: Iterable[Hint]) -> None:
-        lines = range(cell.local(first), cell.local(last) + 1)
-        self._shown[uri].hints.append((lines, _fingerprint(cell, lines, hints)))
-
     async def pull(self, buffer: Buffer, uri: str) -> list[types.Diagnostic]:
-        shown = self._shown[uri]
-        shown.pulled = True
-        if shown.pushed:
-            shown.pushed = False
+        watched, typist = self._watched[buffer], self._typist
+        told, held = watched.told[uri], watched.shown.diagnostics
+        told.pulled = True
+        if told.pushed and self._client.pulls_diagnostics:
+            told.pushed = False
             self._client.publish(uri, None, [])
-        _, diagnostics = await self._report(buffer, buffer.source)
-        shown.diagnostics = diagnostics[uri]
-        return diagnostics[uri]
+        if not typist.is_typing or held is None or any(lies_on(each, typist.lines_in(buffer)) for each in held):
+            _, current = await self._report(buffer, buffer.source)
+            if typist.is_typing and watched.shown.diagnostics is not None:
+                watched.shown.drop_solved(typist.lines_in(buffer), current)
+            else:
+                watched.shown.diagnostics = current
+        told.answer = self._by_document(buffer, watched.shown.diagnostics or ())[uri]
+        return told.answer
 
-    async def _report(self, buffer: Buffer, source: Source) -> tuple[Report, _Diagnostics]:
-        report, diagnostics = await self._session.run(buffer, source, buffer.report_lane, _analyse)
-        self._client.status(buffer.uri, *known_shapes(report))
-        return report, diagnostics
+    async def _report(self, buffer: Buffer, source: Source) -> tuple[Report, list[Diagnostic]]:
+        with self._progress.of(f"analysing {os.path.basename(buffer.path)}"):
+            return await self._session.run(buffer, source, buffer.report_lane, _analyse)
 
     async def _in_background(self, buffer: Buffer, source: Source) -> None:
-        await asyncio.sleep(_PAUSE_S)
-        if buffer.query_lane.locked():  # What is on the screen comes first, and the pause counts from its answer.
+        await asyncio.sleep(_DELAY_S)
+        if buffer.query_lane.locked():  # What is on the screen comes first, and the delay counts from its answer.
             await buffer.query_lane.acquire()
             buffer.query_lane.release()
-            await asyncio.sleep(_PAUSE_S)
-        # Buffers take turns so that many do not compete for the interpreter, but a slow one does not hold up the rest.
-        await self._turn.acquire()
-        timer = asyncio.create_task(asyncio.sleep(_TURN_S))
-        timer.add_done_callback(lambda _: self._turn.release())
+            await asyncio.sleep(_DELAY_S)
         try:
-            self._deliver(buffer, *await self._report(buffer, source))
+            report, diagnostics = await self._report_in_turn(buffer, source)
+            await self._typist.pause()
+            self._deliver(buffer, report, diagnostics)
         except Outdated:
             pass
         except Exception:
             log.exception("could not report on %s", buffer.uri)
+
+    async def _report_in_turn(self, buffer: Buffer, source: Source) -> tuple[Report, list[Diagnostic]]:
+        """Buffers take turns so that many do not compete for the interpreter, but a slow one holds up no other."""
+        await self._turn.acquire()
+        timer = asyncio.create_task(asyncio.sleep(_TURN_S))
+        timer.add_done_callback(lambda _: self._turn.release())
+        try:
+            return await self._report(buffer, source)
         finally:
             timer.cancel()
 
-    def _deliver(self, buffer: Buffer, report: Report, diagnostics: _Diagnostics) -> None:
-        stale_hints = stale_diagnostics = False
+    def _deliver(self, buffer: Buffer, report: Report, diagnostics: list[Diagnostic]) -> None:
+        watched, client = self._watched[buffer], self._client
+        watched.report, watched.shown.diagnostics = report, diagnostics
+        client.status(buffer.uri, *known_shapes(report))
+        if watched.shown.show_hints(watched.shown.hints, report.hints) or watched.rearranged:
+            watched.rearranged = False
+            client.refresh_hints()
+        by_document, any_stale = self._by_document(buffer, diagnostics), False
         for cell in buffer.source.cells:
             assert cell.uri is not None
-            shown, current = self._shown[cell.uri], diagnostics[cell.uri]
-            if any(_fingerprint(cell, lines, report.hints) != served for lines, served in shown.hints):
-                stale_hints = True
-                shown.hints.clear()
+            told, current = watched.told[cell.uri], by_document[cell.uri]
+            stale = told.answer not in (None, current)
             # Not every editor that pulls for files does so for cells, so a cell is pushed until it is first pulled.
-            if not self._client.pulls_diagnostics or (isinstance(buffer, Notebook) and not shown.pulled):
-                shown.pushed = True
-                self._client.publish(cell.uri, buffer.versions[cell.uri], current)
-            elif shown.diagnostics not in (None, current):
-                stale_diagnostics = True
-        if stale_hints:
-            self._client.refresh_hints()
-        if stale_diagnostics:
-            self._client.refresh_diagnostics()
+            never_pulls = not client.pulls_diagnostics or (isinstance(buffer, Notebook) and not told.pulled)
+            if never_pulls or told.pushed or (stale and not client.refreshes_diagnostics):
+                told.pushed = True
+                client.publish(cell.uri, buffer.versions[cell.uri], current)
+            elif stale:
+                any_stale = True
+        if any_stale:
+            client.refresh_diagnostics()
+
+    def _by_document(
+        self, buffer: Buffer, diagnostics: Iterable[Diagnostic]
+    ) -> defaultdict[str | None, list[types.Diagnostic]]:
+        source, locator = buffer.source, self._session.locator(buffer)
+        found = defaultdict(list)
+        for diagnostic in diagnostics:
+            found[source.cell_at(diagnostic.span.line).uri].append(to_lsp(source, locator, diagnostic))
+        return found
 
 
-def _analyse(snapshot: Snapshot) -> tuple[Report, _Diagnostics]:
+def _analyse(snapshot: Snapshot) -> tuple[Report, list[Diagnostic]]:
     report = snapshot.report()
-    diagnostics: _Diagnostics = defaultdict(list)
-    for diagnostic in snapshot.findings(report):
-        diagnostics[snapshot.source.cell_at(diagnostic.span.line).uri].append(to_lsp(snapshot, diagnostic))
-    return report, diagnostics
-
-
-def _fingerprint(cell: Cell, lines: range, hints: Iterable[Hint]) -> frozenset[object]:
-    return frozenset(
-        (line, hint.span.end_column, hint.label, hint.unchanged)
-        for hint in hints
-        if (line := cell.local(hint.span.end_line)) in lines
-    )
+    return report, snapshot.findings(report)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,18 +17,21 @@ from pygls.lsp.server import LanguageServer
 from shapelens.lsp.buffers import Buffer, Notebook, path_of
 from shapelens.lsp.client import PROJECT_FILES, Client
 from shapelens.lsp.positions import Encoding
+from shapelens.lsp.progress import Progress
 from shapelens.lsp.queries import AskAgain, Queries
 from shapelens.lsp.reporter import Reporter
 from shapelens.lsp.session import Session
 from shapelens.lsp.settings import SECTION, Settings, parse_settings
 from shapelens.lsp.transport import leave_with
+from shapelens.lsp.typist import Typist
 from shapelens.project import Projects
 from shapelens.version import version
 
 if TYPE_CHECKING:
     from shape_engine.rules import Registry
 
-_PYTHON_CELLS = types.NotebookDocumentFilterWithCells(cells=[types.NotebookCellLanguage("python")], notebook="*")
+# Messages count Markdown cells too, as the user does.
+_ALL_CELLS = types.NotebookDocumentFilterWithNotebook(notebook="*")
 log = logging.getLogger(__name__)
 
 
@@ -38,15 +41,14 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 
 class Server(LanguageServer):
     def __init__(self, registry: Registry) -> None:
-        super().__init__(
-            "shapelens", version(), notebook_document_sync=types.NotebookDocumentSyncOptions([_PYTHON_CELLS])
-        )
+        super().__init__("shapelens", version(), notebook_document_sync=types.NotebookDocumentSyncOptions([_ALL_CELLS]))
         logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_worth_logging)
         self._registry = registry
         self._session = Session(registry)
         self._client = Client(self)
-        self._reporter = Reporter(self._session, self._client)
-        self._queries = Queries(self._session, self._reporter, self._client)
+        self._typist = Typist()
+        self._reporter = Reporter(self._session, self._client, self._typist, Progress(self, self._client))
+        self._queries = Queries(self._session, self._reporter, self._client, self._typist)
         self._settings = Settings()
         self._initial_python = ""
         self._folders: list[str] = []
@@ -64,7 +66,8 @@ class Server(LanguageServer):
         self._handle(types.WORKSPACE_DID_CHANGE_CONFIGURATION, self._did_change_configuration)
         self._handle(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, self._did_change_files)
         self._handle(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._did_change_folders)
-        self._handle(types.TEXT_DOCUMENT_INLAY_HINT, self._queries.hints)
+        self._handle(types.TEXT_DOCUMENT_INLAY_HINT, self._queries.hints, types.InlayHintOptions(resolve_provider=True))
+        self._handle(types.INLAY_HINT_RESOLVE, self._queries.explain_hint)
         self._handle(types.TEXT_DOCUMENT_HOVER, self._queries.hover)
         quick_fixes = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
         self._handle(types.TEXT_DOCUMENT_CODE_ACTION, self._queries.code_actions, quick_fixes)
@@ -91,6 +94,8 @@ class Server(LanguageServer):
             self._editor_watch = asyncio.create_task(leave_with(params.process_id))
 
     def _initialized(self, _: types.InitializedParams) -> None:
+        if types.TEXT_DOCUMENT_DIAGNOSTIC not in self.protocol.fm.features:  # Not offered, but answered all the same.
+            self._handle(types.TEXT_DOCUMENT_DIAGNOSTIC, self._queries.diagnostics)
         self._client.watch_files()
         self._complain()
 
@@ -107,27 +112,39 @@ class Server(LanguageServer):
 
     def _close(self, uri: str) -> None:
         if buffer := self._session.buffers.get(uri):
-            self._reporter.closed(buffer.texts, buffer)
+            self._typist.stop()
+            self._reporter.closed(buffer)
             self._reporter.schedule(self._session.close(buffer))
 
     def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         if buffer := self._session.owner(params.text_document.uri):
-            buffer.edit(params.text_document, params.content_changes, self._session.encoding)
-            self._reporter.edited(params.text_document.uri)
+            self._edit(buffer, params.text_document, params.content_changes)
             self._reporter.schedule(self._session.update(buffer))
 
     def _did_change_notebook(self, params: types.DidChangeNotebookDocumentParams) -> None:
         notebook, changes = self._session.buffers.get(params.notebook_document.uri), params.change.cells
         if isinstance(notebook, Notebook) and changes:
-            before = set(notebook.texts)
-            notebook.change(changes, self._session.encoding)
+            if notebook.rearrange(changes):
+                self._typist.stop()
+                self._reporter.rearranged(notebook)
             for content in changes.text_content or ():
-                self._reporter.edited(content.document.uri)
-            self._reporter.closed(before - notebook.texts.keys())
+                if content.document.uri in notebook.texts:
+                    self._edit(notebook, content.document, content.changes)
             self._reporter.schedule(self._session.update(notebook))
+
+    def _edit(
+        self,
+        buffer: Buffer,
+        document: types.VersionedTextDocumentIdentifier,
+        events: Sequence[types.TextDocumentContentChangeEvent],
+    ) -> None:
+        changes = buffer.edit(document, events, self._session.encoding)
+        self._typist.edited(buffer, changes)
+        self._reporter.edited(buffer, document.uri, changes)
 
     def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
         """Editors that watch no files catch up with the configuration here."""
+        self._typist.stop()
         self._reporter.schedule(self._session.files_changed([path_of(params.text_document.uri)]))
         self._reconfigure()
 

@@ -86,6 +86,9 @@ class Session:
         """The buffer that holds a text document, which may be a notebook's cell."""
         return next((buffer for buffer in self.buffers.values() if uri in buffer.texts), None)
 
+    def locator(self, buffer: Buffer) -> Locator:
+        return Locator(Sources(each.source for each in (*self.buffers.values(), buffer)), self.encoding)
+
     def update(self, buffer: Buffer) -> list[Buffer]:
         """Take in a buffer that was opened or edited. Every workspace gets it, since any may import it."""
         self.buffers[buffer.uri] = buffer
@@ -126,8 +129,8 @@ class Session:
             while buffer.source is source and not buffer.closed:
                 job = _Job(buffer)
                 workspace = self._workspace(buffer)
-                locator = Locator(Sources([*(each.source for each in self.buffers.values()), source]), self.encoding)
-                snapshot = Snapshot(source, workspace, self.projects.of(buffer.path).config, locator, job.cancel)
+                config = self.projects.of(buffer.path).config
+                snapshot = Snapshot(source, workspace, config, self.locator(buffer), job.cancel)
                 self._jobs.add(job)
                 self._collector.busy()
                 try:
