@@ -8,10 +8,20 @@ from shape_engine.symbolic.division import without
 from shape_engine.symbolic.terms import Atom, Compound, Expr, Monomial, Role, Size, Symbol, term
 
 MAX_STEPS = 4
+_KEPT_ANSWERS = 500
 
 
 def _has_positive_term(size: Size) -> bool:
     return isinstance(size, Expr) and any(coefficient > 0 for _, coefficient in size.terms)
+
+
+def _is_plain_sum(size: Expr) -> bool:
+    """Whether it is linear in symbols that have no upper bound, which leaves nothing to relax."""
+    for monomial, _ in size.terms:
+        atom = monomial[0]
+        if len(monomial) > 1 or type(atom) is not Symbol or atom.high is not None:
+            return False
+    return True
 
 
 class Prover:
@@ -27,15 +37,21 @@ class Prover:
         self._answers: dict[Expr, bool] = {}
         self._lows: dict[Atom, int | None] = {}
 
+    def can_serve(self, known: list[Expr]) -> bool:
+        """Whether its answers hold under `known`, and are few enough to keep."""
+        return self._known == known and len(self._answers) + len(self._lows) < _KEPT_ANSWERS
+
     def non_negative(self, size: Size) -> bool:
         if isinstance(size, int):
             return size >= 0
         answer = self._answers.get(size)
         if answer is None:
             self._answers[size] = False
-            answer = self._answers[size] = self._prove(size, MAX_STEPS) or any(
-                fact.symbols <= size.symbols and self._prove(size - fact, 1) for fact in self._known
-            )
+            answer = self._prove(size, MAX_STEPS)
+            for fact in () if answer else self._known:
+                if answer := fact.symbols <= size.symbols and self._prove(size - fact, 1):
+                    break
+            self._answers[size] = answer
         return answer
 
     def low(self, size: Size) -> int | None:
@@ -63,9 +79,11 @@ class Prover:
         return result
 
     def _atom_low(self, atom: Atom) -> int | None:
-        bounds = [-fact.const for fact in self._known if fact.terms == atom.expr.terms]
         own = self._symbol_low(atom) if isinstance(atom, Symbol) else self._compound_low(atom)
-        return max(bounds if own is None else [own, *bounds], default=None)
+        for fact in self._known:
+            if fact.terms == atom.expr.terms and (own is None or -fact.const > own):
+                own = -fact.const
+        return own
 
     def _symbol_low(self, symbol: Symbol) -> int | None:
         if symbol.cases:
@@ -99,7 +117,7 @@ class Prover:
         bound = self.low(size)
         if bound is not None and bound >= 0:
             return True
-        if isinstance(size, int) or steps == 0 or len(size.terms) > 8:
+        if isinstance(size, int) or steps == 0 or len(size.terms) > 8 or _is_plain_sum(size):
             return False
         needs = next(self._relaxations(size), None)
         return needs is not None and any(all(self._prove(s, steps - 1) for s in option) for option in needs)

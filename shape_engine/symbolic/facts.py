@@ -62,6 +62,7 @@ class Facts(Substitution):
         self._lasting, self._divisible, self._provers = other._lasting, other._divisible, other._provers
         self._resolved, self._decided, self._consulted = other._resolved, other._decided, 0
         self.asked, self.choices, self._shortcuts = other.asked, other.choices, other._shortcuts
+        self._last_provers = other._last_provers
 
     def common(self, a: Facts, b: Facts) -> Facts:
         """What holds on both of two paths that started from these facts."""
@@ -207,12 +208,15 @@ class Facts(Substitution):
 
     def decide(self, test: Truth, typical: bool = False) -> bool | None:
         """The outcome of a test. See `Prover` for `typical`."""
-        if isinstance(test, bool):
+        if type(test) is bool:
             return test
         known = self.outcomes.get(test)
         if known is not None:
             self.asked.append(test)
             return known
+        if type(test) is Not:
+            known = self.decide(test.inner, typical)
+            return None if known is None else not known
         if type(test) is Flag:
             if test.family is None or not self._rules_out(test):
                 return None
@@ -224,9 +228,6 @@ class Facts(Substitution):
         return decided[key]
 
     def _derive(self, test: Condition, typical: bool) -> bool | None:
-        if type(test) is Not:
-            outcome = self.decide(test.inner, typical)
-            return None if outcome is None else not outcome
         if type(test) is All:
             outcomes = [self.decide(part, typical) for part in test.parts]
             return False if False in outcomes else None if None in outcomes else True

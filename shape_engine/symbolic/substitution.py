@@ -43,6 +43,8 @@ class Substitution(ABC):
         """Sizes that are not negative."""
         self._shortcuts: dict[Atom, Size] = {}
         """Where long chains of bindings were last seen to end. Copies share it, so it is replaced and never changed."""
+        self._last_provers: dict[bool, Prover] = {}
+        """Those of before the last binding, which seldom changes an inequality."""
         self._forget()
 
     @abstractmethod
@@ -69,6 +71,11 @@ class Substitution(ABC):
             known: list[Expr] = []
             found = self._provers[typical] = Prover(known, typical)
             known += [size for size in map(self._shareable, self.inequalities) if isinstance(size, Expr)]
+            last = self._last_provers.get(typical)
+            if last is not None and last.can_serve(known):
+                found = self._provers[typical] = last
+            else:
+                self._last_provers = self._last_provers | {typical: found}
         return found
 
     def _shareable(self, size: Size) -> Size:

@@ -157,7 +157,12 @@ class Expr:
 
     def __add__(self, other: Size) -> Size:
         if isinstance(other, int):
-            return _intern(self.terms, self.const + int(other)) if other else self
+            if not other:
+                return self
+            found = self.memo.get(("+", other))
+            if found is None:
+                found = self.memo["+", int(other)] = _intern(self.terms, self.const + int(other))
+            return found
         found = self.memo.get(("+", other))
         if found is None:
             total = dict(self.terms)
@@ -170,7 +175,9 @@ class Expr:
         if other == 1:
             return self
         found = self.memo.get(("*", other))
-        if found is None:
+        if found is None and other == -1:
+            found = self.memo["*", -1] = _intern(tuple([(m, -c) for m, c in self.terms]), -self.const)
+        elif found is None:
             total: dict[Monomial, int] = {}
             for left, a in all_terms(self):
                 for right, b in all_terms(other):
@@ -184,7 +191,7 @@ class Expr:
     __rmul__ = __mul__
 
     def __neg__(self) -> Size:
-        return self * -1
+        return self.memo.get(("*", -1)) or self * -1
 
     def __sub__(self, other: Size) -> Size:
         return 0 if other is self else self + -other
