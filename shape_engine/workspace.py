@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from shape_engine import syntax
 from shape_engine.cancel import CancelToken
 from shape_engine.ide.document import Document
 from shape_engine.results import Hint, Hover, Report
@@ -82,6 +83,10 @@ class Workspace:
         """The files and folders that the last analysis of a buffer read, or looked for."""
         document = self._documents.get(path)
         return set(document.dependencies) if document else set()
+
+    def loader(self, path: str) -> Loader:
+        """Follows the imports of a buffer as an analysis of it would."""
+        return self._loader(self._files.module(path) or Module(path, syntax.parse("")))
 
     def stamp(self, path: str) -> str:
         """What analyses saw on disk at a path, in the terms of `shape_engine.sources.stamps`."""

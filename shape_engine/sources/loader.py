@@ -40,7 +40,7 @@ class Loader:
         packages: Mapping[str, str] | None = None,
     ) -> None:
         self._files = files
-        self._main = main
+        self.main = main
         self._stub_paths = stub_paths
         self._packages = packages or {}
         self._modules: dict[str, Module | None] = {files.links.entry(main.path): main}
@@ -77,7 +77,7 @@ class Loader:
         """The standard library comes after a project's modules and packages, and before a bare folder."""
         for root in self._before_standard:
             if found := self._at(os.path.join(root, parts[0]), ".py"):
-                if found is self._main and os.path.basename(found.path) != _INIT:
+                if found is self.main and os.path.basename(found.path) != _INIT:
                     return None
                 return self._search([os.path.join(root, *parts)])
         return None
@@ -90,7 +90,7 @@ class Loader:
         found = self._search(bases)
         if found is None and self._last_resort:
             sibling = self._search([os.path.join(self._last_resort, *parts)])
-            return None if sibling is self._main else sibling
+            return None if sibling is self.main else sibling
         return found
 
     def relative(self, module: Module, level: int, name: str | None) -> Module | None:

@@ -16,7 +16,7 @@ class Run:
 def write(tmp_path, monkeypatch):
     """Writes a file in the current folder, which is a new one."""
     monkeypatch.chdir(tmp_path)
-    for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "FORCE_COLOR", "NO_COLOR"):
+    for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "FORCE_COLOR", "NO_COLOR", "GITHUB_WORKSPACE"):
         monkeypatch.delenv(name, raising=False)
 
     def write(name, content=""):

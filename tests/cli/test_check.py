@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -159,3 +160,58 @@ def test_a_notebook_is_reported_by_cell_and_line(shapelens, write):
     [found] = diagnostics(shapelens("check", "--format", "json"))
     assert (found["cell"], found["line"], found["column"]) == (3, 2, 1)
     assert "n.ipynb:cell 3:2:1" in shapelens("check").out
+
+
+@pytest.mark.parametrize(("include", "status", "level"), [(["scr"], 2, "error"), (["src", "scr"], 0, "warning")])
+def test_an_include_that_matches_nothing_is_named(shapelens, write, include, status, level):
+    write("src/a.py", CLEAN)
+    write("pyproject.toml", f"[tool.shapelens]\ninclude = {include}\n")
+    run = shapelens("check")
+    assert run.status == status
+    assert re.search(f"{level}: .*`tool.shapelens.include` holds 'scr', which matches no Python file", run.err)
+
+
+def test_an_include_is_judged_by_the_whole_project(shapelens, write):
+    for name in ("src/a.py", "notebooks/a.py", "tools/a.py"):
+        write(name, CLEAN)
+    write("pyproject.toml", '[tool.shapelens]\ninclude = ["src", "notebooks", "!src/old"]\n')
+    for arguments in (["src"], ["--force-exclude", "tools/a.py"]):
+        run = shapelens("check", *arguments)
+        assert (run.status, run.err) == (0, "")
+
+
+def test_verbose_names_the_configuration_and_the_environment(shapelens, write, tmp_path):
+    write("a.py", CLEAN)
+    write("envs/train/Lib/site-packages/a.py")
+    config = write("pyproject.toml", '[tool.shapelens]\npython = "envs/train"\n')
+    run = shapelens("check", "--verbose")
+    assert run.out == shapelens("check").out
+    assert f"configuration: {config}\n" in run.err
+    assert f"environment: {tmp_path / 'envs/train'} (named by `tool.shapelens.python`)\n" in run.err
+
+
+@pytest.mark.parametrize("in_a_job", [False, True])
+def test_paths_for_a_code_host_start_at_the_root_of_the_repository(shapelens, write, tmp_path, monkeypatch, in_a_job):
+    for name, text in {".git/HEAD": "", "ml/a.py": BUG, "other/b.py": BUG}.items():
+        write(name, text)
+    if in_a_job:
+        write("ml/.git", "gitdir: ../.git/modules/ml")
+        monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path))
+    monkeypatch.chdir("ml")
+    github, sarif, plain = (
+        shapelens("check", "--format", name, ".", "../other") for name in ("github", "sarif", "json")
+    )
+    assert re.findall("file=([^,]*)", github.out) == ["ml/a.py", "other/b.py"]
+    assert set(re.findall('"uri": "(.*)"', sarif.out)) == {"ml/a.py", "other/b.py"}
+    assert diagnostics(plain)[0]["path"] == "a.py"
+
+
+@pytest.mark.parametrize("output", ["text", "github"])
+@pytest.mark.parametrize("separator", [r"\n", r"\n  ", r"\r", r"\n  \x1c", r"\u2028"])
+def test_a_string_in_the_code_starts_no_line_and_controls_no_terminal(shapelens, write, output, separator):
+    text = f"i{separator}::error::\\x1b[2J"
+    write("a.py", CLEAN + f"torch.einsum('{text}', x)\nimport einops\neinops.rearrange(x, '{text}')\n")
+    run = shapelens("check", "--format", output)
+    assert run.status == 1
+    assert "\x1b" not in run.out
+    assert not [line for line in run.out.splitlines() if line.strip().startswith("::error::")]

@@ -1,7 +1,11 @@
 """`show`, `ops`, `explain` and `--version`."""
 
 import json
+import os
 import re
+import shlex
+
+import pytest
 
 MODEL = "import torch\n\ndef f(x):\n\tB, T = x.shape\n\ta, b = x.T, x.sum(0)\n\treturn a\n"
 LISTING = """\
@@ -43,6 +47,14 @@ def test_show_keeps_the_hints_of_a_file_with_a_syntax_error(shapelens, write):
     write("a.py", MODEL + "def g(:\n")
     run = shapelens("show", "a.py")
     assert (run.status, "a: Tensor[T, B]" in run.out, "syntax error" in run.err) == (2, True, True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="its shells quote in another way")
+@pytest.mark.parametrize("name", ["a.py", "my model.py", "it's $(x);.py", "-a.py"])
+def test_the_command_that_show_suggests_works_as_it_stands(shapelens, write, name):
+    write(name, "import torch\ntorch.zeros(2) @ torch.zeros(3)\n")
+    program, *arguments = shlex.split(shapelens("show", "--", name).out.rpartition("run: ")[2])
+    assert (program, len(arguments), shapelens(*arguments).status) == ("shapelens", 2, 1)
 
 
 def test_show_names_what_it_cannot_read(shapelens):

@@ -2,12 +2,11 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 
 from shape_engine.codes import SEVERITIES
-from shapelens.explanations import FENCE, explanations, explanations_markdown
+from shapelens.explanations import FENCE, explanations
 
 WITH_EXAMPLES = [code for code in SEVERITIES if code != "internal-error"]
 NEED_A_GPU = {"device-mismatch", "exact-device-comparison"}
@@ -17,12 +16,6 @@ ONLY_BREAKS_A_PROMISE = {"annotation-mismatch"}
 
 def test_every_code_is_explained_in_order():
     assert list(explanations()) == list(SEVERITIES)
-
-
-def test_the_docs_hold_the_same_text():
-    page = (Path(__file__).parents[2] / "docs/diagnostics.md").read_text(encoding="utf-8")
-    rows = [f"| [`{code}`](#{code}) | {SEVERITIES[code]} | {each.summary} |\n" for code, each in explanations().items()]
-    assert page.endswith("".join(rows) + "\n" + explanations_markdown())
 
 
 @pytest.mark.parametrize("code", WITH_EXAMPLES)

@@ -5,21 +5,24 @@ from dataclasses import replace
 
 import pytest
 
-from shapelens.cli.analysis import Place, Problem
 from shapelens.cli.excerpts import print_problems
 from shapelens.cli.formats import as_github, as_sarif
+from shapelens.cli.outcome import Place, Problem
 
 PLACE = Place("a, b:é.py", None, 2, 3, 2, 9)
 PROBLEM = Problem(PLACE, "warning", "tied-axes", "50% {0} [a](b)\n::error::x", (("from here", PLACE),))
 IN_A_CELL = Problem(replace(PLACE, path="n.ipynb", cell=4), "information", "limit-reached", "Tensor[3]")
 
 
+pytestmark = pytest.mark.usefixtures("write")
+
+
 def test_github():
-    assert as_github([PROBLEM, IN_A_CELL], ["bad\n.py: gone"]).splitlines() == [
+    assert as_github([PROBLEM, IN_A_CELL], ["bad\n\x1b.py: gone"]).splitlines() == [
         "::warning title=shapelens (tied-axes),file=a%2C b%3Aé.py,line=2,endLine=2,col=3,endColumn=9"
         "::a, b:é.py:2:3: 50%25 {0} [a](b)%0A::error::x%0Aa, b:é.py:2:3: from here",
         "::notice title=shapelens (limit-reached),file=n.ipynb::n.ipynb:cell 4:2:3: Tensor[3]",
-        "::error title=shapelens::bad%0A.py: gone",
+        "::error title=shapelens::bad%0A\ufffd.py: gone",
     ]
 
 
@@ -36,7 +39,6 @@ def test_sarif():
     assert run["invocations"][0]["executionSuccessful"] is False
 
 
-@pytest.mark.usefixtures("write")
 def test_text(capsys):
     place = Place("a.py", None, 9, 7, 9, 11, ("\t漢字 = f(x)  # \x1b[2J [red]",))
     built = Place("a.py", None, 2, 12, 2, 15, ("f = Linear(400, 2)",))
@@ -57,7 +59,6 @@ def test_text(capsys):
     )
 
 
-@pytest.mark.usefixtures("write")
 def test_a_long_line_is_cropped_around_the_problem(capsys):
     place = Place("a.py", None, 1, 5001, 1, 4 + 5000, ("x" * 5000 + "BUG" + "x" * 5000,))
     print_problems([Problem(place, "error", "size-mismatch", "")])

@@ -12,12 +12,8 @@ import pytest
 from tests.server.plugin import install_plugin
 
 COMMAND = [sys.executable, "-m", "shapelens"]
-PADDING = "# " + "." * 40_000 + "\n"  # enough work to be worth a process
-BUG = "import probe, torch\nprobe.shout(torch.zeros(3, 4)) @ torch.zeros(5, 6)\n" + PADDING
+BUG = "import probe, torch\nprobe.shout(torch.zeros(3, 4)) @ torch.zeros(5, 6)\n"
 on_posix = pytest.mark.skipif(os.name != "posix", reason="uses signals or a pseudo-terminal")
-with_workers = pytest.mark.skipif(
-    not hasattr(os, "sched_getaffinity") or len(os.sched_getaffinity(0)) < 2, reason="needs two cores"
-)
 
 
 @pytest.fixture
@@ -29,13 +25,12 @@ def run(*arguments, **options):
     return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, **options)
 
 
-@with_workers
 def test_workers_keep_the_order_and_one_that_dies_costs_one_file(write, env):
     names = [f"{letter}.py" for letter in "abdef"]
     for size, name in enumerate(names):
         write(name, BUG + "\n" * size)
     write("c.py", BUG.replace("shout", "die"))
-    result = run("check", "--format", "json", env=env)
+    result = run("check", "--format", "json", "--jobs", "2", env=env)
     assert result.returncode == 2
     assert [found["path"] for found in json.loads(result.stdout)["diagnostics"]] == names
     assert "c.py: its analysis crashed" in result.stderr and "Traceback" not in result.stderr
@@ -46,12 +41,35 @@ def test_workers_keep_the_order_and_one_that_dies_costs_one_file(write, env):
 def test_an_interrupt_ends_the_run_quietly(write, env, tmp_path, files):
     for number in range(files):
         write(f"{number}.py", BUG.replace("shout", "wait"))
-    with subprocess.Popen([*COMMAND, "check"], stderr=subprocess.PIPE, env=env, start_new_session=True) as process:
+    with subprocess.Popen(
+        [*COMMAND, "check", "--jobs=2"], stderr=subprocess.PIPE, env=env, start_new_session=True
+    ) as process:
         while process.poll() is None and not (tmp_path / ".plugin/reached").exists():
             time.sleep(0.02)
-        os.killpg(process.pid, signal.SIGINT)
-        assert b"Traceback" not in process.communicate(timeout=60)[1]
+        for _ in range(2):
+            os.killpg(process.pid, signal.SIGINT)
+        assert b"Traceback" not in process.communicate(timeout=60)[1]  # It ends once the workers are gone too.
     assert process.returncode == 130
+
+
+@on_posix
+@pytest.mark.parametrize("during", ["argparse", "shapelens.cli.check", "shape_engine.workspace"])
+def test_an_interrupt_during_an_import_is_neither_printed_nor_swallowed(write, during):
+    write("a.py", BUG)
+    program = f"""
+import signal, sys
+class Finder:
+    def find_spec(self, name, *rest):
+        try:
+            name == {during!r} and signal.raise_signal(signal.SIGINT)
+        except BaseException:
+            pass
+sys.meta_path.insert(0, Finder())
+from shapelens.cli import main
+sys.exit(main())
+"""
+    result = subprocess.run([sys.executable, "-c", program, "check"], capture_output=True, text=True)
+    assert (result.returncode, result.stdout, result.stderr) == (130, "", "")
 
 
 @on_posix
@@ -82,6 +100,15 @@ def test_output_survives_an_ascii_terminal(write, env):
     write("é.py", BUG)
     result = run("check", env=env | {"PYTHONIOENCODING": "ascii"})
     assert (result.returncode, " 2 | probe.shout" in result.stdout) == (1, True)
+
+
+def test_output_survives_a_windows_code_page(write):
+    write("é漢.py", "import torch\nx = '漢é'; torch.zeros(2) @ torch.zeros(3)\n")
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "file=é漢.py," in run("check", "--format", "github", env=env, encoding="utf-8").stdout
+    code, marks = [line for line in run("check", env=env, encoding="cp1252").stdout.splitlines() if "| " in line][:2]
+    assert code.endswith("x = '?é'; torch.zeros(2) @ torch.zeros(3)")
+    assert code.index("torch") == marks.index("^")
 
 
 def test_a_plugin_that_fails_to_load_is_named(write, tmp_path):

@@ -1,104 +1,26 @@
-"""The command line. Each command imports what it needs when it runs, so that none pays for another."""
+"""The command line. Each command imports what it needs when it runs, so that none pays for another.
+
+This module imports nothing until Ctrl-C is taken care of.
+"""
 
 from __future__ import annotations
 
-import argparse
-import io
-import os
-import sys
-from collections.abc import Sequence
-from importlib import import_module
-
-from shapelens.cli.status import BROKEN_PIPE, FAILED, INTERRUPTED, complain, silence_the_engine
-
-_EXAMPLES = """examples:
-  shapelens show model.py          see the shape of every tensor
-  shapelens check .                find shape bugs in a project
-  shapelens explain size-mismatch  learn what a code means"""
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    """Without `argv` it is the whole process, and takes over Ctrl-C."""
     try:
-        status = _run(argv)
-        sys.stdout.flush()
+        if argv is None:
+            from shapelens.cli.interrupt import leave_on_interrupt
+
+            leave_on_interrupt()
+        from shapelens.cli.program import run
+
+        return run(argv)
     except KeyboardInterrupt:
+        from shapelens.cli.interrupt import INTERRUPTED
+
         return INTERRUPTED
-    except BrokenPipeError:
-        _discard_output()
-        return BROKEN_PIPE
-    except OSError as error:
-        _discard_output()
-        complain(str(error))
-        return FAILED
-    except Exception as error:
-        from shapelens.findings import describe_crash
-
-        complain(describe_crash(error))
-        return FAILED
-    return status
-
-
-def _discard_output() -> None:
-    """Python flushes standard output once more as it exits, which would fail again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _run(argv: Sequence[str] | None) -> int:
-    parser = _parser()
-    arguments = parser.parse_args(argv)
-    if arguments.version:
-        from shapelens.version import version
-
-        print(f"shapelens {version()}")
-        return 0
-    if arguments.command is None:
-        parser.print_help(sys.stderr)
-        return FAILED
-    if arguments.command == "server":
-        from shapelens.lsp import serve
-
-        serve()
-    silence_the_engine()
-    status: int = import_module(f"shapelens.cli.{arguments.command}").run(arguments)
-    return status
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="shapelens",
-        description="Shows the shape of every PyTorch tensor, and finds mismatches, without running the code.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    parser.add_argument("--version", action="store_true", help="print the version and exit")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
-
-    def command(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
-        description = f"{summary[0].upper()}{summary[1:]}."
-        return commands.add_parser(name, help=summary, description=description, epilog=epilog, allow_abbrev=False)
-
-    show = command("show", "print a file with the shape of each tensor")
-    show.add_argument("file", metavar="FILE", help="a Python file or a notebook")
-    show.add_argument("--format", choices=["text", "json"], default="text", help="(default: text)")
-
-    exit_codes = "Exits with 0 when clean, 1 on errors or warnings, and 2 when something could not be checked."
-    check = command("check", "report shape bugs in files, notebooks and folders", exit_codes)
-    check.add_argument("paths", metavar="PATH", nargs="*", default=["."], help="(default: the current folder)")
-    check.add_argument("--format", choices=["text", "json", "github", "sarif"], default="text", help="(default: text)")
-    check.add_argument("--report-unused-ignores", action="store_true", help="report ignore comments that hide nothing")
-    check.add_argument("--force-exclude", action="store_true", help="apply include and exclude to named files too")
-
-    ops = command("ops", "list the operators that have a shape rule")
-    ops.add_argument("pattern", metavar="PATTERN", nargs="?", help="part of a name, or a glob such as 'torch.fft.*'")
-    ops.add_argument("--missing", metavar="PATH", nargs="+", help="list what these files call that has no rule")
-
-    explain = command("explain", "say what a diagnostic code means, with an example")
-    explain.add_argument("code", metavar="CODE", nargs="?", help="(default: list every code)")
-
-    server = command("server", "run the language server for an editor")
-    server.add_argument("--stdio", action="store_true", help="speak on standard input and output, as it always does")
-    return parser

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import gc
 import sys
-from contextlib import redirect_stdout
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from shape_engine.results import Diagnostic, Report, Severity, Span
+from shape_engine.results import Diagnostic, Report, Span
+from shape_engine.sources.stamps import stamp
 from shapelens.cli.files import display_path
+from shapelens.cli.outcome import Outcome, Place, Problem
 from shapelens.cli.status import complain
 from shapelens.findings import describe_crash, findings
+from shapelens.fingerprint import loaded_files, plugin_packages
 from shapelens.project import ImportPaths, Projects
 from shapelens.source import Source, Sources, Unreadable, read_source
 
@@ -24,44 +28,12 @@ _EXCERPT_LINES = 4
 _GC_THRESHOLD = 100_000
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
-    """Lines and columns count from 1, in a notebook from the start of the cell. The end column is exclusive."""
-
-    path: str
-    cell: int | None
-    line: int
-    column: int
-    end_line: int
-    end_column: int
-    excerpt: tuple[str, ...] = field(default=(), compare=False)
-
-    def __str__(self) -> str:
-        cell = "" if self.cell is None else f"cell {self.cell}:"
-        return f"{self.path}:{cell}{self.line}:{self.column}"
-
-    def as_json(self) -> dict[str, object]:
-        cell = {} if self.cell is None else {"cell": self.cell}
-        ends = {"line": self.line, "column": self.column, "end_line": self.end_line, "end_column": self.end_column}
-        return {"path": self.path, **cell, **ends}
-
-
-@dataclass(frozen=True, slots=True)
-class Problem:
-    place: Place
-    severity: Severity
-    code: str
-    message: str
-    related: tuple[tuple[str, Place | None], ...] = field(default=(), compare=False)
-    fix: str | None = field(default=None, compare=False)
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    problems: tuple[Problem, ...] = ()
-    failure: str | None = None
-    """Why the file, or a part of it, was not checked."""
-    missing_rules: tuple[tuple[str, Place], ...] = ()
+class Checked(NamedTuple):
+    outcome: Outcome
+    stamps: dict[str, str] | None = None
+    """Of every path that the outcome rests on, the file's own too. None if it should not be kept."""
+    is_skipped: bool = False
+    """No tensor can occur in the file, so it was only parsed."""
 
 
 def place_of(span: Span, sources: Sources) -> Place:
@@ -89,13 +61,14 @@ def announce_broken_plugins() -> None:
 class Analyser:
     """Keeps a workspace for each project, so that what files import is read once."""
 
-    def __init__(self, report_unused: bool = False) -> None:
-        self.projects = Projects([Path.cwd()])
+    def __init__(self, projects: Projects | None = None, report_unused: bool = False) -> None:
+        self.projects = projects or Projects([Path.cwd()])
         self._report_unused = report_unused
         self._workspaces: dict[ImportPaths, Workspace] = {}
         gc.set_threshold(_GC_THRESHOLD)
 
-    def report(self, source: Source) -> Report:
+    @contextmanager
+    def _opened(self, source: Source) -> Iterator[Workspace]:
         from shape_engine.workspace import Workspace
 
         paths = self.projects.of(source.path).paths
@@ -105,19 +78,41 @@ class Analyser:
             workspace = self._workspaces[paths]
             workspace.set_text(source.path, source.lines.text)
             try:
-                return workspace.report(source.path)
+                yield workspace
             finally:
                 workspace.close(source.path)
 
-    def check(self, path: str) -> Outcome:
+    def report(self, source: Source) -> Report:
+        with self._opened(source) as workspace:
+            return workspace.report(source.path)
+
+    def check(self, path: str) -> Checked:
         try:
-            source = read_source(path)
-            return self.outcome(source, self.report(source))
+            before = stamp(path)
+            checked = self._check(read_source(path), before)
+            return checked if stamp(path) == before else checked._replace(stamps=None)
         except Unreadable as error:
-            return Outcome(failure=f"{display_path(path)}: {error}")
+            return Checked(Outcome(failure=f"{display_path(path)}: {error}"))
         except Exception as error:
             self._workspaces.clear()
-            return Outcome(failure=f"{display_path(path)}: {describe_crash(error)}")
+            return Checked(Outcome(failure=f"{display_path(path)}: {describe_crash(error)}"))
+
+    def _check(self, source: Source, own_stamp: str) -> Checked:
+        from shapelens.cli.reach import is_tensor_free, signs_in
+
+        with self._opened(source) as workspace:
+            loader = workspace.loader(source.path)
+            is_skipped = is_tensor_free(loader, signs_in(registry()))
+            report = Report() if is_skipped else workspace.report(source.path)
+            # What showed that a tensor can occur counts too: without it, the file would be skipped.
+            read = {*loader.dependencies, *workspace.dependencies(source.path), *loaded_files(self._plugins)}
+            stamps = {path: workspace.stamp(path) for path in read} | {source.path: own_stamp}
+        may_not_recur = registry().problems or any(each.code == "internal-error" for each in report.diagnostics)
+        return Checked(self.outcome(source, report), None if may_not_recur else stamps, is_skipped)
+
+    @cached_property
+    def _plugins(self) -> set[str]:
+        return plugin_packages()
 
     def outcome(self, source: Source, report: Report) -> Outcome:
         sources = Sources([source])

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from shapelens.cli.analysis import Place, Problem
+from shapelens.cli.outcome import Place, Problem
 from shapelens.cli.status import count, printable
 from shapelens.cli.terminal import GUTTER_STYLE, SEVERITY_STYLES, TAB_SIZE, Terminal
 
 _MAX_LINE = 160
 _CONTEXT = 40
 _RELATED_STYLE = "blue"
+_DETAIL = re.compile(r"\n  (?!\s*::)")
+"""Any other line break is the user's, and stays inside its line: a CI runner obeys a line that starts with `::`."""
 
 
 def print_problems(problems: Sequence[Problem]) -> None:
@@ -51,7 +54,7 @@ def _problem(terminal: Terminal, problem: Problem) -> Iterator[Text]:
     places = [problem.place, *(place for _, place in problem.related if place)]
     width = max(len(str(place.line + len(place.excerpt))) for place in places) + 1
     margin = " " * (width + 1)
-    headline, *details = problem.message.splitlines() or [""]
+    headline, *details = _DETAIL.split(problem.message)
     yield Text.assemble((f"{problem.severity}[{problem.code}]", style), (f": {printable(headline)}", "bold"))
     in_excerpts = tuple(message for message, place in problem.related if place and place.excerpt)
     details = [detail.strip() for detail in details]

@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from shapelens.cli.analysis import Place, Problem
-from shapelens.explanations import explanations
+from shapelens.cli.outcome import Place, Problem
+from shapelens.cli.repository import repository_path
+from shapelens.cli.status import printable
 from shapelens.version import version
 
 _GITHUB_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -28,21 +29,28 @@ def as_github(problems: Sequence[Problem], failures: Sequence[str]) -> str:
     commands = []
     for problem in problems:
         place = problem.place
-        properties: dict[str, object] = {"title": f"shapelens ({problem.code})", "file": Path(place.path).as_posix()}
+        file = Path(repository_path(place.path)).as_posix()
+        properties: dict[str, object] = {"title": f"shapelens ({problem.code})", "file": file}
         if place.cell is None:
             properties |= {"line": place.line, "endLine": place.end_line}
             if place.line == place.end_line:  # GitHub takes columns only on one line.
                 properties |= {"col": place.column, "endColumn": place.end_column}
         level = "notice" if problem.severity == "information" else problem.severity
-        settings = ",".join(f"{key}={str(value).translate(_GITHUB_PROPERTY)}" for key, value in properties.items())
+        settings = ",".join(f"{key}={_escaped(str(value), _GITHUB_PROPERTY)}" for key, value in properties.items())
         related = (f"{where}: {message}" if where else message for message, where in problem.related)
         message = "\n".join([f"{place}: {problem.message}", *related])
-        commands.append(f"::{level} {settings}::{message.translate(_GITHUB_DATA)}\n")
-    commands += (f"::error title=shapelens::{failure.translate(_GITHUB_DATA)}\n" for failure in failures)
+        commands.append(f"::{level} {settings}::{_escaped(message, _GITHUB_DATA)}\n")
+    commands += (f"::error title=shapelens::{_escaped(failure, _GITHUB_DATA)}\n" for failure in failures)
     return "".join(commands)
 
 
+def _escaped(text: str, escapes: dict[int, str]) -> str:
+    return printable(text.translate(escapes))
+
+
 def as_sarif(problems: Sequence[Problem], failures: Sequence[str]) -> str:
+    from shapelens.explanations import explanations
+
     codes = sorted({problem.code for problem in problems})
     known = explanations()
     rules = [
@@ -86,7 +94,7 @@ def _sarif_message(text: str, place: Place | None = None) -> dict[str, str]:
 
 
 def _sarif_location(place: Place) -> dict[str, object]:
-    path = Path(place.path)
+    path = Path(repository_path(place.path))
     uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
     # A line of a cell is not a line of the notebook's file.
     region = {"startLine": 1}

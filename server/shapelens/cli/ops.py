@@ -7,8 +7,9 @@ from argparse import Namespace
 from collections import defaultdict
 from fnmatch import fnmatchcase
 
-from shapelens.cli.analysis import Place, announce_broken_plugins, registry
-from shapelens.cli.check import analyse_paths, announce_gaps
+from shapelens.cli.analysis import announce_broken_plugins, registry
+from shapelens.cli.check import Options, analyse_paths, announce_gaps
+from shapelens.cli.outcome import Place
 from shapelens.cli.status import CLEAN, FAILED, FINDINGS, complain, count, printable
 
 
@@ -32,7 +33,7 @@ def _covered(pattern: str) -> int:
 
 
 def _missing(paths: list[str], pattern: str) -> int:
-    outcomes, failures = analyse_paths(paths)
+    outcomes, failures = analyse_paths(paths, Options())
     calls: defaultdict[str, dict[Place, None]] = defaultdict(dict)
     for outcome in outcomes:
         announce_gaps(outcome.problems)

@@ -14,9 +14,10 @@ from rich.text import Text
 
 from shape_engine.results import Report
 from shape_engine.syntax.limits import MAX_FILE_LINES
-from shapelens.cli.analysis import Analyser, Outcome, announce_broken_plugins, place_of
+from shapelens.cli.analysis import Analyser, announce_broken_plugins, place_of
 from shapelens.cli.check import announce_gaps
-from shapelens.cli.status import CLEAN, FAILED, complain, count, printable
+from shapelens.cli.outcome import Outcome
+from shapelens.cli.status import CLEAN, FAILED, complain, count, printable, shell_word
 from shapelens.cli.terminal import GUTTER_STYLE, TAB_SIZE, Terminal
 from shapelens.findings import known_shapes
 from shapelens.inlay import Inlay, inlay
@@ -101,6 +102,6 @@ def _summary(report: Report, outcome: Outcome, file: str) -> Text:
     known, total = known_shapes(report)
     summary = Text(f"Complete shapes: {known:,} of {total:,}." if total else "No tensors found.", GUTTER_STYLE)
     if problems := sum(problem.severity != "information" for problem in outcome.problems):
-        advice = f" {count(problems, 'problem')} found; run: shapelens check {printable(file)}"
+        advice = f" {count(problems, 'problem')} found; run: shapelens check {printable(shell_word(file))}"
         return Text.assemble(summary, (advice, "bold yellow"))
     return summary

@@ -41,7 +41,8 @@ class Terminal:
 
     def python(self, lines: Sequence[str]) -> list[Text]:
         """Highlighted lines, with every character still in its column."""
-        plain = list(map(printable, lines))
+        encoding = self.console.encoding
+        plain = [printable(line).encode(encoding, "replace").decode(encoding) for line in lines]
         if self.coloured and sum(map(len, plain)) <= _MAX_HIGHLIGHTED_CHARACTERS:
             from rich.syntax import Syntax
 
