@@ -73,9 +73,20 @@ def parse_toml(text: str) -> dict[str, object]:
     import tomllib
 
     try:
-        return tomllib.loads(NEWLINE.sub("\n", text))
+        return tomllib.loads(text := NEWLINE.sub("\n", text))
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"{error}{_lookalike_at(text, str(error))}") from None
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+
+
+def _lookalike_at(text: str, error: str) -> str:
+    """Text that is pasted from a page holds spaces and quotes that only look right."""
+    import unicodedata
+
+    place = re.search(r"line (\d+), column (\d+)", error)
+    found = "".join(text.split("\n")[int(place[1]) - 1 : int(place[1])])[int(place[2]) - 1 :][:1] if place else ""
+    return "" if found.isascii() else f", where it has U+{ord(found):04X} {unicodedata.name(found, '')}".rstrip()
 
 
 def read_config(file: Path) -> Config | None:

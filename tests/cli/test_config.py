@@ -68,6 +68,13 @@ def test_a_pattern_may_be_a_windows_path_or_an_absolute_one(write, tmp_path, pat
     assert [config.covers(tmp_path / name) for name in ("src/vendor/a.py", "src/a.py")] == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("line", "name"), [("include\xa0= []", "NO-BREAK SPACE"), ("python = \u201ca\u201d", "QUOTATION")]
+)
+def test_a_character_that_only_looks_right_is_named(write, line, name):
+    assert name in read_config(write("pyproject.toml", TABLE + line)).problems[0]
+
+
 def test_broken_toml_is_a_problem_only_if_it_may_be_ours(write):
     assert "line 4" in read_config(write("pyproject.toml", TABLE + "= 1\n")).problems[0]
     assert read_config(write("pyproject.toml", "[tool.other\n")) is None
