@@ -2,25 +2,30 @@
 
 import re
 
-from shape_engine.rules import Context, Conventions, Registry, Tensor, Value
+from operator_specs.common.names import words
+from shape_engine.rules import ARRAY, TENSOR, Context, Conventions, Guess, Registry, Tensor, Value
 
 specs = Registry()
 specs.library("torch", "numpy", "einops")
 
+_NOT_KNOWN = "it is not known what this call returns"
+
 
 @specs.rule("_usual.elementwise")
-def elementwise(ctx: Context, x: Tensor) -> Tensor:
-    return x.with_shape(*x.shape)
+def elementwise(ctx: Context, x: Tensor) -> Value:
+    return x.with_shape(*x.shape) if ctx.guess(Guess.LAYER_NAMES) else ctx.give_up(_NOT_KNOWN)
 
 
 @specs.rule("_usual.fused_norm")
-def fused_norm(ctx: Context, x: Tensor, weight: Value, /, *args: Value, **kwargs: Value) -> Tensor:
-    return x.with_shape(*x.shape)
+def fused_norm(ctx: Context, x: Tensor, weight: Value, /, *args: Value, **kwargs: Value) -> Value:
+    return elementwise(ctx, x)
 
 
 @specs.rule("_usual.cache_update")
 def cache_update(ctx: Context, keys: Tensor, values: Tensor, /, *args: Value, **kwargs: Value) -> Value:
     """A key-value cache returns all that it holds: the same axes, with more steps."""
+    if not ctx.guess(Guess.CACHE_STEPS):
+        ctx.give_up(_NOT_KNOWN)
     steps = ctx.fresh("the cache holds the steps of earlier calls too")
     parts = [(x, *ctx.trailing(x, 2)) for x in (keys, values)]
     return tuple(x.with_shape(*leading, steps, width) for x, leading, (_, width) in parts)
@@ -50,26 +55,15 @@ CONVENTIONS = Conventions(
     configs=re.compile(r"(^|_)(config|cfg|conf|args|opts?|hparams|hps|settings)$"),
     field_aliases="attribute_map",
     shared_methods=frozenset(
-        [
-            "get",
-            "items",
-            "values",
-            "keys",
-            "copy",
-            "update",
-            "pop",
-            "index",
-            "count",
-            "split",
-            "sort",
-            "add",
-            "type",
-            "data",
-            "append",
-            "format",
-            "to_dict",
-        ]
+        words("get items values keys copy update pop index count split sort add type data append format to_dict resize")
     ),
+    array_members=frozenset(words("device")),
+    array_packages={
+        "torch": TENSOR,
+        **dict.fromkeys(words("jax flax tensorflow keras mlx cupy paddle")),
+        "numpy": ARRAY,
+        "einops": TENSOR,
+    },
     moving_methods=frozenset(("to", "cuda", "cpu")),
     managing_decorators=frozenset(("autocast",)),
 )

@@ -10,6 +10,7 @@ from shape_engine.cancel import CancelToken
 from shape_engine.codes import SEVERITIES
 from shape_engine.evaluate import calls
 from shape_engine.evaluate.python import PYTHON
+from shape_engine.guesses import EVERY_GUESS
 from shape_engine.infer.log import Log
 from shape_engine.infer.policy import ViewPolicy
 from shape_engine.infer.seeds import Seeds
@@ -38,7 +39,7 @@ class Sandbox:
     def __init__(self, registry: Registry) -> None:
         log, loader = Log(), Loader(_FILES, _MODULE, (), ())
         self._run = Run(PYTHON, ViewPolicy(log, Seeds({})), log, registry, loader, _MODULE, CancelToken())
-        self._run.strict = True
+        self._run.strict, self._run.facts.ledger.trusted = True, EVERY_GUESS
         statement = _MODULE.source.tree.body[0]
         assert isinstance(statement, ast.Expr)
         self._frame = Frame(self._run, self._run.scope_of(_MODULE), statement.value)

@@ -121,9 +121,6 @@ def _gathered(ctx: Context, x: Tensor, kept: Shape, arrays: list[Shape], place: 
 
 def check_position(ctx: Context, shape: Shape, axis: int, position: Value) -> None:
     size = cast("Size", shape[axis])
-    # An axis that follows a loop's counter is too short only in iterations that the loop may never reach.
-    if isinstance(position, int) and isinstance(size, Expr) and any(symbol.varying for symbol in size.symbols):
-        return
     if isinstance(position, (int, Expr)) and (
         ctx.decide(lt(position, size)) is False or ctx.decide(lt(position, -size))
     ):

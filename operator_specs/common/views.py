@@ -6,7 +6,7 @@ from operator_specs.common.layout import SKEWED, part_of, rearranged_layout, vie
 from operator_specs.common.marks import marked
 from operator_specs.common.regrouping import Regrouping, flattened_shape, regroup
 from operator_specs.common.reshape_slips import forbidden_merge, is_skew, is_surely_plural, warn_of_slips
-from shape_engine.rules import CONTIGUOUS, Context, Layout, Shape, Size, Tensor, Variadic, eq, variadic_index
+from shape_engine.rules import CONTIGUOUS, Context, Guess, Layout, Shape, Size, Tensor, Variadic, eq, variadic_index
 
 MAX_DOUBTFUL_AXES = 3
 
@@ -138,7 +138,8 @@ def selected(x: Tensor, axis: int) -> Tensor:
 def squeezed(ctx: Context, x: Tensor) -> Tensor:
     """Without any of its axes of size 1. An axis of an input, or a parameter, is taken not to be one of them."""
     sizes = ctx.dims(x)
-    doubtful = [size for size in sizes if not isinstance(size, int) and not is_surely_plural(size)]
+    symbolic = [size for size in sizes if not isinstance(size, int)]
+    doubtful = [size for size in symbolic if not (is_surely_plural(size) and ctx.guess(Guess.USUAL_SIZES))]
     if len(doubtful) > MAX_DOUBTFUL_AXES:
         ctx.give_up("it is not known which axes have size 1")
     ones = [size == 1 or (size in doubtful and ctx.choose(eq(size, 1))) for size in sizes]

@@ -4,7 +4,7 @@ from operator_specs.common import views
 from operator_specs.common.layout import dense_layout, part_of, view_of
 from operator_specs.common.names import forms, methods
 from operator_specs.torch_ops.reshaping import copied, finish
-from shape_engine.rules import CONTIGUOUS, Context, ListValue, Registry, Shape, Tensor, Value
+from shape_engine.rules import CONTIGUOUS, Context, Guess, ListValue, Registry, Shape, Tensor, Value
 
 specs = Registry()
 Axes = int | tuple[int, ...]
@@ -40,7 +40,8 @@ def t(ctx: Context, input: Tensor) -> Tensor:
 def reverse_axes(ctx: Context, input: Tensor) -> Tensor:
     """Torch has deprecated `T` on anything but a matrix, so an open shape is taken to be one."""
     rank = ctx.rank(input)
-    x = input if rank is not None or len(input.shape) > 3 else input.replace(shape=ctx.dims(input, 2))
+    is_matrix = rank is None and len(input.shape) <= 3 and ctx.guess(Guess.USUAL_RANK)
+    x = input.replace(shape=ctx.dims(input, 2)) if is_matrix else input
     return views.rearranged(x, range(len(ctx.dims(x)))[::-1])
 
 

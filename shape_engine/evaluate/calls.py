@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 
 from shape_engine.evaluate import functions, modules
-from shape_engine.machine.branches import fork
+from shape_engine.guesses import Guess
+from shape_engine.machine.branches import fork, split
 from shape_engine.machine.state import Arguments, Frame, Keywords
 from shape_engine.objects import attributes, construction, iteration, kinds, lists, natives
 from shape_engine.places import Reason
@@ -102,7 +103,7 @@ def call(frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Valu
         return construction.construct(frame, callee, args, kwargs)
     if isinstance(callee, Choice):
         return _call_either(frame, callee, args, kwargs)
-    if isinstance(callee, Opaque) and callee.candidates is not ABSENT:
+    if isinstance(callee, Opaque) and callee.candidates is not ABSENT and frame.guess(Guess.DEFAULTS):
         return call(frame, callee.candidates, args, kwargs)
     return _unknown_result(frame, callee, args, kwargs)
 
@@ -127,24 +128,16 @@ def _call_either(frame: Frame, callee: Choice, args: Arguments, kwargs: Keywords
             isinstance(other, Opaque)
             and other.candidates is ABSENT
             and isinstance(known, (Function, External, Bound, ClassValue))
+            and frame.guess(Guess.DEFAULTS)
         ):
             return call(frame, known, args, kwargs)
     place = frame.node, frame.arguments
 
-    # The branch that makes this call may well exclude one of the layers, by a test that was not seen to be the same.
-    is_arbitrary = len(frame.run.path) - frame.choices > frame.path_depth and isinstance(a, Instance | Choice)
-
     def one(option: Value) -> Value:
         frame.node, frame.arguments = place
-        frame.choices += 1
-        frame.run.doubted += is_arbitrary
-        try:
-            return call(frame, option, args, kwargs)
-        finally:
-            frame.choices -= 1
-            frame.run.doubted -= is_arbitrary
+        return call(frame, option, args, kwargs)
 
-    return fork(frame.run, options.test, lambda: one(a), lambda: one(b))
+    return split(frame.run, options.test, lambda: one(a), lambda: one(b))
 
 
 def _call_external(frame: Frame, callee: External, args: Arguments, kwargs: Keywords) -> Value:

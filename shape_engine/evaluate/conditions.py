@@ -16,7 +16,10 @@ def test(frame: Frame, node: ast.expr, start: int = 0) -> Truth:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return negate(test(frame, node.operand))
     if not isinstance(node, ast.BoolOp):
-        value = frame.evaluate(node)
+        is_comparison = isinstance(node, ast.Compare)
+        value = evaluate_compare(frame, node, True) if isinstance(node, ast.Compare) else frame.evaluate(node)
+        if is_comparison and frame.watched:
+            frame.see(node, value)
         if isinstance(value, Tensor) and any(isinstance(dim, int) and dim > 1 for dim in value.shape):
             frame.node = node
             frame.fail("invalid-argument", "a tensor of the shape {} is neither true nor false", value)
@@ -28,12 +31,12 @@ def test(frame: Frame, node: ast.expr, start: int = 0) -> Truth:
     return comparisons.truth(frame, fork(frame.run, first, *(branches if is_and else branches[::-1])))
 
 
-def evaluate_compare(frame: Frame, node: ast.Compare) -> Value:
+def evaluate_compare(frame: Frame, node: ast.Compare, is_tested: bool = False) -> Value:
     left = frame.evaluate(node.left)
     results: list[Value] = []
     for op, comparator in zip(node.ops, node.comparators, strict=True):
         right = frame.evaluate(comparator)
         frame.node = node
-        results.append(comparisons.compare(frame, type(op), left, right))
+        results.append(comparisons.compare(frame, type(op), left, right, is_tested or len(node.ops) > 1))
         left = right
     return results[0] if len(results) == 1 else all_of([comparisons.truth(frame, result) for result in results])

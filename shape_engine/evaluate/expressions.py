@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from shape_engine.evaluate import calls, conditions, displays, names
+from shape_engine.guesses import Guess
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import fork
 from shape_engine.machine.joins import name_size
@@ -63,8 +64,12 @@ def _slice(frame: Frame, node: ast.Slice) -> Value:
     lower, upper, step = [
         None if part is None else evaluate(frame, part) for part in (node.lower, node.upper, node.step)
     ]
-    if isinstance(lower, Tensor) and isinstance(upper, Tensor) and (width := remembered(node, _window)):
-        # A window that starts at the value of a tensor is taken to fit.
+    if (
+        isinstance(lower, Tensor)
+        and isinstance(upper, Tensor)
+        and (width := remembered(node, _window))
+        and frame.guess(Guess.USUAL_SIZES)
+    ):
         total: Value = 0
         for part in width:
             total = operators.binary(frame, ast.Add, total, evaluate(frame, part))

@@ -20,6 +20,7 @@ _CATCHES_SHAPE_ERRORS = ("Exception", "BaseException", "RuntimeError", "ValueErr
 
 def execute(frame: Frame, statement: ast.stmt) -> None:
     frame.run.step()
+    frame.run.facts.ledger.current = 0
     handler = _HANDLERS.get(type(statement))
     if handler is not None:
         frame.node = statement

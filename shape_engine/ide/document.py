@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from shape_engine.cancel import CancelToken
-from shape_engine.diagnose import passes
+from shape_engine.diagnose import verdicts
 from shape_engine.ide import hovers
 from shape_engine.ide.patching import is_isolated, patched_hints
 from shape_engine.ide.shifting import LineShift
@@ -37,7 +37,6 @@ class _State:
     clock: int
     dependencies: set[str]
     seeds: dict[str, dict[str, Call]]
-    documented: set[str]
     results: dict[str, Result]
     """Each unit's latest result, which may be for an earlier text in which the unit did the same."""
     current: set[str]
@@ -120,7 +119,7 @@ class Document:
     def _result(self, state: _State, unit: Unit, cancel: CancelToken) -> Result:
         if unit.key not in state.current:
             runner = self._runner(state.outline, state.seeds, cancel)
-            view = passes.analyse(runner, unit, (), unit.key in state.documented)
+            view = verdicts.analyse(runner, unit, ())
             state.dependencies |= runner.loader.dependencies - {self._path}
             state.results[unit.key] = Result(view, self._registry, None)
             state.callees[unit.key] = _callees(state.outline, unit.key, view)
@@ -191,7 +190,7 @@ class Document:
             key: old.callees[key] if old and result is old.results.get(key) else _callees(outline, key, result.view)
             for key, result in results.items()
         }
-        state = _State(outline, clock, dependencies, seeds, survey.documented, results, set(results), callees)
+        state = _State(outline, clock, dependencies, seeds, results, set(results), callees)
         return replace(state, hints=hints, report=report)
 
 

@@ -6,6 +6,7 @@ import ast
 import contextlib
 from dataclasses import replace
 
+from shape_engine.guesses import words_of
 from shape_engine.ide.labels import dim_parts, size_options, tensor_of, text_of
 from shape_engine.ide.naming import Lens
 from shape_engine.ide.presentation import Presentation
@@ -19,7 +20,7 @@ from shape_engine.symbolic import Dim, Expr, Role, Size, Symbol, Truth, Variadic
 from shape_engine.symbolic.conditions import NonNegative, Not, Zero
 from shape_engine.symbolic.ranges import Range, input_ranges
 from shape_engine.symbolic.terms import all_terms, ordered, term
-from shape_engine.values import External, Instance, ListValue, Opaque, Value, alternatives, flattened
+from shape_engine.values import External, Instance, ListValue, Opaque, Value, alternatives, basis_of, flattened
 
 MAX_LINES = 12
 MAX_OPTIONS_TEXT = 80
@@ -70,6 +71,8 @@ def _of_value(shown: Presentation, span: Span, node: Node, sightings: list[Sight
         reason = Reason("it differs from one iteration or call to the next")
     call = _call_behind(shown, last)
     notes = tuple(dict.fromkeys(shown.view.log.notes.get(call, ())))
+    if assumed := words_of(basis_of(last.facts, (last.value,)) | basis_of(shown.view.facts, (last.value,))):
+        notes += (f"Assumes that {'; '.join(assumed)}.",)
     found = Hover(span, name, label, _sizes(flat, lens), _remark(reason), notes=notes)
     return _with_layers(shown, found, call)
 

@@ -122,7 +122,7 @@ def _reads_rank_learned_later(edit: _Edit, before: Checkpoint, view: View) -> bo
 
 
 def _run(runner: Runner, edit: _Edit, before: Checkpoint) -> Log | None:
-    run = runner.new_run(log := Log())
+    run = runner.new_run(log := Log(), 0)
     run.facts = before.facts.copy()
     scope = Scope(run.main, run.scope_of(run.main))
     scope.cells.update(before.variables)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from shape_engine.diagnose import passes
+from shape_engine.diagnose import verdicts
 from shape_engine.ide.fingerprint import summary
 from shape_engine.ide.presentation import Presentation
 from shape_engine.ide.spans import span_of
@@ -54,8 +54,6 @@ class Survey:
     reusable: dict[str, Result]
     """Results for an earlier text that did not run any code that has changed since."""
     results: dict[str, Result] = field(default_factory=dict)
-    documented: set[str] = field(default_factory=set)
-    """The units whose callers got their own shapes from documentation."""
     first_to_reach: dict[object, str] = field(default_factory=dict)
 
     def run(self, only: Collection[str] | None = None) -> None:
@@ -73,19 +71,17 @@ class Survey:
 
     def _visit(self, unit: Unit) -> set[str]:
         """Analyse a unit, and return the units about whose callers that taught something new."""
-        runner, is_documented = self.runner, unit.key in self.documented
+        runner = self.runner
         constructor = unit.key.rpartition(".")[0] + ".__init__"
-        premises = runner.seeds.about(unit.key), runner.seeds.about(constructor), is_documented
+        premises = runner.seeds.about(unit.key), runner.seeds.about(constructor)
         result = self.reusable.get(unit.key)
         if result is None or result.premises != premises or result.view.log.findings:
-            result = Result(passes.analyse(runner, unit, self.first_to_reach, is_documented), runner.registry, premises)
+            result = Result(verdicts.analyse(runner, unit, self.first_to_reach), runner.registry, premises)
         elif unit.is_constructor:
             runner.forget_instance()
         view = result.view
         self.results[unit.key] = result
         self.first_to_reach |= dict.fromkeys(view.log.reached.difference(self.first_to_reach), unit.key)
-        if view.used_documentation or (is_documented and view.used_callers):
-            self.documented.update(key for (key, _), _ in view.observed)
         return runner.seeds.take_in(view.observed)
 
     def report(self) -> Report:
@@ -124,7 +120,7 @@ class Survey:
         return list({(d.span.line, d.code, d.message.partition("\n")[0]): d for d in found}.values())
 
     def _is_told(self, key: str, finding: Finding) -> bool:
-        if passes.is_error(finding) or finding.message.code == "broken-rule":
+        if finding.message.is_error or finding.message.code == "broken-rule":
             return True
         # What merely looks odd in a library is its own business.
         if home_of(finding, self.runner.outline.module) != 0 and finding.message.code not in _FOR_CALLERS_TO_JUDGE:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 import contextlib
 from dataclasses import dataclass, field
-from typing import Literal, cast
+from typing import cast
 
 from shape_engine.annotations import Axes, Axis, ShapePattern, contracts, parameter_shapes
 from shape_engine.evaluate import functions
+from shape_engine.guesses import Guess
 from shape_engine.infer import configs, declarations, seeding
 from shape_engine.infer.seeds import Seeds
 from shape_engine.machine.state import Frame, PathEnds
@@ -32,21 +33,18 @@ from shape_engine.values import (
     unknown_size,
 )
 
-Trust = Literal["sizes", "ranks", "nothing"]
-
 
 @dataclass(slots=True)
 class Lessons:
-    """What an earlier pass over a function learned about its inputs, and how far to trust its documentation."""
+    """What an earlier pass over a function learned about its inputs."""
 
     ranks: dict[str, int] = field(default_factory=dict)
+    bases: dict[str, int] = field(default_factory=dict)
+    """The guesses that each of those ranks rests on."""
     tensors: set[str] = field(default_factory=set)
     numbers: set[str] = field(default_factory=set)
-    commented: set[str] = field(default_factory=set)
-    """The inputs whose rank only a comment further down gives."""
     documented: set[str] = field(default_factory=set)
     """The inputs whose shape was taken from a docstring or a leading comment."""
-    documentation: Trust = "sizes"
 
 
 def generic_instance(frame: Frame, seeds: Seeds, cls: ClassValue, sizes: dict[str, Dim] | None = None) -> Value:
@@ -133,13 +131,13 @@ class _Maker:
     """Trusts, in order: annotations, what the code forces, callers, documentation, and conventions."""
 
     def __init__(self, frame: Frame, seeds: Seeds, function: Function, lessons: Lessons) -> None:
-        run = frame.run
         self._frame = frame
         self._function = function
         self._lessons = lessons
         self._is_constructor = function.name == "__init__"
         self._defaults = arguments.defaults(frame, function)
-        self._seeds = seeds.of(function.node) if run.policy.trusts_callers or self._is_constructor else {}
+        known = seeds.of(function.node)
+        self._seeds = known if known and frame.guess(Guess.CALLERS) else {}
         self._planter = seeding.Planter(frame)
         self._documented: dict[str, ShapePattern] | None = None
         self._named: dict[str, Size] = {}
@@ -167,12 +165,17 @@ class _Maker:
         return value
 
     def _shape(self, value: Opaque) -> None:
-        name, run = value.name or "", self._frame.run
+        name, frame = value.name or "", self._frame
+        ledger = frame.run.facts.ledger
+        ledger.current = self._lessons.bases.get(name, 0)
         known = sizes_of(value.tensor.shape) if value.tensor else None
         rank = len(known) if known is not None else self._lessons.ranks.get(name)
-        is_trusted = self._lessons.documentation != "nothing" and (name not in self._seeds or known is not None)
-        usual = run.registry.conventions.inputs.get(name, "").split() if is_trusted else []
-        pattern = self._documentation().get(name) if is_trusted else None
+        is_open = name not in self._seeds or known is not None
+        usual = frame.run.registry.conventions.inputs.get(name, "").split() if is_open else []
+        pattern = self._documentation().get(name) if is_open else None
+        usual = usual if usual and frame.guess(Guess.INPUT_NAMES) else []
+        if pattern is not None and rank is None and not frame.guess(Guess.DOCUMENTED):
+            pattern = None
         if pattern is None and usual:
             pattern = tuple(Axis(None if role == "_" else ast.Name(role)) for role in usual)
         if pattern is not None and rank is not None and (len(pattern) != rank or Axes() in pattern):
@@ -182,10 +185,10 @@ class _Maker:
         axes = pattern if pattern is not None else (Axis(None),) * (rank or 0)
         roles = usual if len(usual) == len(axes) else ["_"] * len(axes)
         if known is None:
-            run.policy.used_documentation |= pattern is not None
             self._lessons.documented.update([name] if name in self._documentation() and pattern is not None else [])
             dims = [self._dim(axis, role, value, i) for i, (axis, role) in enumerate(zip(axes, roles, strict=True))]
-            value.type, value.tensor = "tensor", Tensor(tuple(dims), kind=value.as_operand().kind)
+            value.type = "tensor"
+            value.tensor = Tensor(tuple(dims), kind=value.as_operand().kind).resting_on(ledger.current)
             return
         for size, axis, role in zip(known, axes, roles, strict=True):
             if (symbol := lone_symbol(size)) and isinstance(axis, Axis) and isinstance(axis.size, ast.Name):
@@ -194,8 +197,7 @@ class _Maker:
                 first = self._named.setdefault(f"role {role}", size)
                 symbol.may_be_one &= role == "_"
                 if role != "_" and first is not size:
-                    run.facts.learn_equal(first, size)
-                    run.policy.used_documentation = True
+                    frame.run.facts.learn_equal(first, size)
 
     def _documentation(self) -> dict[str, ShapePattern]:
         if self._documented is None:
@@ -209,13 +211,14 @@ class _Maker:
             row = Variadic(place=value.place, reason=Reason(f"the rank of `{value.name}` is not known", value.place))
             row.input, row.loose = value.name, value.loose
             return row
-        is_trusted = self._lessons.documentation == "sizes"
-        if isinstance(axis.size, ast.Constant) and isinstance(axis.size.value, int) and is_trusted:
-            return axis.size.value
+        number = axis.size.value if isinstance(axis.size, ast.Constant) else None
+        if isinstance(number, int) and self._frame.guess(Guess.DOCUMENTED_SIZES):
+            return number
         name = axis.size.id if isinstance(axis.size, ast.Name) else None
         is_free = role == "_" and value.name in self._frame.run.registry.conventions.inputs and position == 0
         keys = [] if is_free else [key for key in (f"role {role}", name) if key and key != "role _"]
-        size = next((self._named[key] for key in keys if key in self._named and (is_trusted or key != name)), None)
+        shared = (key for key in keys if key in self._named)
+        size = next((self._named[k] for k in shared if k != name or self._frame.guess(Guess.DOCUMENTED_SIZES)), None)
         if size is None:
             symbol = Symbol(name, Role.AXIS, place=value.place)
             symbol.position, symbol.may_be_one = (value.name or "", position), value.loose and not keys

@@ -24,9 +24,6 @@ class ViewPolicy(Policy):
         self.log = log
         self.seeds = seeds
         self.summaries = summaries or Summaries()
-        self.trusts_callers = True
-        self.used_callers = False
-        self.used_documentation = False
         self.layer_steps = budgets.STEPS_FOR_LAYERS
         """The step from which the layers inside layers, and those from other files, are no longer followed."""
         self.follows_builders = True

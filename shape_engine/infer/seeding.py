@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from shape_engine.guesses import Guess
 from shape_engine.infer.seeds import (
+    Blind,
     CallableSeed,
     ConfigSeed,
     ListSeed,
@@ -77,7 +79,7 @@ def observe_result(frame: Frame, seeds: Seeds, callee: str, args: Arguments, res
 
 
 def result_seen_by_callers(frame: Frame, seeds: Seeds, callee: str, args: Arguments) -> Value | None:
-    seen = seeds.of(frame.function.node, callee) if frame.function and frame.run.policy.trusts_callers else {}
+    seen = seeds.of(frame.function.node, callee) if frame.function else {}
     result, argument = seen.get(_RESULT), seen.get("0")
     if not isinstance(result, TensorSeed) or result.axes is None:
         return None
@@ -89,8 +91,8 @@ def result_seen_by_callers(frame: Frame, seeds: Seeds, callee: str, args: Argume
             return None
         known = {axis.group: size for axis, size in zip(argument.axes, given, strict=True)}
     reason = Reason(f"`{callee}` is passed in, and what it returns differs between callers", frame.place)
-    frame.run.policy.used_callers = True
-    return Tensor(tuple(known.get(axis.group) or unknown_size(reason) for axis in result.axes), kind=result.kind)
+    shape = tuple(known.get(axis.group) or unknown_size(reason) for axis in result.axes)
+    return Tensor(shape, kind=result.kind).resting_on(Guess.CALLERS.bit) if frame.guess(Guess.CALLERS) else None
 
 
 class _Describer:
@@ -125,7 +127,8 @@ class _Describer:
             return self._of_opaque(value)
         if isinstance(value, Tensor):
             rows = self._rows(value.shape)
-            return [TensorSeed(value.kind, tuple(self._axis(size, row) for size in row)) for row in rows]
+            seeds = (TensorSeed(value.kind, tuple(self._axis(row, i) for i in range(len(row)))) for row in rows)
+            return [*seeds] or [Blind()]
         if isinstance(value, (int, Expr)) and not isinstance(value, bool):
             size = self._frame.run.facts.resolve(value)
             return [SizeSeed(self._group(size), constant_of(size))]
@@ -144,7 +147,7 @@ class _Describer:
             return self._seeds(value.tensor)
         if value.cls is not None and (reference := _reference(value.cls)):
             return [ConfigSeed(reference)]
-        return self._seeds(value.size()) if value.type in NUMERIC or value.symbol is not None else []
+        return self._seeds(value.size()) if value.type in NUMERIC or value.symbol is not None else [Blind()]
 
     def _of_sequence(self, value: tuple[Value, ...] | ListValue) -> list[Seed]:
         items = value if isinstance(value, tuple) else value.items
@@ -168,8 +171,10 @@ class _Describer:
         key = object() if type(size) is int or is_varying else id(size)
         return self._groups.setdefault(key, len(self._groups))
 
-    def _axis(self, size: Size, row: tuple[Size, ...]) -> SizeSeed:
-        is_structural = size == 1 and any(isinstance(other, Expr) for other in row)
+    def _axis(self, row: tuple[Size, ...], position: int) -> SizeSeed:
+        size = row[position]
+        # A batch of 1 is this caller's own affair.
+        is_structural = size == 1 and position > 0 and any(isinstance(other, Expr) for other in row)
         symbol = lone_symbol(size)
         axes = [s for s in symbols_of(size) if s.role is Role.AXIS]
         named = symbol or (axes[0] if len(axes) == 1 else None)
@@ -203,7 +208,7 @@ class Planter:
             value.type, value.role = "tensor", Role.AXIS
             if seed.axes is not None:
                 dims = tuple(self._axis(axis, value, position) for position, axis in enumerate(seed.axes))
-                value.tensor, self._frame.run.policy.used_callers = Tensor(dims, kind=seed.kind), True
+                value.tensor = Tensor(dims, kind=seed.kind).resting_on(Guess.CALLERS.bit)
         elif isinstance(seed, SizeSeed) and value.type in (None, "int", "number"):
             is_agreed = value.default in (ABSENT, None, seed.constant)
             value.agreed = seed.constant if is_agreed else None
@@ -237,8 +242,7 @@ class Planter:
         for dim in dims[1:]:
             if (symbol := lone_symbol(dim)) is not None and symbol.place == value.place:
                 symbol.varying = True
-        self._frame.run.policy.used_callers = True
-        return ListValue((Many((Tensor(dims, kind=seed.kind),), unknown_size(None)),))
+        return ListValue((Many((Tensor(dims, kind=seed.kind).resting_on(Guess.CALLERS.bit),), unknown_size(None)),))
 
     def _axis(self, seed: SizeSeed, value: Opaque, position: int) -> Size:
         if seed.constant is not None:

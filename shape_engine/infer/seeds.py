@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 
@@ -50,7 +50,12 @@ class Mixed:
     """The callers pass different kinds of thing."""
 
 
-Seed: TypeAlias = SizeSeed | TensorSeed | TupleSeed | ListSeed | CallableSeed | ConfigSeed | Mixed
+@dataclass(frozen=True, slots=True)
+class Blind:
+    """A caller passes something that is not known. It is taken to have the others' rank, but not their numbers."""
+
+
+Seed: TypeAlias = SizeSeed | TensorSeed | TupleSeed | ListSeed | CallableSeed | ConfigSeed | Mixed | Blind
 Call: TypeAlias = tuple[tuple[str, Seed], ...]
 Key: TypeAlias = tuple[str, str]
 """A function's qualified name, and the spelling of a callee in it or an empty string for its own parameters."""
@@ -70,7 +75,8 @@ class Seeds:
         return self.known.get(key, {})
 
     def of(self, node: ast.AST, callee: str = "") -> dict[str, Seed]:
-        return dict(self.about(self.keys.get(node, "")).get(callee, ()))
+        call = self.about(self.keys.get(node, "")).get(callee, ())
+        return {name: seed for name, seed in call if not isinstance(seed, Blind)}
 
     def observe(self, node: ast.AST, callee: str, call: Call) -> None:
         if call and node in self.keys:
@@ -100,6 +106,9 @@ class _Meeting:
         return tuple((name, seed) for name, seed in met if seed is not None)
 
     def seeds(self, a: Seed | None, b: Seed | None) -> Seed | None:
+        if isinstance(a, Blind) or isinstance(b, Blind):
+            other = b if isinstance(a, Blind) else a
+            return Blind() if other is None or isinstance(other, Blind) else self.seeds(_without_numbers(other), None)
         some = a or b
         if a is not None and b is not None and type(a) is not type(b):
             return Mixed()
@@ -125,3 +134,9 @@ class _Meeting:
         known = [seed for seed in (a, b) if seed is not None]
         constant = known[0].constant if known[0].constant == known[-1].constant else None
         return SizeSeed(group, constant, any(seed.may_be_one for seed in known), known[0].name or known[-1].name)
+
+
+def _without_numbers(seed: Seed) -> Seed:
+    if isinstance(seed, TensorSeed) and seed.axes is not None:
+        return TensorSeed(seed.kind, tuple(replace(axis, constant=None) for axis in seed.axes))
+    return seed

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import NamedTuple, cast
 
 from shape_engine.infer.log import Log
-from shape_engine.machine.state import Frame, Run
+from shape_engine.machine.state import Frame
 from shape_engine.objects import kinds
 from shape_engine.places import Node, Reason
 from shape_engine.symbolic import Condition, Expr, Facts, Role, Size, symbols_of
@@ -27,6 +27,7 @@ from shape_engine.values import (
     Store,
     Tensor,
     Value,
+    is_lost,
     is_parametric,
     unknown_size,
 )
@@ -60,10 +61,7 @@ class Summary(NamedTuple):
     result: Value
     template: Value
     """The result in terms of the free sizes, or ABSENT."""
-
-
-def _is_lost(size: Size) -> bool:
-    return any(s.varying or (s.role is Role.UNKNOWN and s.name is None) for s in symbols_of(size))
+    guesses: int
 
 
 class _Pattern:
@@ -106,7 +104,7 @@ class _Pattern:
                 return _Same(self.free.index(size))
             behind = {symbol for symbol in origins(size) if symbol.role < Role.PARAMETER}
             sources = tuple(i for i, free in enumerate(self.free) if not behind.isdisjoint(symbols_of(free)))
-            if not sources and not _is_lost(size):
+            if not sources and not is_lost(size):
                 raise _Unfit
             return _Derived(sources, next((symbol.reason for symbol in ordered(size.symbols) if symbol.reason), None))
         if type(value) is tuple:
@@ -122,7 +120,7 @@ class _Pattern:
             return self.free[value.position]
         if isinstance(value, _Derived):
             # Only a size that would be lost anyway may be left unknown.
-            if value.sources and not any(_is_lost(self.free[index]) for index in value.sources):
+            if value.sources and not any(is_lost(self.free[index]) for index in value.sources):
                 raise _Unfit
             return unknown_size(value.reason)
         return tuple(self.apply(item) for item in value) if isinstance(value, tuple) else value
@@ -196,7 +194,7 @@ class Summaries:
                         return _reuse(facts, log, known, pattern.apply(known.template))
         if not keys and pattern is None:
             return follow()
-        result, summary = _record(frame.run, log, pattern, follow)
+        result, summary = _record(frame, log, pattern, follow)
         if summary is not None:
             if pattern is not None and summary.template is not ABSENT:
                 keys.append((subject, pattern.key))
@@ -208,11 +206,15 @@ class Summaries:
 
 def _reuse(facts: Facts, log: Log, summary: Summary, result: Value) -> Value:
     facts.asked += summary.asked
+    facts.ledger.made |= summary.guesses
     log.reached |= summary.reached
     return result
 
 
-def _record(run: Run, log: Log, pattern: _Pattern | None, follow: Callable[[], Value]) -> tuple[Value, Summary | None]:
+def _record(
+    frame: Frame, log: Log, pattern: _Pattern | None, follow: Callable[[], Value]
+) -> tuple[Value, Summary | None]:
+    run = frame.run
     before, asked, version, findings = run.facts.watch(), len(run.facts.asked), run.journal.version, len(log.findings)
     outer, log.reached = log.reached, set()
     try:
@@ -220,11 +222,18 @@ def _record(run: Run, log: Log, pattern: _Pattern | None, follow: Callable[[], V
     finally:
         reached, log.reached = frozenset(log.reached), outer
         outer |= reached
-    if version != run.journal.version or run.muted or run.doubted or _is_mutable(result):
+    if (
+        version != run.journal.version
+        or run.muted
+        or (run.path and run.policy.basis_of_path(frame))
+        or _is_mutable(result)
+    ):
         return result, None
     template: Value = ABSENT
     # A layer that pinned one of its free sizes has something to say about the next caller's too.
     if pattern and findings == len(log.findings) and all(run.facts.resolve(size) is size for size in pattern.free):
         with contextlib.suppress(_Unfit):
             template = pattern.describe(result, run.facts)
-    return result, Summary(before, frozenset(run.facts.asked[asked:]), run.facts.copy(), reached, result, template)
+    return result, Summary(
+        before, frozenset(run.facts.asked[asked:]), run.facts.copy(), reached, result, template, run.facts.ledger.made
+    )

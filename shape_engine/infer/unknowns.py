@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from shape_engine.guesses import Guess
 from shape_engine.infer import configs
 from shape_engine.machine.state import Frame
-from shape_engine.objects import attributes
+from shape_engine.objects import attributes, classes
 from shape_engine.places import Reason
+from shape_engine.sources.module import Module
+from shape_engine.sources.queries import mentioned_names
 from shape_engine.symbolic import Role
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import ARRAY, TENSOR, Bound, External, Opaque, Value
 
 _METHODS = frozenset(("get", "pop", "items", "keys", "values", "copy", "update", "eval", "train"))
@@ -17,11 +21,11 @@ def attribute(frame: Frame, owner: Opaque, name: str) -> Value:
     if owner.type is None and owner.cls is None and owner.symbol is None:
         if name in conventions.moving_methods:
             return Bound(External("shapelens.moved"), (owner,))
-        kind = TENSOR if _uses_torch(frame) else ARRAY
-        rules = frame.run.registry.rules.get(f"{kind}.{name}")
-        if rules and name not in conventions.shared_methods and _may_be_tensor(frame, owner, name):
-            if kind == ARRAY and owner.source is None:
-                owner.tensor = owner.as_tensor().replace(kind=ARRAY)
+        kind = _kind_with(frame, name) if _may_be_tensor(frame, owner, name) else None
+        if kind is not None:
+            basis = frame.run.facts.ledger.current
+            if owner.source is None:
+                owner.tensor = owner.as_operand().replace(kind=kind).resting_on(basis)
             return attributes.find(frame, owner.as_tensor(), name)
         frame.run.observer.blur(owner.place)
     if name in _METHODS and frame.callee is frame.node and not configs.defines(frame, owner, name):
@@ -29,11 +33,45 @@ def attribute(frame: Frame, owner: Opaque, name: str) -> Value:
     return configs.field(frame, owner, name)
 
 
-def _uses_torch(frame: Frame) -> bool:
-    text = frame.module.source.text
-    if _uses_torch not in frame.module.memo:
-        frame.module.memo[_uses_torch] = "torch" in text or "numpy" not in text
-    return bool(frame.module.memo[_uses_torch])
+def _kind_with(frame: Frame, name: str) -> str | None:
+    """The class of arrays that has an attribute. If several have it, the one that the code around works with."""
+    registry = frame.run.registry
+    owners = [kind for kind in (TENSOR, ARRAY) if f"{kind}.{name}" in registry.rules]
+    if not owners or name in registry.conventions.shared_methods:
+        return None
+    if owners == [TENSOR] and name not in registry.conventions.array_members:
+        return TENSOR
+    kind = _kind_around(frame)
+    return kind if kind in owners and frame.guess(Guess.IS_TENSOR) else None
+
+
+def _kind_around(frame: Frame) -> str | None:
+    """By the array libraries that the present function uses, or else those that its file imports.
+
+    A file that imports nothing at all is a sketch, written where shapes are shown.
+    """
+    function, module, conventions = frame.function, frame.module, frame.run.registry.conventions
+    if function is not None and function.owner is not None and classes.is_module_class(frame, function.owner):
+        return TENSOR
+    if _imported_packages not in module.memo:
+        module.memo[_imported_packages] = _imported_packages(module)
+    packages: dict[str, str] = module.memo[_imported_packages]
+    used = {packages.get(name) for name in remembered(function.node, mentioned_names)} if function else set()
+    for candidates in (used, set(packages.values())):
+        for package, kind in conventions.array_packages.items():
+            if package in candidates:
+                return kind
+    return None if packages else TENSOR
+
+
+def _imported_packages(module: Module) -> dict[str, str]:
+    """The top-level package behind each imported name."""
+    return {
+        name: (getattr(statement, "module", None) or alias.name).partition(".")[0]
+        for name, bindings in module.index.bindings.items()
+        for statement, alias in bindings
+        if alias is not None
+    }
 
 
 def _may_be_tensor(frame: Frame, owner: Opaque, name: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection
 
+from shape_engine.guesses import Guess
 from shape_engine.machine.joins import is_size
 from shape_engine.machine.state import Frame
 from shape_engine.objects import classes
@@ -25,7 +26,7 @@ from shape_engine.values import (
     unknown_size,
 )
 
-_GROWING = frozenset(("append", "extend", "update", "insert", "pop", "clear"))
+_GROWING = frozenset(("append", "extend", "update", "insert", "pop", "clear", "add", "setdefault"))
 Change = tuple[str, ast.FunctionDef, ast.stmt]
 
 
@@ -41,6 +42,16 @@ def allow_for_later_changes(frame: Frame, instance: Instance, cls: ClassValue, e
                     done.add(name)
                     reason = Reason(f"`{method.name}` changes `self.{name}`", Place(owner.scope.module, statement))
                     run.journal.write(instance, name, _widened(frame, value, name, reason))
+    for key, value in list(instance.cells.items()):
+        if isinstance(key, str) and _is_placeholder(frame, value):
+            reason = Reason(f"`self.{key}` starts as a placeholder, which other code fills", instance.place)
+            run.journal.write(instance, key, _widened(frame, value, key, reason))
+
+
+def _is_placeholder(frame: Frame, value: Value) -> bool:
+    if isinstance(value, Tensor):
+        return 0 in value.shape
+    return value is None and not frame.guess(Guess.UNSET)
 
 
 def _widened(frame: Frame, value: Value, name: str, reason: Reason) -> Value:
@@ -52,9 +63,9 @@ def _widened(frame: Frame, value: Value, name: str, reason: Reason) -> Value:
         return Flag(default=value)
     if isinstance(value, Tensor):
         shape = frame.run.facts.shape(value.shape)
-        is_placeholder = shape == (0,)
+        is_placeholder = 0 in shape
         dims = [dim if isinstance(dim, Variadic) else unknown_size(reason) for dim in shape]
-        return unknown(reason).as_tensor() if is_placeholder else value.with_shape(*dims)
+        return unknown(reason).as_tensor().replace(kind=value.kind) if is_placeholder else value.with_shape(*dims)
     if is_size(value) and lone_symbol(value) is None:
         return Symbol(name, low=None, reason=reason, place=reason.place).expr
     is_state = isinstance(value, (ListValue, DictValue, float, str))
@@ -83,6 +94,7 @@ def _changed_by(statement: ast.stmt) -> list[str]:
             targets = [target]
         case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in _GROWING:
             targets = [owner]
+    targets = [_container(target) for target in targets]
     return [
         t.attr
         for t in targets
@@ -98,3 +110,10 @@ def _keeps_shape(target: ast.expr, value: ast.expr) -> bool:
         case ast.Call(ast.Attribute(ast.Attribute(_, name), "to" | "type_as" | "cuda" | "float" | "detach")):
             return isinstance(target, ast.Attribute) and target.attr == name
     return False
+
+
+def _container(target: ast.expr) -> ast.expr:
+    """To set an item is to change what holds it."""
+    while isinstance(target, ast.Subscript):
+        target = target.value
+    return target

@@ -45,8 +45,8 @@ class View:
     result: Value = None
     effects: Changes = field(default_factory=dict)
     observed: tuple[tuple[Key, Call], ...] = ()
-    used_callers: bool = False
-    used_documentation: bool = False
+    guesses: int = 0
+    """All that the run made."""
     crash: str | None = None
 
 
@@ -60,6 +60,7 @@ class _Built:
     instance: Value
     log: Log
     observed: dict[tuple[Key, Call], None]
+    guesses: int
 
 
 class Runner:
@@ -71,24 +72,28 @@ class Runner:
         self.outline = outline
         self.seeds = seeds
         self._cancel = cancel
-        self._built: _Built | None = None
+        self._built: dict[int, _Built] = {}
+        """The latest class's instance, for each set of guesses that it was built under."""
         self._step_limit = budgets.STEPS_PER_FUNCTION
         self._steps_left = budgets.STEPS_PER_FUNCTION + budgets.STEPS_PER_LINE * len(outline.module.source.lines)
 
-    def new_run(self, log: Log) -> Run:
-        policy = ViewPolicy(log, self.seeds)
-        return Run(PYTHON, policy, log, self.registry, self.loader, self.outline.module, self._cancel)
+    def new_run(self, log: Log, trusted: int) -> Run:
+        run = Run(
+            PYTHON, ViewPolicy(log, self.seeds), log, self.registry, self.loader, self.outline.module, self._cancel
+        )
+        run.facts.ledger.trusted = trusted
+        return run
 
     def forget_instance(self) -> None:
         """The next method builds its instance anew, with what is known by now of the constructor's callers."""
-        self._built = None
+        self._built = {}
 
-    def view(self, unit: Unit, lessons: Lessons, trusts_callers: bool = True) -> View:
+    def view(self, unit: Unit, lessons: Lessons, trusted: int) -> View:
         """Never raises but to cancel: a limit or an internal error leaves what was seen until then."""
         self.seeds.observed = {}
         view = View(unit, self.outline.module, Log(), Facts())
         try:
-            self._fill(view, lessons, trusts_callers)
+            self._fill(view, lessons, trusted)
         except budgets.LimitReached as limit:
             self._note(view.log, limit)
         except (RecursionError, MemoryError):
@@ -107,12 +112,12 @@ class Runner:
         own = budgets.STEPS_PER_LINE * (last_line(node) - node.lineno + 1)
         return max(own, self._step_limit if self._steps_left >= 0 else 0)
 
-    def _fill(self, view: View, lessons: Lessons, trusts_callers: bool) -> None:
+    def _fill(self, view: View, lessons: Lessons, trusted: int) -> None:
         unit = view.unit
-        built = self._instance(unit) if _takes_instance(unit) else None
-        run = built.run if built else self.new_run(view.log)
+        built = self._instance(unit, trusted) if _takes_instance(unit) else None
+        run = built.run if built else self.new_run(view.log, trusted)
         run.policy = policy = ViewPolicy(view.log, self.seeds, built.summaries if built else None)
-        run.observer, run.steps, policy.trusts_callers = view.log, 0, trusts_callers
+        run.observer, run.steps, run.facts.ledger.made = view.log, 0, built.guesses if built else 0
         if unit.node is not None:
             run.step_limit = self._steps_for(unit.node)
         run.facts.asked.clear()
@@ -137,7 +142,7 @@ class Runner:
                     view.effects = run.journal.changes(mark)
         finally:
             self._steps_left -= run.steps
-            view.used_callers, view.used_documentation = policy.used_callers, policy.used_documentation
+            view.guesses = run.facts.ledger.made
 
     def _run_unit(self, view: View, run: Run, receiver: Value, lessons: Lessons) -> None:
         unit, module = view.unit, view.module
@@ -153,8 +158,7 @@ class Runner:
             view.receiver = instance = inputs.blank_instance(owner)
             with contextlib.suppress(PathEnds):
                 view.arguments = inputs.construct(frame, self.seeds, instance, function, lessons, watched=True)
-                assert unit.owner is not None
-                self._built = _Built(unit.owner, run, Summaries(), instance, view.log, dict(self.seeds.observed))
+                self._keep(owner.node, run, instance, view.log)
         else:
             view.receiver = owner if function.kind == "classmethod" else receiver
             inner, view.arguments = inputs.enter(frame, self.seeds, function, view.receiver, lessons, watched=True)
@@ -186,16 +190,23 @@ class Runner:
     def _class(self, run: Run, node: ast.ClassDef) -> ClassValue:
         return run.classes.setdefault(node, ClassValue(node, run.scope_of(self.outline.module)))
 
-    def _instance(self, unit: Unit) -> _Built:
+    def _instance(self, unit: Unit, trusted: int) -> _Built:
         assert unit.owner is not None
-        if self._built is None or self._built.owner is not unit.owner:
-            run = self.new_run(log := Log())
+        built = self._built.get(trusted)
+        if built is None or built.owner is not unit.owner:
+            run = self.new_run(log := Log(), trusted)
             run.step_limit = self._steps_for(unit.owner)
             frame = Frame(run, run.scope_of(self.outline.module), unit.owner)
             instance = inputs.generic_instance(frame, self.seeds, self._class(run, unit.owner))
             self._steps_left -= run.steps
-            self._built = _Built(unit.owner, run, Summaries(), instance, log, dict(self.seeds.observed))
-        return self._built
+            built = self._keep(unit.owner, run, instance, log)
+        return built
+
+    def _keep(self, owner: ast.ClassDef, run: Run, instance: Value, log: Log) -> _Built:
+        ledger = run.facts.ledger
+        built = _Built(owner, run, Summaries(), instance, log, dict(self.seeds.observed), ledger.made)
+        self._built[ledger.trusted] = built
+        return built
 
 
 def _takes_instance(unit: Unit) -> bool:

@@ -57,9 +57,19 @@ def each_case(run: Run, value: Value, action: Callable[[Value], Value]) -> Value
     """Apply `action` to each alternative of a value."""
     if not isinstance(value, Choice):
         return action(value)
-    return fork(
+    return split(
         run, value.test, lambda: each_case(run, value.if_true, action), lambda: each_case(run, value.if_false, action)
     )
+
+
+def split(run: Run, test: Truth, if_true: Callable[[], Value], if_false: Callable[[], Value]) -> Value:
+    """`fork`, on a test that the code does not make here: it only tells the alternatives of a value apart."""
+    is_open = run.facts.decide(test) is None
+    run.splits += is_open
+    try:
+        return fork(run, test, if_true, if_false)
+    finally:
+        run.splits -= is_open
 
 
 def _merge(run: Run, test: Condition, start: Facts, a: End, b: End, ignored: Store | None = None) -> End:

@@ -42,6 +42,10 @@ class Conventions:
     """The class attribute in which a config maps other names to its fields."""
     shared_methods: frozenset[str] = frozenset()
     """The tensor methods that other common types have too, so that they say nothing about their receiver."""
+    array_members: frozenset[str] = frozenset()
+    """The members of a tensor that the arrays of other libraries have too, besides those with a rule for NumPy."""
+    array_packages: dict[str, str | None] = field(default_factory=dict)
+    """The packages that show what kind of array some code works with, the most telling first. None has no rules."""
     managing_decorators: frozenset[str] = frozenset()
     """The decorators that are context managers which matter to rules, by their last name."""
     moving_methods: frozenset[str] = frozenset()

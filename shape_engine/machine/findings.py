@@ -6,9 +6,10 @@ import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from shape_engine.codes import SEVERITIES
 from shape_engine.places import Place
 from shape_engine.symbolic import Condition, Facts, Size
-from shape_engine.values import Instance, Value
+from shape_engine.values import Instance, Value, is_lost
 
 
 @dataclass(slots=True)
@@ -23,6 +24,15 @@ class Message:
     values: tuple[Value, ...] = ()
     clash: tuple[Size, Size] | None = None
     """The size that arrived and the size that was expected, which are `{actual}` and `{expected}`."""
+
+    @property
+    def is_about_lost_sizes(self) -> bool:
+        """Whether it would say "? against ?". Two values that were lost are alike only for want of knowing better."""
+        return self.clash is not None and all(map(is_lost, self.clash))
+
+    @property
+    def is_error(self) -> bool:
+        return SEVERITIES.get(self.code, "error") == "error"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,3 +50,5 @@ class Finding:
     """The layer is one of several that the call runs."""
     arguments: Sequence[tuple[ast.expr, Value]] = ()
     """Those of the latest call, with their source."""
+    basis: int = 0
+    """The guesses that its operands and the operation rest on."""

@@ -68,7 +68,7 @@ def is_same_constant(a: Value, b: Value) -> bool:
     return type(a) is type(b) and isinstance(a, _COMPARABLE) and a == b
 
 
-def any_one(run: Run, values: list[Value], is_arbitrary: bool = False) -> Value:
+def any_one(run: Run, values: list[Value], basis: int = 0) -> Value:
     """A value that is one of these, though nothing says which."""
     distinct = list({id(value): value for value in values}.values())
     if not distinct or len(distinct) > 4 * budgets.ALTERNATIVES:
@@ -76,7 +76,7 @@ def any_one(run: Run, values: list[Value], is_arbitrary: bool = False) -> Value:
     result = distinct[-1]
     for value in reversed(distinct[:-1]):
         test = Flag()
-        test.is_arbitrary = is_arbitrary
+        test.basis = basis
         result = Junction(run, test, run.facts, run.facts).join(value, result)
     return result
 
@@ -207,7 +207,7 @@ class Junction:
             bounds,
             a.marks & b.marks,
             a.kind,
-        )
+        ).resting_on(a.basis | b.basis)
 
     def _as_sizes(self, a: Value, b: Value) -> tuple[Size, Size] | None:
         """Both as sizes, if one is a size and the other can be."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from shape_engine.machine import budgets
+from shape_engine.machine import budgets, reachability
 from shape_engine.symbolic import Dim
 from shape_engine.values import ABSENT, ClassValue, Function, Instance, Opaque, Value
 
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 class Policy:
     """These answers are exact: what is not known stays so, and every call is followed."""
 
-    trusts_callers = used_callers = used_documentation = False
-
     def longest_range(self, frame: Frame) -> int:
         """A longer `range` is run to a fixed point."""
         return budgets.SEQUENCE_LENGTH
@@ -25,6 +23,10 @@ class Policy:
     def longest_loop(self) -> int:
         """The same for any other loop."""
         return budgets.SEQUENCE_LENGTH
+
+    def basis_of_path(self, frame: Frame) -> int:
+        """The guesses on which it rests that the present path can be taken. Asked only under an undecided test."""
+        return reachability.basis(frame)
 
     def call(self, frame: Frame, spelling: str, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
         """A call that is written in the source. `spelling` is the callee's last two names, such as `self.act`."""

@@ -6,10 +6,10 @@ import ast
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import takewhile
 from typing import TYPE_CHECKING, TypeAlias
 
 from shape_engine.cancel import CancelToken
+from shape_engine.guesses import Guess
 from shape_engine.machine import budgets
 from shape_engine.machine.catalog import Catalog
 from shape_engine.machine.evaluator import Evaluator
@@ -32,6 +32,7 @@ from shape_engine.values import (
     Scope,
     Store,
     Value,
+    basis_of,
     unknown,
 )
 
@@ -87,8 +88,8 @@ class Run:
         self.muted = 0
         self.previewing = 0
         """The code that is running is not reached, and is run only for its hints."""
-        self.doubted = 0
-        """Like `muted`, for a path that may be impossible but whose calls still count."""
+        self.splits = 0
+        """How many of the tests in `path` only take the alternatives of a value in turn."""
         self.strict = False
         """Let a rule's own exception through."""
 
@@ -142,7 +143,8 @@ class Run:
         """A test that has one outcome throughout the run."""
         if key not in self.flags:
             flag = self.flags[key] = Flag()
-            flag.serial = flag.serial if isinstance(key, tuple) else -1
+            if not isinstance(key, tuple):
+                flag.serial, flag.is_free = -1, True
         return self.flags[key]
 
     def static_names(self, module: Module, shape_variables: Sequence[str] = ()) -> StaticNames:
@@ -153,7 +155,7 @@ class Frame:
     """One call, or one evaluation of code at the top of a module or a class."""
 
     __slots__ = (
-        "arguments", "breaks", "callee", "caller", "chains", "choices", "continues", "depth", "function",
+        "arguments", "breaks", "callee", "caller", "chains", "continues", "depth", "function",
         "has_wrong_rank", "loop_targets", "module", "node", "path_depth", "returns", "run", "scope", "sizes", "watched",
         "yields",
     )  # fmt: skip
@@ -168,7 +170,7 @@ class Frame:
         """The arguments of the latest call, with their source."""
         self.callee: ast.expr | None = None
         """The expression that is about to be called."""
-        self.chains = self.choices = 0
+        self.chains = 0
         self.has_wrong_rank = False
         self.caller = caller
         self.depth: int = caller.depth + 1 if caller else 0
@@ -219,23 +221,26 @@ class Frame:
     def see(self, node: Node, value: Value, kind: str = "expression", before: Value = None) -> None:
         self.run.observer.value(self, node, value, kind, before)
 
+    def guess(self, guess: Guess) -> bool:
+        """Whether the guess may be made. If so, it counts as made."""
+        return self.run.facts.ledger.guess(guess)
+
     def report(self, message: Message, operands: Sequence[Value] = (), layer: Instance | None = None) -> None:
         run = self.run
         # A tensor whose shape could not be unpacked has the wrong rank for the lines after it too.
         if self.has_wrong_rank and message.code == "rank-mismatch":
             return
         self.has_wrong_rank |= message.code == "unpack-mismatch"
-        # Another file's code is taken to be right, so a branch in it that fails is one that this call does not take.
-        abroad = takewhile(lambda frame: frame.module is not run.main, self.chain())
-        is_arbitrary = any(getattr(getattr(test, "inner", test), "is_arbitrary", False) for test in run.path)
-        if not (run.muted or run.doubted or is_arbitrary) and all(
-            frame.path_depth == len(run.path) for frame in abroad
-        ):
-            stack = tuple(frame.place for frame in self.chain())
-            finding = Finding(
-                message, stack, run.facts.copy(), operands, layer, tuple(run.path), self.chains > 0, self.arguments
+        if run.path and run.policy.basis_of_path(self):
+            # That this path can be taken was a guess, and an error on it shows that it was wrong.
+            if message.is_error:
+                raise PathEnds
+        elif not run.muted and not message.is_about_lost_sizes:
+            stack, path = tuple(frame.place for frame in self.chain()), tuple(run.path)
+            basis = run.facts.ledger.current | basis_of(run.facts, operands)
+            run.observer.findings.append(
+                Finding(message, stack, run.facts.copy(), operands, layer, path, self.chains > 0, self.arguments, basis)
             )
-            run.observer.findings.append(finding)
 
     def fail(self, code: str, template: str, *values: Value) -> Opaque:
         """Report an error here. The result stands for what the operation would have given."""

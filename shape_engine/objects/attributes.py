@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from shape_engine.guesses import Guess
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.joins import name_size
 from shape_engine.machine.state import Frame
@@ -124,7 +125,7 @@ def _of_external(frame: Frame, owner: External, name: str) -> Value:
 def _of_opaque(frame: Frame, owner: Opaque, name: str) -> Value:
     if name in owner.cells:
         return owner.cells[name]
-    if owner.candidates is not ABSENT:
+    if owner.candidates is not ABSENT and frame.guess(Guess.DEFAULTS):
         return get(frame, owner.candidates, name)
     if owner.tensor is not None or owner.type == "tensor":
         return find(frame, owner.as_tensor(), name)

@@ -85,7 +85,8 @@ def truth(frame: Frame, value: Value) -> Truth:
     return Flag() if isinstance(value, (Tensor, Ratio)) or value is ABSENT else True
 
 
-def compare(frame: Frame, op: type[ast.cmpop], a: Value, b: Value) -> Value:
+def compare(frame: Frame, op: type[ast.cmpop], a: Value, b: Value, is_tested: bool = False) -> Value:
+    """A comparison that `is_tested` decides a branch, which that of whole arrays cannot."""
     if op in (ast.Is, ast.IsNot, ast.In, ast.NotIn):
         found = identical(frame, a, b) if op in (ast.Is, ast.IsNot) else contains(frame, b, a)
         return found if op in (ast.Is, ast.In) else negate(found)
@@ -94,18 +95,12 @@ def compare(frame: Frame, op: type[ast.cmpop], a: Value, b: Value) -> Value:
         if not kinds.is_tensor(a):
             a, b, method = b, a, _MIRRORED[method]
         return frame.call_method(a, f"__{method}__", b)
-    if kinds.is_ambiguous(a) and isinstance(b, (int, float)) and not _is_tested(frame):
-        assert isinstance(a, Opaque)
-        return kinds.like(frame, a)
+    unsure = [value for value in (a, b) if isinstance(value, Opaque) and kinds.is_ambiguous(value)]
+    if unsure and not is_tested and all(kinds.is_ambiguous(value) or kinds.is_number(value) for value in (a, b)):
+        return kinds.like(frame, unsure[0]) if len(unsure) == 1 else frame.unknown("what is compared is not known")
     if op in _ORDERS:
         return _order(frame, op, a, b)
     return equal(frame, a, b) if op is ast.Eq else negate(equal(frame, a, b))
-
-
-def _is_tested(frame: Frame) -> bool:
-    """Whether the present comparison decides a branch, which that of a whole tensor cannot."""
-    line = frame.module.source.lines[frame.node.lineno - 1]
-    return any(word in f" {line.lstrip()}" for word in (" if ", " elif ", " while ", " assert ", " and ", " or "))
 
 
 def _as_size(value: Value) -> Size | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import cast
 
+from shape_engine.guesses import Guess
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.joins import any_one
@@ -127,7 +128,7 @@ def map_items(items: Items, function: Callable[[Value], Value]) -> Items:
 def any_of_items(frame: Frame, items: Items) -> Value:
     """A value that stands for any one of the items."""
     options = [unknown_size(item.reason) if isinstance(item, Variadic) else item for item in flattened(items)]
-    return any_one(frame.run, options, is_arbitrary=True)
+    return any_one(frame.run, options, basis=Guess.REACHABLE.bit)
 
 
 def _is_too_nested(items: Items) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import cast
 
+from shape_engine.guesses import Guess
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import Exits, each_case, fork
 from shape_engine.machine.joins import any_one, holds_items, name_size
@@ -91,7 +92,7 @@ def loop_while(frame: Frame, holds: Callable[[], Truth], body: Callable[[], obje
         run.step()
         outcome = run.facts.decide(first := holds())
         if outcome is None:
-            is_entered = bool(run.facts.decide(first, typical=True))
+            is_entered = bool(run.facts.decide(first, typical=True)) and frame.guess(Guess.LOOP_RUNS)
             break
         if not outcome:
             return
@@ -123,7 +124,9 @@ class _FixedPoint:
     def run(self) -> None:
         run = self._frame.run
         at_least_once = ge(self._count, 1)
-        if run.facts.decide(at_least_once, typical=True):
+        if run.facts.decide(at_least_once) or (
+            run.facts.decide(at_least_once, typical=True) and self._frame.guess(Guess.LOOP_RUNS)
+        ):
             self._iterate()
         elif run.facts.decide(at_least_once) is None:
             fork(run, Flag(), self._iterate, lambda: None)

@@ -98,14 +98,8 @@ def _over_choices(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool
             raise PathEnds
         return binary(frame, op, left, right, in_place)
 
-    # An error with just one of several operands may lie on a path that never gets here.
     a, b = excluding(a, None), excluding(b, None)
-    is_arbitrary = isinstance(a, Choice) or isinstance(b, Choice)
-    frame.run.doubted += is_arbitrary
-    try:
-        return each_case(frame.run, a, lambda left: each_case(frame.run, b, lambda right: apply(left, right)))
-    finally:
-        frame.run.doubted -= is_arbitrary
+    return each_case(frame.run, a, lambda left: each_case(frame.run, b, lambda right: apply(left, right)))
 
 
 def _sequences(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool) -> Value:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from types import EllipsisType, NoneType
 from typing import cast
 
+from shape_engine.guesses import Guess
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import each_case, fork
 from shape_engine.machine.state import Frame, PathEnds
@@ -116,7 +117,8 @@ def _from_opaque(frame: Frame, owner: Opaque, index: Value) -> Value:
 
 def _constant(frame: Frame, value: Value) -> int | None:
     size = kinds.as_size(frame, value)
-    return None if size is None else constant_of(size)
+    number = None if size is None else constant_of(size)
+    return number if number is None or isinstance(size, int) or frame.guess(Guess.DEFAULTS) else None
 
 
 def _from_sequence(frame: Frame, owner: Items | ListValue, index: Value) -> Value:
@@ -131,7 +133,7 @@ def _from_sequence(frame: Frame, owner: Items | ListValue, index: Value) -> Valu
             lists.forget(frame, inner)
         return frame.unknown("this is one of many lists")
     size = kinds.as_size(frame, index)
-    position = size if isinstance(size, int) or size is None or not isinstance(owner, SizeTuple) else constant_of(size)
+    position = _constant(frame, size) if isinstance(owner, SizeTuple) else size
     if (symbol := lone_symbol(size)) is not None and symbol.cases is not None:
         test, if_true, if_false = symbol.cases
         return fork(frame.run, test, lambda: get(frame, owner, if_true), lambda: get(frame, owner, if_false))

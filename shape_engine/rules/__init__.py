@@ -21,6 +21,7 @@ A rule returns a `Tensor`, a size, a constant, a test, a tuple, a `Record`, a li
 
 from typing import TypeAlias
 
+from shape_engine.guesses import Guess
 from shape_engine.machine.catalog import Conventions
 from shape_engine.rules.context import Context
 from shape_engine.rules.doubts import maker_of
@@ -85,7 +86,8 @@ Operand: TypeAlias = Tensor | Scalar
 
 __all__ = [
     "ARRAY", "CONTIGUOUS", "TENSOR", "Choice", "Condition", "Context", "Conventions", "DType", "Device", "DictValue",
-    "Dim", "Expr", "External", "Instance", "Layout", "ListValue", "Many", "Opaque", "Operand", "Ratio", "Record",
+    "Dim", "Expr", "External", "Guess",
+    "Instance", "Layout", "ListValue", "Many", "Opaque", "Operand", "Ratio", "Record",
     "Registry", "Role", "Scalar", "Shape", "Size", "SizeTuple", "Tensor", "Traced", "Truth", "Value", "Variadic",
     "all_of", "alternatives", "any_of", "constant_of", "default_of", "divides", "eq", "evaluate", "exact_quotient",
     "flattened", "ge", "gt", "is_parametric", "is_traceable", "item_of", "le", "lt", "maker_of", "may_be_negative",

@@ -16,7 +16,7 @@ from shape_engine.places import Place, Reason
 from shape_engine.rules.context import Context
 from shape_engine.rules.signals import Failure, GiveUp, NoMatch, Undecided
 from shape_engine.rules.signature import signature_of
-from shape_engine.symbolic import Expr, Facts, Shape, TooComplex, Traced, Truth, Variadic
+from shape_engine.symbolic import Condition, Expr, Facts, Shape, TooComplex, Traced, Truth, Variadic
 from shape_engine.values import (
     ABSENT,
     DictValue,
@@ -29,6 +29,7 @@ from shape_engine.values import (
     Store,
     Tensor,
     Value,
+    basis_of,
     unknown,
 )
 
@@ -60,6 +61,10 @@ class RuleCall:
         return self._frame.run.history
 
     @property
+    def path(self) -> Sequence[Condition]:
+        return self._frame.run.path
+
+    @property
     def main_input(self) -> str | None:
         return self._frame.run.main_input
 
@@ -77,7 +82,7 @@ class RuleCall:
 
     def warn(self, message: Message) -> None:
         run = self._frame.run
-        if message.clash is not None and not (run.muted or run.doubted):
+        if message.clash is not None and not run.muted and not (run.path and run.policy.basis_of_path(self._frame)):
             # Two sizes that were reported once go on clashing down the function.
             difference = message.clash[0] - message.clash[1]
             if difference in run.clashes:
@@ -107,8 +112,10 @@ class RuleCall:
         frame = self._frame
         node, errors = frame.node, len(frame.run.observer.findings)
         given = [_imported(frame, argument) for argument in args]
+        ledger = self.facts.ledger
+        basis = ledger.current
         result = frame.call(function, given, {key: _imported(frame, value) for key, value in kwargs.items()})
-        frame.node = node
+        frame.node, ledger.current = node, basis
         if (
             isinstance(result, Opaque)
             and result.reason
@@ -162,11 +169,16 @@ def apply_rules(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwa
     for argument in args[:2]:
         if isinstance(argument, Tensor):
             frame.run.history.append(argument.shape)
+    ledger = frame.run.facts.ledger
+    outer = ledger.current
+    ledger.current = basis_of(frame.run.facts, args) if ledger.made else 0
     try:
         return _attempt(frame, name, rules, args, kwargs, MAX_FORKS)
     except Failure as failure:
         frame.report(failure.message, (*args, *kwargs.values()), _layer(args))
         return frame.unknown(ERROR)
+    finally:
+        ledger.current = outer
 
 
 def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs: Keywords, forks: int) -> Value:
@@ -268,7 +280,7 @@ def _imported(frame: Frame, value: Value) -> Value:
     if isinstance(value, Tensor):
         if int in map(type, value.shape):
             value = value.replace(shape=tuple([_traced(frame, d) if type(d) is int else d for d in value.shape]))
-        return value
+        return value.resting_on(frame.run.facts.ledger.current)
     if isinstance(value, list):
         return ListValue([_imported(frame, item) for item in value])
     if isinstance(value, dict):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import cast
 
+from shape_engine.guesses import Guess
 from shape_engine.rules.checks import Checks
-from shape_engine.symbolic import Role, Shape, Size, lone_symbol, sizes_of, variadic_index
-from shape_engine.symbolic.rows import close, element_count, expose
+from shape_engine.symbolic import Role, Shape, Size, eq, lone_symbol, sizes_of, variadic_index
+from shape_engine.symbolic.rows import close, element_count, expose, rank_of
 from shape_engine.values import Tensor
 
 OPEN_RANK = "the number of axes is not known"
@@ -36,7 +37,7 @@ class Axes(Checks):
             return self.give_up(OPEN_RANK) if sizes is None else sizes
         ranks = (rank,) if isinstance(rank, int) else rank
         if sizes is None:
-            sizes = close(self._host.facts, shape, ranks[-1])
+            sizes = close(self._host.facts, shape, self._rank_among(shape, ranks))
         if sizes is None or len(sizes) not in ranks:
             wanted = " or ".join(map(str, ranks))
             self.fail("rank-mismatch", "{op} expects a tensor of rank {} but gets {}", wanted, shape)
@@ -45,6 +46,13 @@ class Axes(Checks):
             if symbol is not None and symbol.name is None and symbol.role is Role.AXIS and name != "_":
                 symbol.name = name
         return sizes
+
+    def _rank_among(self, shape: Shape, ranks: Sequence[int]) -> int:
+        """The usual one of the ranks that an open shape may have, or else each of them in turn."""
+        possible = [rank for rank in ranks if rank >= len(shape) - 1] or ranks
+        if len(possible) > 1 and not self.guess(Guess.USUAL_RANK):
+            return next((rank for rank in possible[:0:-1] if self.choose(eq(rank_of(shape), rank))), possible[0])
+        return possible[-1]
 
     def trailing(self, x: Tensor | Shape, count: int) -> tuple[Shape, tuple[Size, ...]]:
         """The leading axes, however many, and the last `count` sizes."""

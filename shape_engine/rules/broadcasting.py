@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
+from shape_engine.guesses import Guess
 from shape_engine.rules.axes import Axes
 from shape_engine.symbolic import Dim, Role, Shape, Size, Symbol, Variadic, lone_symbol, symbols_of, variadic_index
 from shape_engine.values import Tensor, may_be_one
@@ -26,16 +27,7 @@ def _complexity(size: Size) -> tuple[bool, int]:
 def _follows_an_input(shape: Shape) -> bool:
     """Whether a shape of known rank starts with an axis that came from an input, as activations do."""
     first = shape[0] if shape else 1
-    if isinstance(first, Variadic):
-        return False
-    # A `[?, 1, 1]` is as likely to be a scale for each channel.
-    is_column = len(shape) > 1 and all(dim == 1 for dim in shape[1:])
-    return any(s.role is not Role.PARAMETER and not (is_column and s.role is Role.UNKNOWN) for s in symbols_of(first))
-
-
-def _may_be_scalar(shape: Shape) -> bool:
-    """Whether the shape is just what is left of a tensor after indexing it."""
-    return len(shape) == 1 and isinstance(shape[0], Variadic) and shape[0].offsets[0] > 0
+    return not isinstance(first, Variadic) and any(s.role is not Role.PARAMETER for s in symbols_of(first))
 
 
 class Broadcasting(Axes):
@@ -56,7 +48,12 @@ class Broadcasting(Axes):
         for p, q in zip(reversed(a), reversed(b), strict=False):
             if isinstance(p, Variadic) or isinstance(q, Variadic):
                 break
-            if not may_be_one(p) and not _is_lost(p) and (q != 1 or isinstance(p, int)):
+            if (
+                not may_be_one(p)
+                and not _is_lost(p)
+                and (q != 1 or isinstance(p, int))
+                and (isinstance(p, int) or self.same(p, q) is not None or self.guess(Guess.EQUAL_SIZES))
+            ):
                 self.require_equal(p, q, _CODE, _MESSAGE_ONTO, a, b)
 
     def _broadcast_two(self, a: Shape, b: Shape) -> Shape:
@@ -88,6 +85,8 @@ class Broadcasting(Axes):
                 return other
         if _is_lost(p) or _is_lost(q):
             return p if _is_lost(q) else q
+        if self.same(p, q) is None and not self.guess(Guess.EQUAL_SIZES):
+            return p if isinstance(p, int) else q if isinstance(q, int) else self._either(may_be_one=False)
         self.require_equal(p, q, _CODE, _MESSAGE, a, b)
         return min(self.resolve(p), self.resolve(q), key=_complexity)
 
@@ -100,16 +99,17 @@ class Broadcasting(Axes):
         """At least one of the two ends with its variadic part."""
         for known, other in ((a, b), (b, a)):
             if variadic_index(known) is None:
-                if all(dim == 1 for dim in known) and (len(known) == 1 or len(other) > 1) and not _may_be_scalar(other):
+                is_ones = all(dim == 1 for dim in known) and (len(known) == 1 or len(other) > 1)
+                if is_ones and (len(other) > len(known) or self.guess(Guess.NO_NEW_AXES)):
                     return other
-                # An operand of unknown rank is taken to add no axes to an activation.
-                if _follows_an_input(known) and (is_wide or known is a) and len(other) - 1 <= len(known):
+                is_activation = _follows_an_input(known) and (is_wide or known is a) and len(other) - 1 <= len(known)
+                if is_activation and self.guess(Guess.NO_NEW_AXES):
                     return tuple(self._either(True) if may_be_one(cast("Size", dim)) else dim for dim in known)
         for known, other in ((a, b), (b, a)):
             axes = other[-1]
             if not isinstance(known[-1], Variadic) and isinstance(axes, Variadic):
                 is_free = len(other) == 1 and axes not in known and not axes.loose and not axes.rigid
-                if is_free and axes.offsets[0] == 0 and not may_be_one(known[-1]):
+                if is_free and axes.offsets[0] == 0 and not may_be_one(known[-1]) and self.guess(Guess.EQUAL_SIZES):
                     self.trailing(other, 1)
                     return self._broadcast_two(self.shape(a), self.shape(b))
                 last = known[variadic_index(known) or 0 :]

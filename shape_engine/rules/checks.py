@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NoReturn
 
+from shape_engine.guesses import Guess
 from shape_engine.machine.findings import Message
 from shape_engine.places import Reason
 from shape_engine.rules import doubts
@@ -45,6 +46,10 @@ class Checks:
             assert isinstance(test, Condition)
             raise Undecided(test)
         return outcome
+
+    def guess(self, guess: Guess) -> bool:
+        """Whether the rule may make one of the guesses in the table. If so, its result rests on that."""
+        return self._host.facts.ledger.guess(guess)
 
     def minimum(self, a: Size, b: Size) -> Size:
         return self._host.facts.minimum(a, b)
@@ -91,13 +96,13 @@ class Checks:
     def assume(self, test: Truth) -> bool:
         """Learn what the library does not require and code nearly always means, such as that a slice is not empty.
 
-        Returns False, and learns nothing, if the test is refuted or fails with the default sizes.
+        Returns False, and learns nothing, if the test is refuted, fails with the default sizes, or may not be guessed.
         """
         outcome = self.decide(test)
         if outcome is not None:
             return outcome
         assert isinstance(test, Condition)
-        if holds_by_default(test) is False:
+        if holds_by_default(test) is False or not self.guess(Guess.USUAL_SIZES):
             return False
         self._host.needs(test)
         self._host.facts.assume(test)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from types import NoneType, UnionType
 from typing import Any, TypeAlias
 
+from shape_engine.guesses import Guess
 from shape_engine.places import Reason
 from shape_engine.rules.signals import GiveUp, NoMatch, Undecided
 from shape_engine.symbolic import Condition, Dim, Expr, Facts, Role, Shape, Size, Variadic, evaluate, lone_symbol
@@ -79,7 +80,7 @@ def to_size(facts: Facts, value: Value) -> Size:
 def _constant(facts: Facts, value: Value) -> int:
     size = to_size(facts, value)
     number = evaluate(size, lambda symbol: symbol.agreed)
-    if number is None:
+    if number is None or not (isinstance(size, int) or facts.ledger.guess(Guess.DEFAULTS)):
         symbol = lone_symbol(size)
         if symbol is not None and symbol.cases is not None:
             raise Undecided(symbol.cases[0])
@@ -123,7 +124,7 @@ def _items(facts: Facts, value: Value) -> tuple[Value, ...]:
     if isinstance(value, (tuple, ListValue)):
         return settle_items(value if isinstance(value, tuple) else value.items, facts)
     if isinstance(value, Opaque) and value.type in (None, "sequence"):
-        if isinstance(value.default, tuple) and value.role is Role.PARAMETER:
+        if isinstance(value.default, tuple) and value.role is Role.PARAMETER and facts.ledger.guess(Guess.DEFAULTS):
             tested = value.children.get("length")
             length = facts.resolve(tested.size()) if isinstance(tested, Opaque) else None
             return tuple(

@@ -32,7 +32,7 @@ def about_equality(host: Host, problem: Message, a: Size, b: Size) -> bool:
         return True
 
     def warn(code: str, tail: str) -> None:
-        host.warn(replace(problem, code=code, template=f"{problem.template}. {tail}"))
+        _doubt(host, replace(problem, code=code, template=f"{problem.template}. {tail}"))
 
     if all(symbol.role is Role.RIGID for symbol in difference.symbols):
         if isinstance(_without_floors(difference), Expr):
@@ -40,7 +40,7 @@ def about_equality(host: Host, problem: Message, a: Size, b: Size) -> bool:
     elif is_parametric(difference):
         by_default = evaluate(difference, default_of)
         if by_default and _is_named(difference):
-            host.warn(_by_default(problem, difference))
+            _doubt(host, _by_default(problem, difference))
             return False
         if by_default is None and (_is_coincidence(difference) or _is_forced_to_one(a, b) or _swaps_axes(host, a, b)):
             warn("coincidental-size", "It works only if the two happen to be equal")
@@ -53,6 +53,12 @@ def about_equality(host: Host, problem: Message, a: Size, b: Size) -> bool:
     return True
 
 
+def _doubt(host: Host, message: Message) -> None:
+    """A doubt is about the sizes that the code is likely to get. A branch that the defaults skip gets others."""
+    if all(holds_by_default(test) is not False for test in host.path):
+        host.warn(message)
+
+
 def _is_named(size: Expr) -> bool:
     return all(symbol.name is not None for symbol in size.symbols)
 
@@ -61,7 +67,7 @@ def about_test(host: Host, problem: Message, test: Truth) -> None:
     inner = test.inner if isinstance(test, Not) else test
     fails = isinstance(test, Condition) and holds_by_default(test) is False
     if fails and isinstance(inner, (Zero, NonNegative)) and _is_named(inner.size):
-        host.warn(_by_default(problem, inner.size))
+        _doubt(host, _by_default(problem, inner.size))
 
 
 def is_worth_keeping(test: Truth) -> bool:

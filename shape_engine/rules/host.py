@@ -7,7 +7,7 @@ from typing import Protocol
 
 from shape_engine.machine.findings import Message
 from shape_engine.places import Place
-from shape_engine.symbolic import Facts, Shape, Truth
+from shape_engine.symbolic import Condition, Facts, Shape, Truth
 from shape_engine.values import Store, Value
 
 
@@ -26,6 +26,10 @@ class Host(Protocol):
     @property
     def history(self) -> Sequence[Shape]:
         """The shapes that operators have lately been given."""
+
+    @property
+    def path(self) -> Sequence[Condition]:
+        """The undecided tests that lead here."""
 
     @property
     def main_input(self) -> str | None:

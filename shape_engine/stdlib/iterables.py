@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shape_engine.guesses import Guess
 from shape_engine.machine.branches import fork
 from shape_engine.machine.state import Frame
 from shape_engine.objects import attributes, comparisons, iteration, kinds, lists, loops, operators, subscripts
@@ -82,8 +83,11 @@ def _zip(frame: Frame, *iterables: Value, strict: Value = False) -> Value:
         return _transposed(frame, iterables)
     columns = [iteration.items_of(frame, iterable) for iterable in iterables]
     exact = [len(column) for column in columns if is_exact(column)]
-    if exact and min(exact) <= frame.run.policy.longest_loop():
-        # A sequence of unknown length is taken to be as long as its partners.
+    if (
+        exact
+        and min(exact) <= frame.run.policy.longest_loop()
+        and (len(exact) == len(columns) or frame.guess(Guess.LOOP_RUNS))
+    ):
         columns = [
             column if is_exact(column) else tuple(_nth(frame, iterable, column, i) for i in range(min(exact)))
             for iterable, column in zip(iterables, columns, strict=True)

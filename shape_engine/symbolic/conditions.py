@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Self, TypeAlias, cast
 
@@ -32,14 +32,16 @@ Truth: TypeAlias = bool | Condition
 class Flag(Condition):
     """A test that is only ever equal to itself, such as `self.training` or `mask is None`."""
 
-    __slots__ = ("default", "excludes", "family", "is_arbitrary", "serial")
+    __slots__ = ("basis", "default", "excludes", "family", "is_free", "serial")
 
     def __init__(self, default: bool | None = None) -> None:
         self.default = default
         self.serial = next_serial()
         """When the thing that it tests came to be. What is younger than a loop may differ in each iteration."""
-        self.is_arbitrary = False
-        """It picks one of several values for want of knowing which, so that either side may be impossible."""
+        self.is_free = False
+        """Whoever calls the code picks its outcome. Otherwise it stands for a test that was not understood."""
+        self.basis = 0
+        """The guesses on which it rests that both outcomes are possible."""
         self.excludes: list[Flag] = []
         """Flags that are false when this one is true."""
         self.family: Flag | None = None
@@ -178,3 +180,14 @@ def either(test: Condition, if_true: Truth, if_false: Truth) -> Truth:
     if isinstance(if_false, bool):
         return any_of((negate(test), if_true)) if if_false else all_of((test, if_true))
     return any_of((all_of((test, if_true)), all_of((negate(test), if_false))))
+
+
+def simple_tests(test: Condition) -> Iterator[Condition]:
+    """The flags and the tests on sizes that a test is made of."""
+    if isinstance(test, Not):
+        yield from simple_tests(test.inner)
+    elif isinstance(test, All):
+        for part in test.parts:
+            yield from simple_tests(part)
+    else:
+        yield test

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
+from shape_engine.guesses import Ledger
 from shape_engine.symbolic.conditions import All, Condition, Flag, NonNegative, Not, Truth, Zero, eq, ge, negate
 from shape_engine.symbolic.division import common_factor, split_multiples, without
 from shape_engine.symbolic.layers import SMALL, Map, is_within, meet, shareable, since, unshared
@@ -38,8 +39,9 @@ MAX_REMEMBERED = 32
 class Facts(Substitution):
     """Every question has three answers: True (proven), False (refuted) and None (undecided)."""
 
-    def __init__(self) -> None:
+    def __init__(self, ledger: Ledger | None = None) -> None:
         super().__init__()
+        self.ledger = ledger or Ledger()
         self.outcomes: Map[Condition, bool] = {}
         self.choices: Map[Flag, frozenset[Flag]] = {}
         """For a family of flags, the only ones that may be true. Copies share it, so it is never changed."""
@@ -61,6 +63,7 @@ class Facts(Substitution):
         self.multiples, self.inequalities, self.equations = other.multiples, other.inequalities, other.equations
         self._lasting, self._divisible, self._provers = other._lasting, other._divisible, other._provers
         self._resolved, self._decided, self._consulted = other._resolved, other._decided, 0
+        self.ledger = other.ledger
         self.asked, self.choices, self._shortcuts = other.asked, other.choices, other._shortcuts
         self._last_provers = other._last_provers
 
@@ -206,6 +209,16 @@ class Facts(Substitution):
         answer = self._is_zero(difference, True, MAX_CASE_SPLITS)
         return None if answer is False and _vanishes_with_an_offset(difference, a, b) else answer
 
+    def basis_of(self, shape: Shape) -> int:
+        """The guesses behind what has been learned about a shape."""
+        grounds, basis = self.ledger.grounds, 0
+        for dim in shape if grounds else ():
+            if type(dim) is Variadic and (row := self.rows.get(dim)) is not None:
+                basis |= grounds.get(dim, 0) | self.basis_of(row)
+            elif type(dim) is Expr and dim.atom in grounds and dim.atom in self.bindings:
+                basis |= grounds[dim.atom]
+        return basis
+
     def decide(self, test: Truth, typical: bool = False) -> bool | None:
         """The outcome of a test. See `Prover` for `typical`."""
         if type(test) is bool:
@@ -335,6 +348,7 @@ class Facts(Substitution):
     def bind_axes(self, axes: Variadic, row: Shape) -> None:
         if axes not in row:
             self.rows[axes] = row
+            self.ledger.learned(axes)
             if COUNT in axes.splits and (count := lone_symbol(axes.splits[COUNT][0])) is not None:
                 self.bindings.setdefault(count, element_count(row))
                 self._forget()
@@ -427,6 +441,7 @@ class Facts(Substitution):
             weight, rest = -weight, -rest
         self.learn_multiple(-rest, weight)
         solution = self.bindings[atom] = -rest // weight
+        self.ledger.learned(atom)
         if isinstance(atom, Symbol) and atom.counts and isinstance(solution, int):
             close(self, (atom.counts,), solution)
         return True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, cast
 
+from shape_engine.guesses import Guess
 from shape_engine.symbolic.terms import Role, Shape, Size, Symbol, Variadic
 
 if TYPE_CHECKING:
@@ -122,6 +123,8 @@ def expose(facts: Facts, shape: Shape, front: int, back: int, apart: bool = Fals
         and not (apart and before <= front and after <= back)
     )
     if axes.rigid or max(front, back) > MAX_RANK or may_overlap:
+        return None
+    if at_front and at_back and not apart and not facts.ledger.guess(Guess.TWO_ENDS):
         return None
     if not _settle_cases(facts, axes, more_front + more_back, MAX_RANK):
         row = (

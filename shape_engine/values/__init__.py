@@ -1,5 +1,6 @@
 """What expressions evaluate to."""
 
+from shape_engine.values.basis import basis_of
 from shape_engine.values.containers import (
     OTHER_KEYS,
     UNKNOWN_KEYWORDS,
@@ -30,6 +31,7 @@ from shape_engine.values.objects import (
 from shape_engine.values.opaque import NUMERIC, Opaque, OpaqueType, item_of, unknown, unknown_size, unknown_tensor
 from shape_engine.values.sizes import (
     constant_of,
+    is_lost,
     is_parameter,
     is_parametric,
     is_traceable,
@@ -73,11 +75,11 @@ __all__ = [
     "Super",
     "Tensor",
     "Value",
-    "alternatives",
+    "alternatives", "basis_of",
     "constant_of",
     "excluding",
     "flattened",
-    "is_exact",
+    "is_exact", "is_lost",
     "is_parameter",
     "is_parametric",
     "is_traceable",

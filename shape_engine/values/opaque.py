@@ -129,6 +129,7 @@ class Opaque(Store):
     def flag(self, key: object, default: bool | None = None) -> Flag:
         if key not in self.flags:
             flag = self.flags[key] = Flag(default)
+            flag.is_free = self.role is not Role.UNKNOWN and not self.varying
             flag.serial = self.rank[0] if self.rank and not self.varying else flag.serial
         return self.flags[key]
 

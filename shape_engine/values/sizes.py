@@ -41,3 +41,8 @@ def is_parameter(symbol: Symbol) -> bool:
     if symbol.varying:
         return False
     return all(map(is_parametric, symbol.cases[1:])) if symbol.cases else symbol.role >= Role.PARAMETER
+
+
+def is_lost(size: Size) -> bool:
+    """Whether the size holds a part that nothing names."""
+    return any(s.varying or (s.role is Role.UNKNOWN and s.name is None) for s in symbols_of(size))

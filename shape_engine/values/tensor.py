@@ -49,7 +49,7 @@ NO_MARKS: frozenset[Hashable] = frozenset()
 class Tensor:
     """An immutable description of a tensor. A field that is None is not known."""
 
-    __slots__ = ("bounds", "device", "dtype", "kind", "layout", "marks", "shape")
+    __slots__ = ("basis", "bounds", "device", "dtype", "kind", "layout", "marks", "shape")
 
     def __init__(
         self,
@@ -71,6 +71,8 @@ class Tensor:
         """Whatever rules want to remember about a tensor's history. Two branches keep the marks that they share."""
         self.kind = kind
         """The class whose rules serve this value's methods."""
+        self.basis = 0
+        """The guesses that the shape rests on."""
 
     def with_shape(self, *dims: Dim) -> Tensor:
         """A new tensor of the same dtype, device and kind, about whose layout and values nothing is known."""
@@ -79,9 +81,13 @@ class Tensor:
     def replace(self, **fields: Any) -> Tensor:
         """The same tensor but for some fields."""
         result = Tensor(self.shape, self.dtype, self.device, self.layout, self.bounds, self.marks, self.kind)
+        result.basis = self.basis
         for name, value in fields.items():
             setattr(result, name, value)
         return result
+
+    def resting_on(self, basis: int) -> Tensor:
+        return self.replace(basis=self.basis | basis) if basis & ~self.basis else self
 
     def __repr__(self) -> str:
         return f"Tensor({list(self.shape)}, {self.dtype})"

@@ -1,0 +1,123 @@
+"""A guess is not a fact: each finding is held against runs that do without the guesses.
+
+| The finding | Verdict |
+|---|---|
+| Stands with no guess at all | It is reported as it is |
+| Needs a weak guess, or one that the code belies | The guess is dropped, and the hints do without it |
+| Needs only guesses that the author backs | It is a warning that names them |
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from shape_engine.guesses import BACKED, EVERY_GUESS, USUAL, WEAK, Guess, words_of
+from shape_engine.infer.inputs import Lessons
+from shape_engine.infer.passes import converged, input_shapes
+from shape_engine.infer.units import Unit
+from shape_engine.infer.views import Runner, View
+from shape_engine.machine.findings import Finding
+from shape_engine.symbolic import Shape, variadic_index
+from shape_engine.values import Opaque
+
+_RESTS_ON_A_GUESS = "default-size-mismatch"
+_MAX_RIVALS = 2
+
+
+def analyse(runner: Runner, unit: Unit, reached: Collection[object]) -> View:
+    """The view to show, with the findings that are believed. `reached` holds the operations that callers ran."""
+    return _Trial(runner, unit, reached).verdict()
+
+
+def _places(view: View) -> set[object]:
+    return {finding.stack[0].node for finding in view.log.findings}
+
+
+def _basis(findings: Iterable[Finding]) -> int:
+    return functools.reduce(operator.or_, (finding.basis for finding in findings), 0)
+
+
+def _is_relieved(accused: list[Finding], view: View, other: View) -> bool:
+    """Whether the other run lacks one of these findings. If it fails somewhere else instead, no guess was to blame."""
+    return _places(other) <= _places(view) and any(finding.stack[0].node not in _places(other) for finding in accused)
+
+
+class _Trial:
+    def __init__(self, runner: Runner, unit: Unit, reached: Collection[object]) -> None:
+        self._runner = runner
+        self._unit = unit
+        self._reached = reached
+        self._lessons = Lessons()
+        self._runs = {EVERY_GUESS: converged(runner, unit, self._lessons, EVERY_GUESS)}
+
+    def _trusting(self, trusted: int) -> View:
+        """A run that makes no other guesses than these. One that happened to make no others will do."""
+        for allowed, view in self._runs.items():
+            if view.guesses & ~trusted == 0 and trusted & ~allowed == 0:
+                return view
+        self._runs[trusted] = converged(self._runner, self._unit, Lessons(), trusted)
+        return self._runs[trusted]
+
+    def verdict(self) -> View:
+        trusted, view = EVERY_GUESS, self._runs[EVERY_GUESS]
+        while wrong := self._wrong_guesses(view, trusted):
+            trusted &= ~wrong
+            view = self._trusting(trusted)
+        findings = [self._judged(finding, view) for finding in view.log.findings]
+        view.log.findings = [finding for finding in findings if finding is not None]
+        return view
+
+    def _wrong_guesses(self, view: View, trusted: int) -> int:
+        """Those that a finding rests on, and that the function is better off without."""
+        findings = view.log.findings
+        if not findings:
+            return 0
+        errors = [finding for finding in findings if finding.message.is_error]
+        for accused, weights in ((findings, WEAK), (errors, WEAK | USUAL)):
+            # Plain numbers and the choice of a branch carry no basis, so any guess that was made may be to blame.
+            for suspects in (_basis(accused) & weights & trusted, view.guesses & weights) if accused else ():
+                if suspects and _is_relieved(accused, view, self._trusting(trusted & ~suspects)):
+                    return suspects
+        suspects = view.guesses & (Guess.DOCUMENTED.bit | Guess.INPUT_NAMES.bit)
+        return suspects if suspects and self._has_other_ranks(view, self._trusting(trusted & ~suspects)) else 0
+
+    def _has_other_ranks(self, view: View, bare: View) -> bool:
+        """Whether the inputs were described with a wrong rank: the code forces another, or works with the next."""
+        if not _is_relieved(view.log.findings, view, bare):
+            return False
+        stated = {name: value.tensor for name, value in view.arguments.items() if isinstance(value, Opaque)}
+        if any(_contradicts(shape, x.shape) for name, shape in input_shapes(bare).items() if (x := stated.get(name))):
+            return True
+        ranks = {name: len(input_shapes(view).get(name, ())) for name in sorted(self._lessons.documented)[:_MAX_RIVALS]}
+        rivals = [{name: other} for name, rank in ranks.items() if rank > 1 for other in (rank - 1, rank + 1)]
+        runs = (converged(self._runner, self._unit, Lessons(ranks=rival), EVERY_GUESS) for rival in rivals)
+        return any(_places(run) <= _places(bare) for run in runs)
+
+    def _judged(self, finding: Finding, view: View) -> Finding | None:
+        node = finding.stack[0].node
+        # What callers pass says nothing about a branch that none of them takes.
+        is_aside = finding.path and node not in self._reached
+        if is_aside and node not in _places(self._trusting(EVERY_GUESS & ~Guess.CALLERS.bit)):
+            return None
+        if not finding.message.is_error or node in _places(certain := self._trusting(0)):
+            return finding
+        if _places(certain) - _places(view):
+            return finding  # Without the guesses it fails elsewhere.
+        needed = " and ".join(words_of(finding.basis & BACKED or view.guesses & BACKED)[:2])
+        template = f"{finding.message.template}, assuming that {needed}"
+        return replace(finding, message=replace(finding.message, code=_RESTS_ON_A_GUESS, template=template))
+
+
+def _contradicts(forced: Shape, stated: Shape) -> bool:
+    if variadic_index(stated) is not None:
+        return False
+    index = variadic_index(forced)
+    if index is None:
+        pairs = list(zip(forced, stated, strict=False))
+    else:
+        pairs = [*zip(forced[:index], stated, strict=False), *zip(forced[:index:-1], stated[::-1], strict=False)]
+    fits = len(forced) == len(stated) if index is None else len(forced) - 1 <= len(stated)
+    return not fits or any(isinstance(a, int) and isinstance(b, int) and a != b for a, b in pairs)
