@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from shape_engine.results import Diagnostic, Label, Parameter, Part, Signature, Span
-from shapelens.fixes import fixes_at
+from shape_engine.results import Diagnostic, Label, Parameter, Part, Signature
+from shapelens.fixes import annotations_at, ignore_comments
 from shapelens.source import Source
 from shapelens.suppression import suppress
 from shapelens.text import Edit, Lines
@@ -30,7 +30,7 @@ def offers(text, returns=None, dtype=None, **inputs):
 
     parameters = tuple(Parameter(name, span, label(shape), False) for name, shape in inputs.items())
     signature = Signature("f", span, parameters, returns and label(returns), False)
-    fixes = fixes_at(Source.of_file("a.py", lines), [signature], [], span.line, span.line)
+    fixes = annotations_at(Source.of_file("a.py", lines), [signature], span.line, span.line)
     return {fix.title: applied(text, fix) for fix in fixes}
 
 
@@ -130,11 +130,6 @@ def test_a_header_that_libcst_cannot_take_has_no_fix(default):
 def test_an_ignore_comment_goes_where_it_works(before, after):
     start = before.index("a @")
     diagnostic = Diagnostic(Lines(before).span("a.py", start, start + 3), "tied-axes", "warning", "")
-    [fix] = fixes_at(Source.of_file("a.py", Lines(before)), [], [diagnostic], 1, 9)
+    [fix] = ignore_comments(Source.of_file("a.py", Lines(before)), [diagnostic])
     assert applied(before, fix) == after
     assert suppress(Source.of_file("a.py", Lines(after)), [diagnostic], False) == []
-
-
-def test_there_is_no_fix_away_from_a_problem():
-    diagnostic = Diagnostic(Span("a.py", 1, 0, 1, 1), "tied-axes", "warning", "")
-    assert list(fixes_at(Source.of_file("a.py", Lines("a\nb\n")), [], [diagnostic], 2, 2)) == []

@@ -1,8 +1,12 @@
-"""Quick fixes. Each is a few small edits, so all the formatting around them survives."""
+"""Quick fixes. Each is a few small edits, so all the formatting around them survives.
+
+The modules that import libcst are loaded only once there is something to fix.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from shape_engine.results import Diagnostic, Signature
 from shapelens.fixes.fix import Fix
@@ -11,24 +15,25 @@ from shapelens.scan import statement_at
 from shapelens.source import Source
 from shapelens.suppression import UNUSED
 
-__all__ = ["Fix", "fixes_at"]
+__all__ = ["Fix", "annotations_at", "ignore_comments"]
 
 
-def fixes_at(
-    source: Source, signatures: Iterable[Signature], diagnostics: Iterable[Diagnostic], first: int, last: int
+def annotations_at(
+    source: Source, signatures: Iterable[Signature], first: int, last: int, in_body: bool = False
 ) -> Iterator[Fix]:
-    """The fixes for a range of lines, the best first."""
-    here = [each for each in diagnostics if each.span.line <= last and first <= each.span.end_line]
-    for diagnostic in here:
-        if fix := diagnostic.fix:
-            yield Fix(source.reword(fix.title), ((fix.span, fix.text),), diagnostic, certain=True)
+    """For the functions whose header is on these lines. With `in_body`, failing that, for the one around them."""
     lines = source.lines
-    for signature in signatures:
-        if signature.span.line <= last:
-            header = statement_at(lines.text, lines.offset(signature.span.line, 0))
-            if first <= lines.position(header.end)[0]:
-                from shapelens.fixes.signature import signature_fixes  # imports libcst
+    above = sorted((each for each in signatures if each.span.line <= last), key=lambda each: each.span)
+    headers = [(each, statement_at(lines.text, lines.offset(each.span.line, 0))) for each in above]
+    here = [(each, header) for each, header in headers if first <= lines.position(header.end)[0]]
+    if here or (in_body and headers):
+        from shapelens.fixes.signature import last_line, signature_fixes
 
-                yield from signature_fixes(source, signature, header)
-    for diagnostic in {(each.code, each.span.line): each for each in here if each.code != UNUSED}.values():
+        around = ((each, header) for each, header in reversed(headers) if first <= last_line(source, header))
+        for signature, header in here or islice(around, 1):
+            yield from signature_fixes(source, signature, header)
+
+
+def ignore_comments(source: Source, diagnostics: Iterable[Diagnostic]) -> Iterator[Fix]:
+    for diagnostic in {(each.code, each.span.line): each for each in diagnostics if each.code != UNUSED}.values():
         yield ignore_comment(source, diagnostic)

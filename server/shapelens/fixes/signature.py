@@ -15,18 +15,18 @@ from shapelens.fixes.fix import Fix, spans_of
 from shapelens.fixes.imports import Imports
 from shapelens.fixes.shapes import ANY_AXES, ANY_SIZE, Shape, Value, names_in, shapes_in, value_of
 from shapelens.fixes.spelling import Pyrefly, spelling_for
+from shapelens.fixes.syntax import MAX_STATEMENT_CHARACTERS
 from shapelens.scan import skip_blank, statements
 from shapelens.source import Source
 from shapelens.text import Edit
 
-_MAX_HEADER_CHARACTERS = 8_000  # libcst crashes the process on a long enough expression.
 _ARRAY_CLASS = re.compile(r"(?:\w+\.)*(?:\w*Tensor|ndarray|NDArray)")
 _HEADER = re.compile(r"(?:async\s+)?def\s|class\s")
 _PRINTER = cst.Module([])
 
 
 def signature_fixes(source: Source, signature: Signature, header: LogicalLine) -> Iterator[Fix]:
-    if header.end - header.start > _MAX_HEADER_CHARACTERS or header.nesting > MAX_LIBCST_NESTING:
+    if header.end - header.start > MAX_STATEMENT_CHARACTERS or header.nesting > MAX_LIBCST_NESTING:
         return
     open_ = [parameter for parameter in signature.parameters if not parameter.declared]
     shapes = {each.name: shape for each in open_ if isinstance(shape := value_of(each.label), Shape)}
@@ -54,12 +54,12 @@ class _Writer:
 
         labels = [parameter.label for parameter in signature.parameters]
         self._input_sizes = {name for shape in shapes_in(tuple(map(value_of, labels))) for name in _names(shape)}
-        last_line = _last_line(source, header)
+        end = last_line(source, header)
         self._outer_sizes = {
             part.text
             for label in (*labels, signature.returns)
             for part in (label.parts if label else ())
-            if (at := part.target) and not (at.path == source.path and signature.span.line <= at.line <= last_line)
+            if (at := part.target) and not (at.path == source.path and signature.span.line <= at.line <= end)
         }
 
     def edits(self, inputs: Mapping[str, Shape], output: Value) -> list[Edit]:
@@ -198,7 +198,7 @@ def _names(shape: Shape) -> list[str]:
     return [name for axis in shape.axes for name in names_in(axis)]
 
 
-def _last_line(source: Source, header: LogicalLine) -> int:
+def last_line(source: Source, header: LogicalLine) -> int:
     """The last line of the function's body."""
     lines = source.lines
     indent, end = skip_blank(lines.text, header.start) - header.start, header.end

@@ -9,9 +9,9 @@ from functools import cache
 from lsprotocol import types
 
 from shape_engine.results import Hint, Hover, Part, Remark, Span
-from shapelens.fixes.pointing import hover_over
 from shapelens.inlay import inlay, is_unknown, worth_showing
 from shapelens.lsp.hover import HoverWriter
+from shapelens.lsp.pointing import hover_over
 from shapelens.lsp.positions import Locator
 from shapelens.lsp.session import Snapshot
 from shapelens.lsp.settings import HintSettings

@@ -5,12 +5,14 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from shape_engine.results import Hint
+from shapelens.lsp.actions import code_actions
 from shapelens.lsp.buffers import Buffer
 from shapelens.lsp.client import Client
 from shapelens.lsp.hints import document_of, explained, inlay_hints
@@ -99,20 +101,16 @@ class Queries:
         return await self._ask(params.text_document.uri, work)
 
     async def code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
-        def work(snapshot: Snapshot, cell: Cell) -> list[types.CodeAction]:
-            from shapelens.lsp.actions import code_actions
-
-            return code_actions(snapshot, cell, params.range)
-
-        uri, context = params.text_document.uri, params.context
+        uri = params.text_document.uri
         buffer = self._session.owner(uri)
-        if buffer and (cell := buffer.cell(uri)):  # An editor asks whenever the cursor comes to rest.
-            self._typist.cursor_at(buffer, cell.first_line + params.range.start.line)
-        if self._typist.is_typing and context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+        cell = buffer.cell(uri) if buffer else None
+        if buffer is None or cell is None:
             return []
-        if params.context.only and types.CodeActionKind.QuickFix not in params.context.only:
+        self._typist.cursor_at(buffer, cell.first_line + params.range.start.line)  # Editors ask as the cursor moves.
+        if self._typist.is_typing and params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
             return []
-        return await self._ask(params.text_document.uri, work, fixes=True) or []
+        work = partial(code_actions, cell=cell, params=params)
+        return await self._run(buffer, buffer.source, buffer.fix_lane, work) or []
 
     async def diagnostics(self, params: types.DocumentDiagnosticParams) -> types.RelatedFullDocumentDiagnosticReport:
         uri = params.text_document.uri
@@ -124,13 +122,12 @@ class Queries:
             code = types.LSPErrorCodes.ServerCancelled.value
             raise AskAgain("the document changed", code, {"retriggerRequest": True}) from None
 
-    async def _ask(self, uri: str, work: Callable[[Snapshot, Cell], T], fixes: bool = False) -> T | None:
+    async def _ask(self, uri: str, work: Callable[[Snapshot, Cell], T]) -> T | None:
         buffer = self._session.owner(uri)
         cell = buffer.cell(uri) if buffer else None
         if buffer is None or cell is None:
             return None
-        lane = buffer.fix_lane if fixes else buffer.query_lane
-        return await self._run(buffer, buffer.source, lane, lambda snapshot: work(snapshot, cell))
+        return await self._run(buffer, buffer.source, buffer.query_lane, lambda snapshot: work(snapshot, cell))
 
     async def _run(self, buffer: Buffer, source: Source, lane: asyncio.Lock, work: Callable[[Snapshot], T]) -> T | None:
         try:

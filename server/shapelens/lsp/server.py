@@ -14,6 +14,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from shapelens.lsp.actions import QUICK_FIX, REWRITE
 from shapelens.lsp.buffers import Buffer, Notebook, path_of
 from shapelens.lsp.client import PROJECT_FILES, Client
 from shapelens.lsp.positions import Encoding
@@ -69,8 +70,8 @@ class Server(LanguageServer):
         self._handle(types.TEXT_DOCUMENT_INLAY_HINT, self._queries.hints, types.InlayHintOptions(resolve_provider=True))
         self._handle(types.INLAY_HINT_RESOLVE, self._queries.explain_hint)
         self._handle(types.TEXT_DOCUMENT_HOVER, self._queries.hover)
-        quick_fixes = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
-        self._handle(types.TEXT_DOCUMENT_CODE_ACTION, self._queries.code_actions, quick_fixes)
+        kinds = types.CodeActionOptions(code_action_kinds=[QUICK_FIX, REWRITE])
+        self._handle(types.TEXT_DOCUMENT_CODE_ACTION, self._queries.code_actions, kinds)
 
     def _handle(self, method: str, handler: Callable[[Any], object], options: object = None) -> None:
         """Register a handler in place of any that pygls has."""

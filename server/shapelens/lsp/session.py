@@ -10,6 +10,7 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -20,6 +21,7 @@ from shape_engine.syntax import warm_up
 from shape_engine.workspace import Workspace
 from shapelens.config import Config
 from shapelens.findings import describe_crash, findings
+from shapelens.fixes.trials import Trials
 from shapelens.lsp.buffers import Buffer
 from shapelens.lsp.memory import IdleCollector
 from shapelens.lsp.positions import Encoding, Locator
@@ -44,6 +46,7 @@ class Snapshot:
     workspace: Workspace
     config: Config
     locator: Locator
+    trials: Trials
     cancel: CancelToken
 
     def report(self) -> Report:
@@ -78,6 +81,7 @@ class Session:
         self.projects = Projects(())
         self._registry = registry
         self._workspaces: dict[ImportPaths, Workspace] = {}
+        self._trials: dict[ImportPaths, Trials] = {}
         self._jobs: set[_Job] = set()
         self._collector = IdleCollector()
         self._pool = ThreadPoolExecutor(_MAX_THREADS, thread_name_prefix="analysis")
@@ -130,7 +134,9 @@ class Session:
                 job = _Job(buffer)
                 workspace = self._workspace(buffer)
                 config = self.projects.of(buffer.path).config
-                snapshot = Snapshot(source, workspace, config, self.locator(buffer), job.cancel)
+                snapshot = Snapshot(
+                    source, workspace, config, self.locator(buffer), self._trials_in(buffer), job.cancel
+                )
                 self._jobs.add(job)
                 self._collector.busy()
                 try:
@@ -153,10 +159,20 @@ class Session:
     def _workspace(self, buffer: Buffer) -> Workspace:
         paths = self.projects.of(buffer.path).paths
         if paths not in self._workspaces:
-            workspace = self._workspaces[paths] = Workspace(self._registry, paths.search, paths.stubs)
+            workspace = self._workspaces[paths] = self._empty_workspace(paths)
             for each in self.buffers.values():
                 workspace.set_text(each.path, each.source.lines.text)
         return self._workspaces[paths]
+
+    def _trials_in(self, buffer: Buffer) -> Trials:
+        paths = self.projects.of(buffer.path).paths
+        if paths not in self._trials:
+            opened = [each.source for each in self.buffers.values()]
+            self._trials[paths] = Trials(self._workspace(buffer), partial(self._empty_workspace, paths), opened)
+        return self._trials[paths]
+
+    def _empty_workspace(self, paths: ImportPaths) -> Workspace:
+        return Workspace(self._registry, paths.search, paths.stubs)
 
     def _drop_unused_workspaces(self) -> None:
         if used := {self.projects.of(buffer.path).paths for buffer in self.buffers.values()}:
@@ -173,6 +189,7 @@ class Session:
 
     def _cancel(self, buffers: Iterable[Buffer]) -> list[Buffer]:
         affected = list(buffers)
+        self._trials.clear()
         for job in self._jobs:
             if job.buffer in affected:
                 job.cancel.cancel()
