@@ -72,3 +72,12 @@ async def test_a_plugin_that_fails_to_load_is_named(editor, gate):
     await editor.start(env=install_plugin(gate, "raise RuntimeError('no licence')"))
     [message] = await until(lambda: editor.messages)
     assert "probe" in message.message and "no licence" in message.message
+
+
+async def test_a_slow_report_shows_its_progress_until_it_ends(editor, gate):
+    await editor.start(PUSHING | {"window": {"workDoneProgress": True}}, env=install_plugin(gate))
+    editor.open("slow.py", SLOW.format(1))
+    [steps] = await until(lambda: [steps for steps in editor.progress_reports.values() if steps])
+    assert [step.kind for step in steps] == ["begin"] and "slow.py" in steps[0].message
+    (gate / "released").touch()
+    await until(lambda: steps[-1].kind == "end")

@@ -17,8 +17,8 @@ def cell(name, text):
     return types.NotebookCell(types.NotebookCellKind.Code, uri), types.TextDocumentItem(uri, "python", 1, text)
 
 
-def open_notebook(editor):
-    cells, documents = zip(*(cell(number, text) for number, text in enumerate(CELLS)), strict=True)
+def open_notebook(editor, texts=CELLS):
+    cells, documents = zip(*(cell(number, text) for number, text in enumerate(texts)), strict=True)
     notebook = types.NotebookDocument((editor.root / "n.ipynb").as_uri(), "jupyter-notebook", 1, cells)
     editor.notebook_document_did_open(types.DidOpenNotebookDocumentParams(notebook, documents))
     return notebook.uri, [document.uri for document in documents]
@@ -72,3 +72,27 @@ async def test_editing_adding_and_removing_cells_updates_the_later_ones(editor):
     closed = types.DidCloseNotebookDocumentParams(types.NotebookDocumentIdentifier(notebook), [])
     editor.notebook_document_did_close(closed)
     await until(lambda: not editor.diagnostics[cells[3]])
+
+
+async def test_messages_count_markdown_cells_too(editor):
+    await editor.start()
+    notebook, cells = open_notebook(editor)
+    assert "line 2 of cell 3" in (await editor.pull(cells[3]))[0].message
+    uri = "vscode-notebook-cell:/n.ipynb#title"
+    splice = types.NotebookCellArrayChange(0, 0, [types.NotebookCell(types.NotebookCellKind.Markup, uri)])
+    title = types.TextDocumentItem(uri, "markdown", 1, "# A = (title")
+    change(editor, notebook, structure=types.NotebookDocumentCellChangeStructure(splice, [title]))
+    await until(lambda: editor.diagnostic_refresh_count)
+    assert "line 2 of cell 4" in (await editor.pull(cells[3]))[0].message
+    assert [each.cells for each in editor.offers.notebook_document_sync.notebook_selector] == [None]
+
+
+async def test_a_moved_cell_takes_the_shapes_of_its_new_place(editor):
+    await editor.start()
+    texts = ["import torch\na = torch.zeros(1)", "a = torch.zeros(2)", "b = a"]
+    notebook, cells = open_notebook(editor, texts)
+    assert await editor.labels(cells[2]) == [": Tensor[2]"]
+    splice = types.NotebookCellArrayChange(1, 2, [cell(number, "")[0] for number in (2, 1)])
+    change(editor, notebook, structure=types.NotebookDocumentCellChangeStructure(splice))
+    await until(lambda: editor.hint_refreshes)
+    assert await editor.labels(cells[2]) == [": Tensor[1]"]

@@ -1,8 +1,9 @@
 """Settings, configuration, several folders, and files that import each other."""
 
+import pytest
 from lsprotocol import types
 
-from tests.server.editor import PUSHING, span, until
+from tests.server.editor import PULLING, PUSHING, span, until
 
 BUG = "import torch\nb = torch.zeros(3, 4) @ torch.zeros(5, 6)\n"
 LIBRARY = "import torch\ndef make():\n    return torch.zeros(3, {})\n"
@@ -90,3 +91,61 @@ async def test_an_added_folder_can_be_imported_from(editor, tmp_path):
     added = types.WorkspaceFoldersChangeEvent([types.WorkspaceFolder((tmp_path / "lib").as_uri(), "lib")], [])
     editor.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(added))
     assert await editor.codes(user) == ["matmul-mismatch"]
+
+
+async def test_without_a_watcher_imports_and_configuration_are_followed(editor, tmp_path):
+    (tmp_path / "library.py").write_text(LIBRARY.format(4))
+    await editor.start({"textDocument": PUSHING["textDocument"]})
+    user = editor.open("user.py", USER)
+    await until(lambda: user in editor.diagnostics)
+    (tmp_path / "library.py").write_text(LIBRARY.format(9))
+    await until(lambda: editor.diagnostics[user])
+    (tmp_path / "library.py").write_text(LIBRARY.format(44))
+    await until(lambda: "44" in editor.diagnostics[user][0].message)
+    (tmp_path / "pyproject.toml").write_text('[tool.shapelens.severity]\nmatmul-mismatch = "off"\n')
+    await until(lambda: not editor.diagnostics[user])
+
+
+async def test_a_folder_that_is_moved_in_or_out_is_noticed(editor, tmp_path):
+    (tmp_path / "draft/inner").mkdir(parents=True)
+    (tmp_path / "draft/inner/library.py").write_text(LIBRARY.format(9))
+    await editor.start(PUSHING)
+    user = editor.open("user.py", USER.replace("library", "models.inner.library"))
+    await until(lambda: user in editor.diagnostics)
+    (tmp_path / "draft").rename(tmp_path / "models")
+    await until(lambda: editor.diagnostics[user])
+    (tmp_path / "models").rename(tmp_path / "old")
+    await until(lambda: not editor.diagnostics[user])
+
+
+@pytest.mark.parametrize("text_document", [PULLING["textDocument"], {"diagnostic": {}}], ids=["or pushed", "only"])
+async def test_a_client_that_pulls_and_cannot_refresh_learns_of_a_changed_import(editor, text_document):
+    await editor.start({"textDocument": text_document})
+    assert bool(editor.offers.diagnostic_provider) == ("publishDiagnostics" not in text_document)
+    library, user = editor.open("library.py", LIBRARY.format(4)), editor.open("user.py", USER)
+    assert await editor.pull(user) == []
+    editor.edit(library, LIBRARY.format(9))
+    await until(lambda: editor.diagnostics.get(user))
+    editor.edit(library, LIBRARY.format(4))
+    await until(lambda: not editor.diagnostics[user])
+
+
+async def test_a_package_whose_folder_has_another_name_is_imported(editor, tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/__init__.py").write_text(LIBRARY.format(4))
+    (tmp_path / "pyproject.toml").write_text('[tool.setuptools.package-dir]\nlibrary = "lib"\n')
+    await editor.start()
+    assert await editor.labels(editor.open("user.py", USER), 2, 2) == [": Tensor[3, 4]"]
+
+
+async def test_the_environment_is_named_in_the_log_and_the_status(editor, tmp_path):
+    for name in (".venv", "other"):
+        (tmp_path / name / "lib/python3.12/site-packages").mkdir(parents=True)
+    await editor.start()
+    editor.open("a.py", BUG), editor.open("b.py", BUG)
+    await until(lambda: len(editor.statuses) == 2)
+    assert editor.statuses[0].environment.startswith(str(tmp_path / ".venv"))
+    editor.configure({"shapelens": {"python": "other"}})
+    await until(lambda: editor.statuses[-1].environment.startswith(str(tmp_path / "other")))
+    first, second = (each.message for each in editor.log_messages)
+    assert str(tmp_path / ".venv") in first and str(tmp_path / "other") in second

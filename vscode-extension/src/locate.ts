@@ -2,7 +2,7 @@
 
 import * as path from "node:path";
 import { type BundledServer, SCRIPTS } from "./bundled";
-import { type Command, type Programs, SetupError, workspaceFolders } from "./programs";
+import { type Command, PathError, type Programs, workspaceFolders } from "./programs";
 import { configuredServer } from "./settings";
 
 const NAME = "shapelens";
@@ -13,7 +13,7 @@ export async function locateServer(programs: Programs, bundled: BundledServer, i
   if (configured && (isName || programs.isTrusted(configured))) {
     const server = await firstWorking(programs, [configured]);
     if (server === undefined) {
-      throw new SetupError(
+      throw new PathError(
         `The setting shapelens.path names ${configured}, which is not a working shapelens program. ` +
           "Correct it, or clear it to use the server that comes with the extension.",
       );

@@ -17,6 +17,9 @@ export interface Command {
 /** A failure whose message tells the user what to do. */
 export class SetupError extends Error {}
 
+/** A failure that lasts until the user changes the setting `shapelens.path`, or the program that it names. */
+export class PathError extends SetupError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

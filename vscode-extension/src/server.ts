@@ -1,7 +1,7 @@
 /** The life of the language server: one at a time, started, replaced and kept up to date with the settings. */
 
 import * as fs from "node:fs/promises";
-import { type ExtensionContext, type InlayHint, type LogOutputChannel, window } from "vscode";
+import { type ExtensionContext, type InlayHint, type LogOutputChannel } from "vscode";
 import {
   DidChangeConfigurationNotification,
   LanguageClient,
@@ -10,9 +10,10 @@ import {
   type StaticFeature,
 } from "vscode-languageclient/node";
 import { BundledServer } from "./bundled";
+import { Complaint } from "./complaint";
 import type { Interpreter } from "./interpreter";
 import { locateServer } from "./locate";
-import { type Command, messageOf, Programs, SetupError } from "./programs";
+import { type Command, messageOf, Programs } from "./programs";
 import { SECTION, serverSettings } from "./settings";
 import type { ShapeCount, Status } from "./status";
 
@@ -43,6 +44,7 @@ export class Server {
   private client: LanguageClient | undefined;
   private queue = Promise.resolve();
   private readonly programs: Programs;
+  private readonly complaint: Complaint;
 
   constructor(
     private readonly context: ExtensionContext,
@@ -51,6 +53,7 @@ export class Server {
     private readonly log: LogOutputChannel,
   ) {
     this.programs = new Programs(context.globalStorageUri.fsPath, log);
+    this.complaint = new Complaint(log);
   }
 
   /** Starts the server in place of any that runs. Calls take turns, so that two never run at once. */
@@ -75,6 +78,7 @@ export class Server {
   }
 
   private async replace(): Promise<void> {
+    this.complaint.withdraw();
     await this.stop();
     this.status.enter("starting");
     await fs.mkdir(this.programs.options.cwd, { recursive: true });
@@ -94,6 +98,10 @@ export class Server {
       middleware: {
         provideInlayHints: async (document, range, token, next) =>
           (await next(document, range, token))?.map(withDirectLinks),
+        resolveInlayHint: async (hint, token, next) => {
+          const resolved = await next(hint, token);
+          return resolved && withDirectLinks(resolved);
+        },
       },
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
@@ -113,15 +121,7 @@ export class Server {
   }
 
   private readonly report = (error: unknown): void => {
-    const message = error instanceof SetupError ? error.message : `shapelens could not start: ${messageOf(error)}`;
-    this.log.error(message);
     this.status.enter("stopped");
-    void window.showErrorMessage(message, "Try Again", "Show Log").then((choice) => {
-      if (choice === "Try Again") {
-        void this.restart();
-      } else if (choice === "Show Log") {
-        this.log.show(true);
-      }
-    });
+    this.complaint.show(error);
   };
 }

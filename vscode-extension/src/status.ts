@@ -7,6 +7,8 @@ export interface ShapeCount {
   uri: string;
   known: number;
   total: number;
+  /** Where imports are read from. An older server does not say. */
+  environment?: string;
 }
 
 type Phase = "starting" | "running" | "stopped";
@@ -70,7 +72,10 @@ export class Status implements Disposable {
     const [icon, action] = hintsEnabled() ? ["eye", "hide"] : ["eye-closed", "show"];
     return {
       text: `$(${icon}) ${count.known}/${count.total} shapes`,
-      tooltip: `shapelens knows ${count.known} of this file's ${count.total} shapes in full. Click to ${action} the hints.`,
+      tooltip: [
+        `shapelens knows ${count.known} of this file's ${count.total} shapes in full. Click to ${action} the hints.`,
+        ...(count.environment ? [`Imports are read from ${count.environment}.`] : []),
+      ].join("\n"),
       command: "shapelens.toggleHints",
     };
   }

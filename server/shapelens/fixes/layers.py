@@ -19,6 +19,7 @@ from shapelens.fixes.syntax import Node
 _INPUT = ("in_features", "in_channels", "num_features", "num_channels", "normalized_shape", "input_size")
 _OUTPUT = ("out_features", "out_channels", "embedding_dim", "hidden_size")
 _CONSTRUCTION = r"\b[A-Z]\w*\("
+_WITH_TWO_SIZES = re.compile(r"Linear|Conv(?:Transpose)?[123]d|Embedding|(?:RNN|GRU|LSTM)(?:Cell)?")
 _IMAGE_RANK = 4
 
 
@@ -76,22 +77,23 @@ def linear_layers(near: Node, size: str) -> list[Size]:
 
 
 def layer_candidates(problem: Problem, cause_is_elsewhere: bool) -> Iterator[Candidate]:
+    evidence = Evidence.GUESS if cause_is_elsewhere else Evidence.PLAUSIBLE
+    for node in problem.related:
+        yield from _swapped(node, evidence)
     if (found := failing_layer(problem)) is None:
         return
     layer, expected = found
     yield from _flattened(problem, layer, expected)
-    evidence = Evidence.GUESS if cause_is_elsewhere else Evidence.PLAUSIBLE
+    others = dict.fromkeys([*problem.related, *layer.code.calls(_CONSTRUCTION, around=layer)])
     for actual in problem.sizes:
         if plain(actual) == expected.value or not _can_stand_for(actual, expected):
             continue
-        earlier = dict.fromkeys([*problem.related, *layer.code.calls(_CONSTRUCTION, around=layer)])
-        yield from _swapped(layer, plain(actual), expected.value, evidence)
         title = f"Change the layer's size from {expected.node.brief} to {actual}"
         yield Candidate(title, expected.changed_to(actual), evidence)
-        for other in earlier:
+        for other in others:  # The slip may as well be in the layer that gives this size.
             output = _output_size(other)
             if other != layer and output and output.value == plain(actual):
-                yield from _swapped(other, plain(actual), expected.value, evidence)
+                yield from _swapped(other, evidence)
                 new = expected.value if expected.value.isdecimal() else expected.node.text
                 if _can_stand_for(new, output):
                     title = f"Change the output size of {other.brief} to {new}"
@@ -108,10 +110,9 @@ def _can_stand_for(new: str, old: Size) -> bool:
     }
 
 
-def _swapped(layer: Node, output: str, input_: str, evidence: Evidence) -> Iterator[Candidate]:
+def _swapped(layer: Node, evidence: Evidence) -> Iterator[Candidate]:
     first, second = layer.argument(0, *_INPUT), layer.argument(1, *_OUTPUT)
-    sizes = [size and size.value for size in (input_size(layer), _output_size(layer))]
-    if first and second and sizes == [input_, output]:
+    if _WITH_TWO_SIZES.fullmatch(layer.callee) and first and second and first.text != second.text:
         edits = first.replaced(second.text) + second.replaced(first.text)
         yield Candidate(f"Swap the sizes of {layer.brief}", edits, evidence)
 

@@ -14,7 +14,7 @@ from shapelens.fixes.syntax import Node
 
 _PRODUCTS = ("matmul", "mm", "bmm")
 _TRANSPOSED = re.compile(r"\.(?:T|mT|t\(\)|transpose\( *(?:-2, *-1|-1, *-2) *\))")
-_REORDERINGS = {
+_REORDERINGS: dict[int, list[tuple[tuple[int, ...], str]]] = {
     2: [((1, 0), ".T")],
     3: [((0, 2, 1), ".transpose(1, 2)")],
     4: [((0, 3, 1, 2), ".permute(0, 3, 1, 2)"), ((0, 2, 3, 1), ".permute(0, 2, 3, 1)")],

@@ -19,6 +19,7 @@ class Client:
     def __init__(self, server: LanguageServer) -> None:
         self._server = server
         self._complaints: set[str] = set()
+        self._environments: set[str] = set()
 
     def _capability(self, name: str) -> Any:
         value: Any = self._server.client_capabilities
@@ -62,6 +63,14 @@ class Client:
                 self._server.window_show_message(message)
         self._complaints = set(current)
 
+    def log_environments(self, descriptions: Iterable[str]) -> None:
+        """Log those of the environments in use that are new."""
+        current = set(descriptions)
+        for description in sorted(current - self._environments):
+            message = types.LogMessageParams(types.MessageType.Info, f"Imports are read from {description}")
+            self._server.window_log_message(message)
+        self._environments = current or self._environments
+
     def watch_files(self) -> None:
         if self._capability("workspace.did_change_watched_files.dynamic_registration"):
             options = {"watchers": [{"globPattern": f"**/{name}"} for name in _WATCHED]}
@@ -79,7 +88,8 @@ class Client:
         if self.refreshes_diagnostics:
             self._server.workspace_diagnostic_refresh(None)
 
-    def status(self, uri: str, known: int, total: int) -> None:
+    def status(self, uri: str, known: int, total: int, environment: str) -> None:
         match self._capability("experimental"):
             case {"shapelensStatus": True}:
-                self._server.protocol.notify(STATUS, {"uri": uri, "known": known, "total": total})
+                status = {"uri": uri, "known": known, "total": total, "environment": environment}
+                self._server.protocol.notify(STATUS, status)

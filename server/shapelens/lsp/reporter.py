@@ -140,7 +140,8 @@ class Reporter:
     def _deliver(self, buffer: Buffer, report: Report, diagnostics: list[Diagnostic]) -> None:
         watched, client = self._watched[buffer], self._client
         watched.report, watched.shown.diagnostics = report, diagnostics
-        client.status(buffer.uri, *known_shapes(report))
+        environment = self._session.projects.of(buffer.path).environment
+        client.status(buffer.uri, *known_shapes(report), environment.describe())
         if watched.shown.show_hints(watched.shown.hints, report.hints) or watched.rearranged:
             watched.rearranged = False
             client.refresh_hints()

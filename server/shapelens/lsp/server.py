@@ -17,6 +17,7 @@ from pygls.lsp.server import LanguageServer
 from shapelens.lsp.actions import QUICK_FIX, REWRITE
 from shapelens.lsp.buffers import Buffer, Notebook, path_of
 from shapelens.lsp.client import PROJECT_FILES, Client
+from shapelens.lsp.disk import DiskPoller
 from shapelens.lsp.positions import Encoding
 from shapelens.lsp.progress import Progress
 from shapelens.lsp.queries import AskAgain, Queries
@@ -50,6 +51,7 @@ class Server(LanguageServer):
         self._typist = Typist()
         self._reporter = Reporter(self._session, self._client, self._typist, Progress(self, self._client))
         self._queries = Queries(self._session, self._reporter, self._client, self._typist)
+        self._disk = DiskPoller(self._session, self._files_changed)
         self._settings = Settings()
         self._initial_python = ""
         self._folders: list[str] = []
@@ -98,7 +100,8 @@ class Server(LanguageServer):
         if types.TEXT_DOCUMENT_DIAGNOSTIC not in self.protocol.fm.features:  # Not offered, but answered all the same.
             self._handle(types.TEXT_DOCUMENT_DIAGNOSTIC, self._queries.diagnostics)
         self._client.watch_files()
-        self._complain()
+        self._polling = asyncio.create_task(self._disk.run())
+        self._announce()
 
     def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         self._open(Buffer(params.text_document.uri, [params.text_document]))
@@ -108,8 +111,9 @@ class Server(LanguageServer):
 
     def _open(self, buffer: Buffer) -> None:
         self._close(buffer.uri)
+        self._disk.opened(buffer.path)
         self._reporter.schedule(self._session.update(buffer))
-        self._complain()
+        self._announce()
 
     def _close(self, uri: str) -> None:
         if buffer := self._session.buffers.get(uri):
@@ -144,13 +148,15 @@ class Server(LanguageServer):
         self._reporter.edited(buffer, document.uri, changes)
 
     def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
-        """Editors that watch no files catch up with the configuration here."""
+        """Editors that watch no files catch up with a new environment here."""
         self._typist.stop()
         self._reporter.schedule(self._session.files_changed([path_of(params.text_document.uri)]))
         self._reconfigure()
 
     def _did_change_files(self, params: types.DidChangeWatchedFilesParams) -> None:
-        paths = [path_of(change.uri) for change in params.changes]
+        self._files_changed([path_of(change.uri) for change in params.changes])
+
+    def _files_changed(self, paths: list[str]) -> None:
         self._reporter.schedule(self._session.files_changed(paths))
         if any(Path(path).match(pattern) for path in paths for pattern in PROJECT_FILES):
             self._reconfigure()
@@ -182,9 +188,10 @@ class Server(LanguageServer):
 
     def _reconfigure(self) -> None:
         self._reporter.schedule(self._session.configure(self._read_projects()))
-        self._complain()
+        self._announce()
 
-    def _complain(self) -> None:
-        projects = (self._session.projects.of(buffer.path) for buffer in self._session.buffers.values())
+    def _announce(self) -> None:
+        projects = [self._session.projects.of(buffer.path) for buffer in self._session.buffers.values()]
         in_projects = (problem for project in projects for problem in project.problems)
         self._client.complain([*self._registry.problems, *self._settings.problems, *in_projects])
+        self._client.log_environments(project.environment.describe() for project in projects)

@@ -86,6 +86,14 @@ class Session:
         self._collector = IdleCollector()
         self._pool = ThreadPoolExecutor(_MAX_THREADS, thread_name_prefix="analysis")
 
+    @property
+    def workspaces(self) -> list[Workspace]:
+        return list(self._workspaces.values())
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._jobs
+
     def owner(self, uri: str) -> Buffer | None:
         """The buffer that holds a text document, which may be a notebook's cell."""
         return next((buffer for buffer in self.buffers.values() if uri in buffer.texts), None)
@@ -172,7 +180,7 @@ class Session:
         return self._trials[paths]
 
     def _empty_workspace(self, paths: ImportPaths) -> Workspace:
-        return Workspace(self._registry, paths.search, paths.stubs)
+        return Workspace(self._registry, paths.search, paths.stubs, paths.packages)
 
     def _drop_unused_workspaces(self) -> None:
         if used := {self.projects.of(buffer.path).paths for buffer in self.buffers.values()}:
