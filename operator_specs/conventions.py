@@ -3,6 +3,7 @@
 import re
 
 from operator_specs.common.names import words
+from operator_specs.nn.wrappers import COMPILING
 from shape_engine.rules import ARRAY, TENSOR, Context, Conventions, Guess, Registry, Tensor, Value
 
 specs = Registry()
@@ -65,5 +66,6 @@ CONVENTIONS = Conventions(
         "einops": TENSOR,
     },
     moving_methods=frozenset(("to", "cuda", "cpu")),
+    initial_flags={"training": True, **dict.fromkeys(COMPILING, False)},
     managing_decorators=frozenset(("autocast",)),
 )

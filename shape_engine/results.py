@@ -136,3 +136,53 @@ class Report:
     syntax_errors: tuple[Remark, ...] = ()
     missing_rules: tuple[Remark, ...] = ()
     """Each call of a library operator that has no rule. The message is the operator's dotted name."""
+
+
+Axes = tuple[int | str, ...]
+"""A shape. A size is a number, a formula in the names of the input's sizes, or `?`; `...` is any number of axes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    known: int | str = 0
+    """A number, or a formula in the names of the input's sizes."""
+    lost: Remark | None = None
+    """If set, `known` is only the part that could be counted, and this says where the rest was lost."""
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    """One call of a layer. Its counts include those of the layers inside it."""
+
+    name: str
+    """As `named_modules()` gives it. A layer that is no part of the model has its class's name in angle brackets."""
+    kind: str
+    span: Span
+    """The call."""
+    inputs: tuple[Axes, ...]
+    outputs: tuple[Axes | None, ...]
+    """Each tensor in the result. None stands for a part that is not known."""
+    parameters: Count
+    trainable: Count
+    flops: Count
+    layers: tuple[Layer, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ModelCall:
+    model: Layer
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """What happens when a program runs."""
+
+    calls: tuple[ModelCall, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+    gaps: tuple[Remark, ...] = ()
+    """The parts of the program that were not followed, and the limits that were reached."""
+    syntax_errors: tuple[Remark, ...] = ()
+    dependencies: frozenset[str] = frozenset()
+    """The files and folders that were read, or looked for."""
+    is_repeatable: bool = True
+    """False if the run was cut short by the clock."""

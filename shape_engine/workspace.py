@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from shape_engine import syntax
 from shape_engine.cancel import CancelToken
 from shape_engine.ide.document import Document
-from shape_engine.results import Hint, Hover, Report
+from shape_engine.ide.scenarios import summary_of
+from shape_engine.results import Hint, Hover, Report, Summary
 from shape_engine.rules import Registry
+from shape_engine.scenario.program import run_program
 from shape_engine.sources.files import Files
 from shape_engine.sources.loader import Loader
 from shape_engine.sources.module import Module
@@ -105,6 +108,15 @@ class Workspace:
     def hover(self, path: str, line: int, column: int, cancel: CancelToken | None = None) -> Hover | None:
         document = self._documents.get(path)
         return _with_room(document.hover, line, column, cancel or CancelToken()) if document else None
+
+    def summary(self, path: str, cancel: CancelToken | None = None) -> Summary:
+        """Follow a buffer as a program, from its first line, and describe each outermost call of a model."""
+        module = self._files.module(path)
+        if module is None:
+            return Summary()
+        loader = self._loader(module)
+        trace = _with_room(run_program, self._registry, loader, module, cancel or CancelToken())
+        return replace(summary_of(trace, self._registry), dependencies=frozenset(loader.dependencies))
 
     def _loader(self, module: Module) -> Loader:
         return Loader(self._files, module, self._search_paths, self._stub_paths, self._packages)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias, cast
 
-from shape_engine.rules import Context, Shape, Size, Tensor, is_traceable, may_be_one, variadic_index
+from shape_engine.rules import Context, Dim, Shape, Size, Tensor, is_traceable, may_be_one, variadic_index
 
 ELLIPSIS = "..."
 Term: TypeAlias = tuple[str, ...]
@@ -104,3 +104,31 @@ def _shared(
     code = "size-mismatch" if label in equation.output else "matmul-mismatch"
     message = "{op} gets two sizes for the label {}: {actual} in {} and {expected} in {}"
     return ctx.require_equal(a, b, code, message, label, old[1], new[1]), old[1]
+
+
+def count_products(ctx: Context, equation: Equation, operands: Sequence[Tensor]) -> None:
+    """Torch takes the operands in pairs from the left, by a matrix product if the two share a label that is summed."""
+    if not ctx.counts_costs:
+        return
+    terms = [_plural_axes(ctx, term, x) for term, x in zip(equation.inputs, operands, strict=True)]
+    left = terms[0]
+    for index, right in enumerate(terms[1:], 2):
+        later = {*equation.output, *(label for term in terms[index:] for label in term)}
+        kept = {
+            label: size
+            for label, size in (left | right).items()
+            if label in later or (label.startswith(ELLIPSIS) and ELLIPSIS in later)
+        }
+        if summed := [size for label, size in left.items() if label in right and label not in kept]:
+            ctx.cost(2, *kept.values(), *summed)
+        left = kept
+
+
+def _plural_axes(ctx: Context, term: Term, x: Tensor) -> dict[str, Dim]:
+    """The axes that are not 1, by label. Those of an ellipsis are numbered from its end."""
+    labels = [label for label in term if label != ELLIPSIS]
+    sizes, batch = labelled(ctx, x, labels, term.index(ELLIPSIS) if ELLIPSIS in term else None)
+    axes = {f"{ELLIPSIS}{index}": dim for index, dim in enumerate(reversed(batch))} | dict(
+        zip(labels, sizes, strict=True)
+    )
+    return {label: dim for label, dim in axes.items() if dim != 1}

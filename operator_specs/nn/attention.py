@@ -65,7 +65,10 @@ def scaled_dot_product_attention(
             require_floats(ctx, attn_mask)
             require_same_dtype(ctx, query, attn_mask)
     device = common_device(ctx, (query, key, value, attn_mask))
-    return Tensor((*ctx.broadcast(scores, values), targets, width), dtype, device)
+    shape = (*ctx.broadcast(scores, values), targets, width)
+    ctx.cost(2, *scores, targets, sources, depth)
+    ctx.cost(2, *shape, sources)
+    return Tensor(shape, dtype, device)
 
 
 @specs.rule(f"{NN}.attention.flex_attention.flex_attention")

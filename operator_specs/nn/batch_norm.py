@@ -3,8 +3,9 @@
 from operator_specs.common.dtypes import INT64, common_device
 from operator_specs.common.names import functional
 from operator_specs.nn.arguments import AXIS_NAMES, memory_format, spatial_input
-from operator_specs.nn.layers import NN, declare, layer, method, only_if, optional_tensor_of, parameter
+from operator_specs.nn.layers import NN, blank, declare, layer, method, only_if, optional_tensor_of, parameter
 from operator_specs.nn.linear import lazy_size
+from operator_specs.nn.members import set_buffers
 from operator_specs.nn.normalization import channels_of, normalized, require_channels, set_affine
 from shape_engine.rules import Context, External, Instance, Registry, Shape, Size, Tensor, Value, variadic_index
 
@@ -99,15 +100,13 @@ def norm_layer(
 ) -> None:
     vector = parameter(ctx, device, dtype, num_features)
     set_affine(ctx, self, vector, affine, bias)
-    ctx.set(
+    ctx.set(self, num_features=num_features, eps=eps, momentum=momentum, track_running_stats=track_running_stats)
+    set_buffers(
+        ctx,
         self,
-        num_features=num_features,
-        eps=eps,
-        momentum=momentum,
-        track_running_stats=track_running_stats,
         running_mean=only_if(ctx, track_running_stats, vector.replace()),
         running_var=only_if(ctx, track_running_stats, vector.replace()),
-        num_batches_tracked=only_if(ctx, track_running_stats, parameter(ctx, device, INT64)),
+        num_batches_tracked=only_if(ctx, track_running_stats, blank(ctx, device, INT64)),
     )
 
 

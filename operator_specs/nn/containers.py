@@ -4,16 +4,16 @@ A list-like one keeps its members in the list `_layers`, and a dict-like one in 
 """
 
 from operator_specs.common.names import under
-from operator_specs.nn.module import MODULE
+from operator_specs.nn.members import LISTING, MAPPING, MODULE
 from shape_engine.rules import Context, DictValue, Instance, ListValue, Registry, Value, alternatives
 
 specs = Registry()
 SEQUENTIAL = "torch.nn.Sequential"
 _LISTS = (SEQUENTIAL, "torch.nn.ModuleList", "torch.nn.ParameterList")
 _DICTS = ("torch.nn.ModuleDict", "torch.nn.ParameterDict")
-for _name in (*_LISTS, *_DICTS, "torch.nn.Identity"):
-    specs.declare_class(_name, base=MODULE)
-    specs.alias(_name.replace(".nn.", ".nn.modules.container."), _name)
+for _base, _names in {MODULE: (LISTING, MAPPING, "torch.nn.Identity"), LISTING: _LISTS, MAPPING: _DICTS}.items():
+    for _name in _names:
+        specs.declare_class(_name, base=_base)
 
 
 def _each(classes: tuple[str, ...], names: str) -> list[str]:
@@ -37,6 +37,7 @@ def identity(ctx: Context, self: Instance, input: Value) -> Value:
 def sequential_init(ctx: Context, self: Instance, *layers: Value) -> None:
     if len(layers) == 1 and isinstance(named := layers[0], DictValue):
         ctx.set(self, **{name: layer for name, layer in named.entries() if isinstance(name, str)})
+        ctx.set(self, _names=ListValue(ctx.items(named)))
         layers = ctx.items(ctx.call_method(named, "values"))
     ctx.set(self, _layers=ListValue(layers))
 

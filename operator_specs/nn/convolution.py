@@ -62,6 +62,7 @@ def convolve(
     windows = read_windows(ctx, count, tuple(kernel), stride, 0 if is_named else padding, dilation)
     if not (is_named and _keeps_size(ctx, padding, tuple([window.stride for window in windows]))):
         sizes = slide(ctx, sizes, windows)
+    ctx.cost(2, *batch, *sizes, *weight.shape)
     return _result(ctx, (*batch, outputs, *sizes), outputs, input, weight, bias)
 
 
@@ -90,6 +91,7 @@ def convolve_transposed(
         message = "{op} has nothing left of an axis of {} once it removes a padding of {}"
         insist(ctx, ge(length, 0 if len(windows) < 3 else 1), message, size, window.padding, code="size-mismatch")
         result.append(ctx.resolve(length))
+    ctx.cost(2, *batch, *sizes, *weight.shape)
     return _result(ctx, (*batch, out_channels, *result), out_channels, input, weight, bias)
 
 

@@ -6,8 +6,8 @@ from operator_specs.common.dtypes import INT32, INT64, common_device, require_sa
 from operator_specs.common.names import functional
 from operator_specs.common.numerics import positions_of
 from operator_specs.nn.arguments import chosen, insist, require_at_least, require_option
-from operator_specs.nn.layers import NN, layer, method, parameter, tensor_of
-from shape_engine.rules import CONTIGUOUS, Context, Instance, Registry, Size, Tensor, Value, lt
+from operator_specs.nn.layers import NN, layer, method, only_if, parameter, tensor_of
+from shape_engine.rules import CONTIGUOUS, Context, Instance, Leaf, Registry, Size, Tensor, Value, lt
 
 specs = Registry()
 _MODES = ("sum", "mean", "max")
@@ -55,7 +55,9 @@ def embedding_of_weight(ctx: Context, weight: Tensor, indices: Tensor, *options:
     return embedding(ctx, indices, weight)
 
 
-def _set_table(ctx: Context, self: Instance, rows: Size, width: Size, given: Value, fresh: Tensor) -> None:
+def _set_table(
+    ctx: Context, self: Instance, rows: Size, width: Size, given: Value, fresh: Tensor, freeze: Value
+) -> None:
     require_at_least(ctx, 0, num_embeddings=rows, embedding_dim=width)
     if isinstance(given, Tensor):
         ctx.require_same_shape(given, fresh, message="{op} expects a weight of shape {} but gets {}")
@@ -63,7 +65,8 @@ def _set_table(ctx: Context, self: Instance, rows: Size, width: Size, given: Val
     elif given is not None:
         fresh = Tensor((rows, width))
     _check_padding_index(ctx, ctx.get(self, "padding_idx"), rows)
-    ctx.set(self, num_embeddings=rows, embedding_dim=width, weight=fresh)
+    weight = fresh.restated(leaf=Leaf(only_if(ctx, freeze, False, True)))
+    ctx.set(self, num_embeddings=rows, embedding_dim=width, weight=weight)
 
 
 @layer(specs, "Embedding", shown="num_embeddings embedding_dim")
@@ -85,7 +88,7 @@ def embedding_layer(
     ctx.set(self, padding_idx=padding_idx, max_norm=max_norm, norm_type=norm_type)
     ctx.set(self, scale_grad_by_freq=scale_grad_by_freq, sparse=sparse)
     weight = parameter(ctx, device, dtype, num_embeddings, embedding_dim)
-    _set_table(ctx, self, num_embeddings, embedding_dim, _weight, weight)
+    _set_table(ctx, self, num_embeddings, embedding_dim, _weight, weight, _freeze)
     if isinstance(padding_idx, int) and padding_idx < 0:
         ctx.set(self, padding_idx=num_embeddings + padding_idx)
 
@@ -170,7 +173,8 @@ def _declare_from_pretrained(name: str, options: str) -> None:
     @method(specs, name, "from_pretrained")
     def from_pretrained(ctx: Context, embeddings: Tensor, freeze: Value = True, *args: Value, **kwargs: Value) -> Value:
         named = dict(zip(options.split(), args, strict=False)) | kwargs
-        return ctx.call(f"{NN}.{name}", *ctx.dims(embeddings, 2), _weight=embeddings, **named)
+        table = ctx.call(f"{NN}.{name}", *ctx.dims(embeddings, 2), _weight=embeddings, **named)
+        return ctx.call_method(table, "requires_grad_", only_if(ctx, freeze, False, True))
 
 
 _declare_from_pretrained("Embedding", "padding_idx max_norm norm_type scale_grad_by_freq sparse")

@@ -12,6 +12,7 @@ from shape_engine.rules import (
     Context,
     Dim,
     Instance,
+    Leaf,
     Opaque,
     Registry,
     Tensor,
@@ -73,8 +74,14 @@ def delegate(specs: Registry, classes: str, function: str, attributes: str = "")
         return ctx.call(target, *args, **kwargs, **{name: ctx.get(self, name) for name in names})
 
 
-def parameter(ctx: Context, device: Value, dtype: Value, *shape: Dim) -> Tensor:
+def blank(ctx: Context, device: Value, dtype: Value, *shape: Dim) -> Tensor:
     return Tensor(shape, read_dtype(dtype, default_dtype(ctx)), read_device(device, default_device(ctx)), CONTIGUOUS)
+
+
+def parameter(ctx: Context, device: Value, dtype: Value, *shape: Dim) -> Tensor:
+    tensor = blank(ctx, device, dtype, *shape)
+    tensor.leaf = Leaf()
+    return tensor
 
 
 def only_if(ctx: Context, flag: Value, value: Value, otherwise: Value = None) -> Value:

@@ -29,6 +29,8 @@ def linear(ctx: Context, input: Tensor, weight: Tensor, bias: Tensor | None = No
         ctx.require_broadcasts_to(bias, shape)
     device, dtype = common_device(ctx, (input, weight, bias)), require_same_dtype(ctx, weight, input, bias)
     note_matmul(ctx, dtype)
+    if outputs:
+        ctx.cost(2, *shape, features)
     return Tensor(shape, dtype, device, CONTIGUOUS)
 
 

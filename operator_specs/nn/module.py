@@ -1,20 +1,20 @@
-"""`nn.Module` itself, parameters, and the wrappers that leave a model's shapes alone."""
+"""`nn.Module` itself: its parameters, its mode, and moving it to another dtype or device."""
 
 from collections.abc import Callable, Iterable, Iterator
 
 from operator_specs.common import dtypes
 from operator_specs.common.names import under
+from operator_specs.nn.members import MODULE, buffer_mark
 from shape_engine.rules import (
     Choice,
     Context,
     Device,
     DictValue,
     DType,
-    External,
     Instance,
+    Leaf,
     ListValue,
     Many,
-    Opaque,
     Registry,
     Tensor,
     Value,
@@ -22,7 +22,6 @@ from shape_engine.rules import (
 )
 
 specs = Registry()
-MODULE = "torch.nn.Module"
 specs.declare_class(MODULE)
 specs.alias("torch.nn.modules.Module", MODULE)
 specs.alias("torch.nn.modules.module.Module", MODULE)
@@ -45,48 +44,49 @@ def call(ctx: Context, self: Value, /, *args: Value, **kwargs: Value) -> Value:
     return ctx.call_method(self, "forward", *args, **kwargs)
 
 
-@specs.rule(*under(MODULE, "apply requires_grad_ share_memory"))
-def itself(ctx: Context, self: Value, /, *args: Value, **kwargs: Value) -> Value:
-    return self
-
-
-@specs.rule(*under(MODULE, "train eval"))
-def set_mode(ctx: Context, self: Instance, mode: Value = True) -> Value:
-    for holder in _holders(self, set()) if not self.generic else ():
-        if ctx.is_instance(holder, MODULE):
-            ctx.set(holder, training=mode if ctx.name.endswith("train") else False)
-    return self
-
-
 @specs.rule(f"{MODULE}.training", is_property=True)
 def training(ctx: Context, self: Value) -> Value:
     return ctx.flag("training")
 
 
-@specs.rule(*under(MODULE, "parameters named_parameters buffers named_buffers modules named_modules state_dict"))
-@specs.rule(*under(MODULE, "named_children get_parameter get_buffer get_submodule"))
-def members(ctx: Context, self: Value, /, *args: Value, **kwargs: Value) -> Value:
-    return ctx.unknown("the members of a module are not listed")
+def put(ctx: Context, self: Instance, name: Value, value: Value) -> None:
+    if isinstance(name, str):
+        ctx.set(self, **{name: value})
+    else:
+        ctx.set(self, _unnamed=ctx.unknown("a member is added under a name that is not known"))
 
 
-@specs.rule(f"{MODULE}.children")
-def children(ctx: Context, self: Instance) -> Value:
-    if "_layers" in self.cells:
-        return ListValue(ctx.items(self.cells["_layers"]))
-    if any(isinstance(value, Choice | Opaque) for value in self.cells.values()):
-        return ctx.unknown("the members of this module are not all known")
-    return [value for value in self.cells.values() if ctx.is_instance(value, MODULE)]
+@specs.rule(f"{MODULE}.register_parameter")
+def register_parameter(ctx: Context, self: Instance, name: Value, param: Value) -> None:
+    put(ctx, self, name, param)
 
 
-@specs.rule(*under(MODULE, "register_buffer register_parameter add_module register_module"))
-def register(ctx: Context, self: Instance, name: Value, /, *args: Value, **kwargs: Value) -> None:
-    values = [*args, *[kwargs[key] for key in ("tensor", "param", "module") if key in kwargs]]
-    if isinstance(name, str) and values:
-        ctx.set(self, **{name: values[0]})
+@specs.rule(*under(MODULE, "add_module register_module"))
+def add_module(ctx: Context, self: Instance, name: Value, module: Value) -> None:
+    put(ctx, self, name, module)
 
 
-@specs.rule("torch.nn.Parameter", "torch.nn.Buffer", "torch.autograd.Variable")
-def parameter(ctx: Context, data: Tensor | None = None, *args: Value, **options: Value) -> Tensor:
+@specs.rule(f"{MODULE}.register_buffer")
+def register_buffer(ctx: Context, self: Instance, name: Value, tensor: Value, persistent: Value = True) -> None:
+    if isinstance(name, str):
+        value = tensor.restated(leaf=None) if isinstance(tensor, Tensor) and tensor.leaf else tensor
+        ctx.set(self, **{name: value, buffer_mark(name): persistent})
+
+
+@specs.rule("torch.nn.Parameter")
+def parameter(ctx: Context, data: Tensor | None = None, requires_grad: Value = True) -> Tensor:
+    return variable(ctx, data).restated(leaf=Leaf(requires_grad))
+
+
+@specs.rule("torch.nn.Buffer")
+def buffer(ctx: Context, data: Tensor | None = None, *, persistent: Value = True) -> Tensor:
+    leaf = Leaf(False, is_buffer=True)
+    ctx.set(leaf, persistent=persistent)
+    return variable(ctx, data).restated(leaf=leaf)
+
+
+@specs.rule("torch.autograd.Variable")
+def variable(ctx: Context, data: Tensor | None = None, *args: Value, **options: Value) -> Tensor:
     if data is None:
         return Tensor((0,), dtypes.default_dtype(ctx), dtypes.default_device(ctx))
     # Training changes the values.
@@ -108,7 +108,7 @@ def _holders(value: Value, seen: set[int]) -> Iterator[Instance | ListValue | Di
         yield from _holders(item, seen)
 
 
-def _convert(ctx: Context, module: Value, change: Callable[[Tensor], Tensor]) -> None:
+def convert_tensors(ctx: Context, module: Value, change: Callable[[Tensor], Tensor]) -> None:
     """Apply `change` to each tensor that a module holds, and to those of the modules inside it."""
     for holder in _holders(module, set()):
         if not isinstance(holder, ListValue):
@@ -147,9 +147,9 @@ def to(ctx: Context, self: Instance, /, *args: Value, **kwargs: Value) -> Value:
                 dtype, device = target.dtype, target.device
             elif not isinstance(target, bool):
                 dtype = device = None
-        return tensor.replace(dtype=tensor.dtype if dtypes.is_integral(tensor.dtype) else dtype, device=device)
+        return tensor.restated(dtype=tensor.dtype if dtypes.is_integral(tensor.dtype) else dtype, device=device)
 
-    _convert(ctx, self, change)
+    convert_tensors(ctx, self, change)
     return self
 
 
@@ -169,66 +169,3 @@ _TARGETS: dict[str, Value] = {
 @specs.rule(*under(MODULE, " ".join(_TARGETS)))
 def cast(ctx: Context, self: Instance, device: Value = None) -> Value:
     return to(ctx, self, _TARGETS[ctx.name.rpartition(".")[2]])
-
-
-@specs.rule("torch.compile", "torch.jit.script", "torch.jit.trace", "torch.jit.freeze", "torch.jit.unused")
-@specs.rule("torch.compiler.disable", "torch.fx.wrap", "torch.jit.export", "torch.jit.ignore")
-def compiled(ctx: Context, model: Value = None, /, *args: Value, **options: Value) -> Value:
-    return ctx.partial(ctx.name) if model is None else model
-
-
-@specs.rule("torch.jit.annotate")
-def annotate(ctx: Context, the_type: Value, the_value: Value) -> Value:
-    return the_value
-
-
-@specs.rule("torch.jit.is_scripting", "torch.jit.is_tracing", "torch.compiler.is_compiling")
-@specs.rule("torch.compiler.is_exporting", "torch.onnx.is_in_onnx_export", "torch._dynamo.is_compiling")
-def is_compiling(ctx: Context) -> Value:
-    return ctx.flag(ctx.name)
-
-
-@specs.rule("torch.is_tensor")
-def is_tensor(ctx: Context, obj: Value) -> Value:
-    return ctx.call("builtins.isinstance", obj, External("torch.Tensor"))
-
-
-@specs.rule("torch.utils.checkpoint.checkpoint")
-def checkpoint(ctx: Context, function: Value, /, *args: Value, **kwargs: Value) -> Value:
-    own = ("use_reentrant", "preserve_rng_state", "context_fn", "determinism_check", "debug", "early_stop")
-    return ctx.call(function, *args, **{name: value for name, value in kwargs.items() if name not in own})
-
-
-@specs.rule("torch.utils.checkpoint.checkpoint_sequential")
-def checkpoint_sequential(ctx: Context, functions: Value, segments: Value, input: Value, **options: Value) -> Value:
-    return ctx.chain(functions, input)
-
-
-_PARALLEL = ("torch.nn.DataParallel", "torch.nn.parallel.DistributedDataParallel")
-specs.alias("torch.nn.parallel.DataParallel", _PARALLEL[0])
-for _name in _PARALLEL:
-    specs.declare_class(_name, base=MODULE)
-
-
-@specs.rule(*[f"{name}.__init__" for name in _PARALLEL])
-def parallel_init(ctx: Context, self: Instance, module: Value, *args: Value, **options: Value) -> None:
-    # The wrapper moves the inputs to wherever the module is.
-    _convert(ctx, module, lambda tensor: tensor.replace(device=None))
-    ctx.set(self, module=module)
-
-
-@specs.rule(*[f"{name}.forward" for name in _PARALLEL])
-def parallel_forward(ctx: Context, self: Instance, /, *args: Value, **kwargs: Value) -> Value:
-    return ctx.call(ctx.get(self, "module"), *args, **kwargs)
-
-
-FUNCTION = "torch.autograd.Function"
-specs.declare_class(FUNCTION)
-specs.alias("torch.autograd.function.Function", FUNCTION)
-
-
-@specs.rule(f"{FUNCTION}.apply", is_classmethod=True)
-def apply_function(ctx: Context, cls: Value, /, *args: Value, **kwargs: Value) -> Value:
-    takes_context = ctx.call("builtins.hasattr", cls, "setup_context") is not True
-    context = [ctx.unknown("this is the autograd context")] if takes_context else []
-    return ctx.call_method(cls, "forward", *context, *args, **kwargs)

@@ -82,6 +82,11 @@ def attend(
     output = Tensor((*ctx.shape(inputs[0])[:-1], ctx.size(attention.projection, 0)), dtype, device)
     heads = () if average_attn_weights else (attention.heads,)
     keys = sources + attention.extra_keys if attention.extra_keys else sources
+    width = attention.widths[0]
+    for tensor in inputs if ctx.counts_costs else ():
+        ctx.cost(2, *ctx.shape(tensor), width)
+    ctx.cost(4, *batch, targets, keys, width)
+    ctx.cost(2, *output.shape, width)
     weights = Tensor((*batch, *heads, targets, keys), unless_autocast(ctx, dtype), device)
     return output, only_if(ctx, need_weights, weights)
 

@@ -29,6 +29,7 @@ from shape_engine.rules import (
     DType,
     Instance,
     Layout,
+    Leaf,
     Registry,
     Shape,
     Size,
@@ -195,7 +196,7 @@ def group_norm_layer(
 
 
 def set_affine(ctx: Context, self: Instance, vector: Tensor, affine: Value, bias: Value) -> None:
-    shift = only_if(ctx, bias, vector.replace())
+    shift = only_if(ctx, bias, vector.restated(leaf=Leaf()))
     ctx.set(self, affine=affine, weight=only_if(ctx, affine, vector), bias=shift and only_if(ctx, affine, shift))
 
 

@@ -24,7 +24,7 @@ from shape_engine.rules import (
 specs = Registry()
 _SHOWN = "input_size hidden_size"
 _GATES = {"LSTM": 4, "GRU": 3, "RNN_TANH": 1, "RNN_RELU": 1}
-_MAX_NAMED_LAYERS = 16
+_MAX_NAMED_LAYERS = 64
 
 
 def _gate_weights(
@@ -75,11 +75,13 @@ def recurrent_layer(
     is_plain = isinstance(num_layers, int) and isinstance(bidirectional, bool)
     for index in range(min(num_layers, _MAX_NAMED_LAYERS) if is_plain and isinstance(num_layers, int) else 1):
         inputs = outputs * (2 if bidirectional else 1) if index else input_size
-        weights = _gate_weights(ctx, _GATES[mode] * hidden_size, inputs, outputs, bias, device, dtype)
-        if projects:
-            weights["weight_hr"] = parameter(ctx, device, dtype, proj_size, hidden_size)
         for suffix in ("",) if bidirectional is False else ("", "_reverse"):
+            weights = _gate_weights(ctx, _GATES[mode] * hidden_size, inputs, outputs, bias, device, dtype)
+            if projects:
+                weights["weight_hr"] = parameter(ctx, device, dtype, proj_size, hidden_size)
             ctx.set(self, **{f"{name}_l{index}{suffix}": value for name, value in weights.items() if value is not None})
+    if not is_plain or (isinstance(num_layers, int) and num_layers > _MAX_NAMED_LAYERS):
+        ctx.set(self, _later_weights=ctx.unknown("the number of recurrent layers is not known, or too large"))
 
 
 def _declare(name: str) -> None:
@@ -155,6 +157,10 @@ def recurrent_forward(ctx: Context, self: Instance, input: Value, hx: Value = No
     depth = directions * ctx.get(self, "num_layers", Size)
     shapes = [(depth, *batch, size) for size in ((outputs, hidden) if ctx.get(self, "mode") == "LSTM" else (outputs,))]
     states = _final_states(ctx, data, tensor_of(ctx, self, "weight_ih_l0"), hx, shapes, advice)
+    if ctx.counts_costs:
+        layers, rows = ctx.get(self, "num_layers", Size), ctx.size(tensor_of(ctx, self, "weight_ih_l0"), 0)
+        columns = features + (layers - 1) * directions * outputs + layers * outputs
+        ctx.cost(2, *steps, directions, rows * columns + layers * projected * hidden)
     output = states[0].with_shape(*steps, directions * outputs)
     return repacked(ctx, input, output) if is_packed else output, tuple(states) if len(states) > 1 else states[0]
 
@@ -210,6 +216,8 @@ _declare_gated_cell("GRU")
 def _step(ctx: Context, input: Tensor, hx: Value, weight_ih: Tensor, weight_hh: Tensor, count: int) -> list[Tensor]:
     *batch, features = ctx.dims(input, (1, 2), "B C")
     ctx.require_equal(features, ctx.dims(weight_ih, 2)[1], "size-mismatch", FEATURES)
+    ctx.cost(2, *batch, *weight_ih.shape)
+    ctx.cost(2, *batch, *weight_hh.shape)
     return _final_states(ctx, input, weight_ih, hx, [(*batch, ctx.dims(weight_hh, 2)[1])] * count)
 
 

@@ -1,7 +1,7 @@
 """Transformer layers, their stacks, and the whole model. They are built from the layers that torch builds them from."""
 
 from operator_specs.nn.arguments import chosen, require_option
-from operator_specs.nn.layers import NN, F, layer, method, parameter
+from operator_specs.nn.layers import NN, F, blank, layer, method
 from shape_engine.rules import Context, External, Instance, Many, Registry, Size, Tensor, Value, alternatives, flattened
 
 specs = Registry()
@@ -261,7 +261,7 @@ def transformer_forward(
 
 @method(specs, "Transformer", "generate_square_subsequent_mask")
 def subsequent_mask(ctx: Context, sz: Size, device: Value = None, dtype: Value = None) -> Tensor:
-    return parameter(ctx, device, dtype, sz, sz)
+    return blank(ctx, device, dtype, sz, sz)
 
 
 @method(specs, "Transformer", "generate_square_subsequent_mask")

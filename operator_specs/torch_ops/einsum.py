@@ -9,6 +9,7 @@ from operator_specs.common.contraction import (
     PatternError,
     Term,
     contracted,
+    count_products,
     labelled,
     make_equation,
     read_equation,
@@ -53,6 +54,7 @@ def _numbered(ctx: Context, labels: Value) -> Term:
 def summed(ctx: Context, equation: Equation, operands: Sequence[Tensor]) -> Tensor:
     """Torch sums a label that one operand has by `sum`, which widens integers, and one that two have by `bmm`."""
     shape = contracted(ctx, equation, operands)
+    count_products(ctx, equation, operands)
     gone = [sizes for label, sizes in _sizes_by_label(ctx, equation, operands).items() if label not in equation.output]
     gone = [kept for sizes in gone if (kept := [size for size in sizes if size != 1])]
     is_certain = all(is_plural(size) for sizes in gone for size in sizes)

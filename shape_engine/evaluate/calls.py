@@ -96,6 +96,9 @@ def call(frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Valu
     if isinstance(callee, External):
         return _call_external(frame, callee, args, kwargs)
     if isinstance(callee, Instance):
+        if frame.run.observer.follows_data:
+            given, method = (*args, *kwargs.values()), _call_of(frame, callee)
+            return frame.run.observer.through(frame, callee, given, lambda: call(frame, method, args, kwargs))
         return call(frame, _call_of(frame, callee), args, kwargs)
     if isinstance(callee, Function):
         return functions.call_function(frame, callee, args, kwargs)

@@ -13,7 +13,7 @@ from shape_engine.machine import budgets
 from shape_engine.machine.policy import Policy
 from shape_engine.machine.state import Arguments, Frame, Keywords
 from shape_engine.objects import kinds
-from shape_engine.symbolic import Dim
+from shape_engine.symbolic import Dim, Truth
 from shape_engine.values import ABSENT, ClassValue, External, Function, Instance, Opaque, Value
 
 
@@ -30,6 +30,12 @@ class ViewPolicy(Policy):
         """Whether to follow a call that gets no tensor."""
         self._built_by: set[ast.AST] = set()
         self._blind_calls: dict[ast.AST, int] = {}
+
+    def flag(self, frame: Frame, name: str) -> Truth:
+        return frame.run.flag(name)
+
+    def lists_members(self, frame: Frame) -> bool:
+        return not (frame.run.generic or frame.run.constructing)
 
     def longest_range(self, frame: Frame) -> int:
         return budgets.UNROLLED_RANGE // (2 if frame.run.generic else 1)

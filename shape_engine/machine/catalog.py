@@ -46,6 +46,8 @@ class Conventions:
     """The members of a tensor that the arrays of other libraries have too, besides those with a rule for NumPy."""
     array_packages: dict[str, str | None] = field(default_factory=dict)
     """The packages that show what kind of array some code works with, the most telling first. None has no rules."""
+    initial_flags: dict[str, bool] = field(default_factory=dict)
+    """The outcome of some of the tests that rules ask for by name, in a program that does not set them."""
     managing_decorators: frozenset[str] = frozenset()
     """The decorators that are context managers which matter to rules, by their last name."""
     moving_methods: frozenset[str] = frozenset()

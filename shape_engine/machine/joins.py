@@ -33,6 +33,7 @@ from shape_engine.values import (
     Device,
     DType,
     External,
+    Leaf,
     ListValue,
     Many,
     ModuleValue,
@@ -199,7 +200,7 @@ class Junction:
 
     def _tensors(self, a: Tensor, b: Tensor) -> Tensor:
         bounds = a.bounds and b.bounds and (min(a.bounds[0], b.bounds[0]), max(a.bounds[1], b.bounds[1]))
-        return Tensor(
+        joined = Tensor(
             self.shapes(a.shape, b.shape),
             a.dtype if a.dtype == b.dtype else None,
             a.device if a.device == b.device else None,
@@ -208,6 +209,9 @@ class Junction:
             a.marks & b.marks,
             a.kind,
         ).resting_on(a.basis | b.basis)
+        joined.leaf = a.leaf if a.leaf is b.leaf else Leaf(is_certain=False)
+        joined.flow = a.flow
+        return joined
 
     def _as_sizes(self, a: Value, b: Value) -> tuple[Size, Size] | None:
         """Both as sizes, if one is a size and the other can be."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from shape_engine.machine.findings import Finding
-from shape_engine.places import Node, Place
-from shape_engine.symbolic import Truth
-from shape_engine.values import Function, Value
+from shape_engine.places import Node, Place, Reason
+from shape_engine.symbolic import Shape, Truth
+from shape_engine.values import Function, Instance, Value
 
 if TYPE_CHECKING:
     from shape_engine.machine.state import Frame
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 
 class Observer:
     """Keeps the findings and the limits that were reached, and ignores the rest."""
+
+    follows_data = False
+    """Whether it wants to hear of each call of an object and of each operation."""
 
     def __init__(self) -> None:
         self.findings: list[Finding] = []
@@ -39,6 +43,19 @@ class Observer:
 
     def reach(self, node: Node) -> None:
         """An operator was run, or a function was entered."""
+
+    def through(self, frame: Frame, callee: Instance, operands: Sequence[Value], call: Callable[[], Value]) -> Value:
+        """The result of calling an object, which `call` does."""
+        return call()
+
+    def operated(
+        self, frame: Frame, name: str, operands: Sequence[Value], result: Value, costs: Sequence[Shape]
+    ) -> Value:
+        """The result of a rule. Each of `costs` holds the factors of a number of floating-point operations."""
+        return result
+
+    def skipped(self, frame: Frame, reason: Reason, operands: Sequence[Value]) -> None:
+        """An operation was not followed."""
 
     def chained(self, frame: Frame, layer: Value, result: Value) -> None:
         """One of a chain of layers gave its result."""

@@ -6,15 +6,28 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from shape_engine.machine import budgets, reachability
-from shape_engine.symbolic import Dim
+from shape_engine.symbolic import Dim, Truth
 from shape_engine.values import ABSENT, ClassValue, Function, Instance, Opaque, Value
 
 if TYPE_CHECKING:
-    from shape_engine.machine.state import Arguments, Frame, Keywords
+    from shape_engine.machine.state import Arguments, Frame, Keywords, Run
 
 
 class Policy:
     """These answers are exact: what is not known stays so, and every call is followed."""
+
+    def out_of_steps(self, run: Run) -> None:
+        """The run has passed its `step_limit`. To go on, raise that and return."""
+        raise budgets.LimitReached(f"{run.step_limit:,} steps in one function")
+
+    def flag(self, frame: Frame, name: str) -> Truth:
+        """A state of a library that the code has not set, such as `training`."""
+        state = frame.run.registry.conventions.initial_flags.get(name)
+        return frame.run.flag(name) if state is None else state
+
+    def lists_members(self, frame: Frame) -> bool:
+        """Whether `modules()`, `apply` and their kin walk through a model."""
+        return True
 
     def longest_range(self, frame: Frame) -> int:
         """A longer `range` is run to a fixed point."""

@@ -111,7 +111,7 @@ class Run:
     def step(self) -> None:
         self.steps += 1
         if self.steps > self.step_limit:
-            raise budgets.LimitReached(f"{self.step_limit:,} steps in one function")
+            self.policy.out_of_steps(self)
         if self.allowance is not None and self.steps > self.allowance:
             raise budgets.Abandoned
         if self.cancel.cancelled:

@@ -67,6 +67,8 @@ def _missing(frame: Frame, owner: Value, name: str) -> Value:
 def find(frame: Frame, owner: Value, name: str) -> Value:
     """The attribute, which may be ABSENT, or ABSENT on some paths."""
     if isinstance(owner, Tensor):
+        if owner.leaf is not None and name in owner.leaf.cells:
+            return owner.leaf.cells[name]
         return natives.member(frame, owner.kind, name, owner)
     if isinstance(owner, Instance):
         value = owner.cells.get(name, ABSENT)
@@ -142,3 +144,5 @@ def put(frame: Frame, owner: Value, name: str, value: Value) -> None:
             frame.run.journal.write(owner, name, value)
     elif isinstance(owner, Store):
         frame.run.journal.write(owner, name, value)
+    elif isinstance(owner, Tensor) and owner.leaf is not None and name not in ("data", "grad"):
+        frame.run.journal.write(owner.leaf, name, value)

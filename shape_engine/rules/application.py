@@ -42,11 +42,12 @@ MAX_FORKS = 4
 class RuleCall:
     """The `Host` of one call of one rule."""
 
-    __slots__ = ("_frame", "operands")
+    __slots__ = ("_frame", "costs", "operands")
 
     def __init__(self, frame: Frame, operands: Sequence[Value]) -> None:
         self._frame = frame
         self.operands = operands
+        self.costs: tuple[Shape, ...] = ()
 
     @property
     def facts(self) -> Facts:
@@ -76,6 +77,17 @@ class RuleCall:
     def is_generic(self) -> bool:
         return self._frame.run.generic
 
+    @property
+    def lists_members(self) -> bool:
+        return self._frame.run.policy.lists_members(self._frame)
+
+    @property
+    def counts_costs(self) -> bool:
+        return self._frame.run.observer.follows_data
+
+    def cost(self, factors: Shape) -> None:
+        self.costs += (factors,)
+
     def write(self, store: Store, key: object, value: Value) -> None:
         is_plain = isinstance(value, tuple) or not isinstance(value, Tensor)
         self._frame.run.journal.write(store, key, value if is_plain else _imported(self._frame, value))
@@ -91,7 +103,7 @@ class RuleCall:
         self._frame.report(message, self.operands, _layer(self.operands))
 
     def flag(self, name: str) -> Truth:
-        return self._frame.run.flag(name)
+        return self._frame.run.policy.flag(self._frame, name)
 
     def note(self, text: str) -> None:
         self._frame.run.observer.note(self._frame, text)
@@ -189,7 +201,12 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
         try:
             positional, keywords = signature_of(rule).bind(run.facts, args, kwargs)
             call = RuleCall(frame, [*positional, *keywords.values()] if keywords else positional)
-            return _imported(frame, rule.function(Context(call, name), *positional, **keywords))
+            result = _imported(frame, rule.function(Context(call, name), *positional, **keywords))
+            if args and type(result) is Tensor and result.leaf and _is_derived(result, args[0], name):
+                result = result.restated(leaf=None)
+            if run.observer.follows_data:
+                return run.observer.operated(frame, name, call.operands, result, call.costs)
+            return result
         except NoMatch:
             continue
         except Undecided as undecided:
@@ -211,6 +228,12 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
     if is_layer and not run.path and (what := _no_tensor(args[1], may_be_unset=not frame.chains)):
         raise Failure(Message("invalid-argument", "{op} expects a tensor but gets {}", (what,)))
     return frame.unknown(f"no rule for `{name}` takes these arguments")
+
+
+def _is_derived(result: Tensor, first: Value, name: str) -> bool:
+    """A rule may hand back its operand to say that nothing known has changed. That makes the result no parameter."""
+    is_in_place = name.endswith("_") and not name.endswith("__")
+    return isinstance(first, Tensor) and first.leaf is result.leaf and not is_in_place
 
 
 def _no_tensor(value: Value, may_be_unset: bool) -> str | None:
@@ -269,6 +292,7 @@ def _lost(frame: Frame, rule: Rule, why: str, args: Arguments) -> Value:
                 reason = dim.reason or reason
                 frame.run.observer.blur(dim.place)
     result = unknown(reason)
+    frame.run.observer.skipped(frame, reason, args)
     if signature_of(rule).returns not in (Tensor, "Tensor") or why == ERROR:
         return result
     kind = next((argument.kind for argument in args if isinstance(argument, Tensor)), None)
@@ -279,7 +303,7 @@ def _imported(frame: Frame, value: Value) -> Value:
     """A rule's result as the interpreter holds it, with each new concrete axis traced to this place."""
     if isinstance(value, Tensor):
         if int in map(type, value.shape):
-            value = value.replace(shape=tuple([_traced(frame, d) if type(d) is int else d for d in value.shape]))
+            value = value.restated(shape=tuple([_traced(frame, d) if type(d) is int else d for d in value.shape]))
         return value.resting_on(frame.run.facts.ledger.current)
     if isinstance(value, list):
         return ListValue([_imported(frame, item) for item in value])

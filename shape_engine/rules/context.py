@@ -9,7 +9,7 @@ from shape_engine.places import Reason
 from shape_engine.rules.broadcasting import Broadcasting
 from shape_engine.rules.conversion import converter
 from shape_engine.rules.signals import GiveUp, NoMatch
-from shape_engine.symbolic import Size, Truth
+from shape_engine.symbolic import Dim, Size, Truth
 from shape_engine.values import ABSENT, Bound, External, Instance, Opaque, Store, Value, present, unknown
 
 
@@ -36,6 +36,15 @@ class Context(Broadcasting):
     def flag(self, name: str) -> Truth:
         """A test that is not known, and has the same outcome wherever it is made: `training`."""
         return self._host.flag(name)
+
+    def cost(self, *factors: Dim) -> None:
+        """The operation takes the product of these many floating-point operations, besides any reported before."""
+        self._host.cost(factors)
+
+    @property
+    def counts_costs(self) -> bool:
+        """False where `cost` is ignored, so that a rule need not work one out."""
+        return self._host.counts_costs
 
     def get(self, instance: Value, name: str, annotation: object = object) -> Any:
         """An attribute, read as `convert` does."""
@@ -106,3 +115,8 @@ class Context(Broadcasting):
     def is_generic(self) -> bool:
         """True while a class is built to stand for all its instances, which may get any dtype and any device."""
         return self._host.is_generic
+
+    @property
+    def lists_members(self) -> bool:
+        """Whether it is worth walking through all the layers of a model here."""
+        return self._host.lists_members

@@ -61,7 +61,7 @@ def to_tensor(facts: Facts, value: Value) -> Tensor:
     if not isinstance(value, Tensor):
         raise NoMatch
     shape = facts.shape(value.shape)
-    return value if shape == value.shape else value.replace(shape=shape)
+    return value if shape == value.shape else value.restated(shape=shape)
 
 
 def to_size(facts: Facts, value: Value) -> Size:

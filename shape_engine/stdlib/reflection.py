@@ -23,6 +23,7 @@ from shape_engine.values import (
     Many,
     Opaque,
     Super,
+    Tensor,
     Value,
 )
 
@@ -179,6 +180,8 @@ def _duplicate(value: Value, copies: dict[int, Value]) -> Value:
         return Many(tuple(_duplicate(item, copies) for item in value.items), value.count, value.guard)
     if type(value) is tuple:
         return tuple(_duplicate(item, copies) for item in value)
+    if isinstance(value, Tensor) and value.leaf is not None:
+        return value.restated(leaf=copies.setdefault(id(value.leaf), value.leaf.copy()))
     result: Instance | ListValue | DictValue
     if isinstance(value, Instance):
         result = Instance(value.cls, value.place)

@@ -39,7 +39,18 @@ from shape_engine.values.sizes import (
     may_be_one,
 )
 from shape_engine.values.store import ABSENT, Changes, Journal, Store, Value
-from shape_engine.values.tensor import ARRAY, CONTIGUOUS, TENSOR, Device, DType, Layout, Record, SizeTuple, Tensor
+from shape_engine.values.tensor import (
+    ARRAY,
+    CONTIGUOUS,
+    TENSOR,
+    Device,
+    DType,
+    Layout,
+    Leaf,
+    Record,
+    SizeTuple,
+    Tensor,
+)
 
 __all__ = [
     "ABSENT",
@@ -62,6 +73,7 @@ __all__ = [
     "Instance",
     "Journal",
     "Layout",
+    "Leaf",
     "ListValue",
     "Many",
     "ModuleValue",
@@ -75,11 +87,13 @@ __all__ = [
     "Super",
     "Tensor",
     "Value",
-    "alternatives", "basis_of",
+    "alternatives",
+    "basis_of",
     "constant_of",
     "excluding",
     "flattened",
-    "is_exact", "is_lost",
+    "is_exact",
+    "is_lost",
     "is_parameter",
     "is_parametric",
     "is_traceable",

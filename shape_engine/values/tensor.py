@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from shape_engine.symbolic import Dim, Shape
+from shape_engine.values.store import Store
 
 TENSOR = "torch.Tensor"
 ARRAY = "numpy.ndarray"
@@ -46,10 +47,27 @@ CONTIGUOUS = Layout()
 NO_MARKS: frozenset[Hashable] = frozenset()
 
 
+class Leaf(Store):
+    """What makes a tensor one particular parameter of a model. Its cells are the parameter's attributes."""
+
+    __slots__ = ("is_buffer", "is_certain")
+
+    def __init__(self, requires_grad: object = True, is_certain: bool = True, is_buffer: bool = False) -> None:
+        super().__init__({"requires_grad": requires_grad} if is_certain else None)
+        self.is_buffer = is_buffer
+        self.is_certain = is_certain
+        """False if it depends on a branch which parameter this is, or whether it is one."""
+
+    def copy(self) -> Leaf:
+        other = Leaf(None, self.is_certain, self.is_buffer)
+        other.cells = dict(self.cells)
+        return other
+
+
 class Tensor:
     """An immutable description of a tensor. A field that is None is not known."""
 
-    __slots__ = ("basis", "bounds", "device", "dtype", "kind", "layout", "marks", "shape")
+    __slots__ = ("basis", "bounds", "device", "dtype", "flow", "kind", "layout", "leaf", "marks", "shape")
 
     def __init__(
         self,
@@ -73,13 +91,16 @@ class Tensor:
         """The class whose rules serve this value's methods."""
         self.basis = 0
         """The guesses that the shape rests on."""
+        self.leaf: Leaf | None = None
+        self.flow: object = None
+        """Where it was computed, for an observer that follows the flow of data."""
 
     def with_shape(self, *dims: Dim) -> Tensor:
         """A new tensor of the same dtype, device and kind, about whose layout and values nothing is known."""
         return Tensor(dims, self.dtype, self.device, kind=self.kind)
 
     def replace(self, **fields: Any) -> Tensor:
-        """The same tensor but for some fields."""
+        """Another tensor, which differs from this one in some fields."""
         result = Tensor(self.shape, self.dtype, self.device, self.layout, self.bounds, self.marks, self.kind)
         result.basis = self.basis
         for name, value in fields.items():
@@ -87,7 +108,13 @@ class Tensor:
         return result
 
     def resting_on(self, basis: int) -> Tensor:
-        return self.replace(basis=self.basis | basis) if basis & ~self.basis else self
+        return self.restated(basis=self.basis | basis) if basis & ~self.basis else self
+
+    def restated(self, **fields: Any) -> Tensor:
+        """This very tensor, described anew."""
+        result = self.replace(**fields)
+        result.leaf, result.flow = fields.get("leaf", self.leaf), fields.get("flow", self.flow)
+        return result
 
     def __repr__(self) -> str:
         return f"Tensor({list(self.shape)}, {self.dtype})"

@@ -100,6 +100,11 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
     check.add_argument("--verbose", action="store_true", help="name the configuration, environment and cache in use")
 
+    summary = command("summary", "print the layers, parameters, FLOPs and memory of a model")
+    summary.add_argument("file", metavar="FILE", help="a script or a notebook")
+    summary.add_argument("--format", choices=["json"], default="json")
+    summary.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+
     ops = command("ops", "list the operators that have a shape rule")
     ops.add_argument("pattern", metavar="PATTERN", nargs="?", help="part of a name, or a glob such as 'torch.fft.*'")
     ops.add_argument("--missing", metavar="PATH", nargs="+", help="list what these files call that has no rule")

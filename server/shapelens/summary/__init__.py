@@ -1,0 +1,1 @@
+"""`shapelens summary`: the layers, parameters, FLOPs and memory of a model."""

@@ -1,0 +1,111 @@
+"""From the trace of a scenario to plain results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from shape_engine.codes import SEVERITIES
+from shape_engine.ide.presentation import Presentation
+from shape_engine.ide.spans import span_of
+from shape_engine.ide.spelling import Unnamed, spell
+from shape_engine.ide.wording import home_of
+from shape_engine.infer.log import Log
+from shape_engine.infer.units import SCRIPT, Unit
+from shape_engine.infer.views import View
+from shape_engine.places import Reason
+from shape_engine.results import Axes, Count, Diagnostic, Layer, ModelCall, Part, Remark, Span, Summary
+from shape_engine.rules import Registry
+from shape_engine.scenario.program import Trace
+from shape_engine.scenario.recorder import Recording
+from shape_engine.scenario.steps import Step
+from shape_engine.scenario.tally import Tally, total
+from shape_engine.symbolic import Dim, Expr, Facts, Role, Variadic, lone_symbol
+from shape_engine.values import ClassValue, Instance, Tensor
+
+
+def summary_of(trace: Trace, registry: Registry) -> Summary:
+    path = trace.module.path
+    errors = [Remark(e.message, Span(path, e.line, e.column, e.line, e.column)) for e in trace.module.source.errors]
+    return Summary(
+        tuple(_Wording(recording).call() for recording in _models(trace.recorder.recordings)),
+        tuple({(d.span, d.code): d for d in reversed(list(_diagnostics(trace, registry)))}.values())[::-1],
+        tuple(map(_remark, trace.gaps)),
+        tuple(errors),
+        is_repeatable=trace.is_repeatable,
+    )
+
+
+def _models(recordings: list[Recording]) -> list[Recording]:
+    """A loss or a transform has no parameters, and is no model if there is another."""
+    return [each for each in recordings if each.census.parameters(each.model) != Tally()] or recordings
+
+
+def _diagnostics(trace: Trace, registry: Registry) -> Iterator[Diagnostic]:
+    recorder = trace.recorder
+    shown = Presentation(View(Unit(SCRIPT), trace.module, Log(), Facts()), registry) if recorder.findings else None
+    names = {layer: name for each in recorder.recordings for layer, name in each.census.names.items()}
+    for finding in recorder.findings:
+        # What merely looks odd in a library is its own business.
+        is_told = SEVERITIES.get(finding.message.code, "error") == "error" or home_of(finding, trace.module) == 0
+        if shown and is_told and (diagnostic := shown.diagnostic(finding)):
+            layer = recorder.layer_of.get(finding)
+            name = layer and names.get(layer)
+            yield replace(diagnostic, message=f"{diagnostic.message}\n  in the layer {name}") if name else diagnostic
+
+
+def _remark(reason: Reason) -> Remark:
+    return Remark(reason.text, reason.place and span_of(reason.place))
+
+
+def _name(size: Expr) -> Part | None:
+    symbol = lone_symbol(size)
+    return Part(symbol.name) if symbol is not None and symbol.role is Role.AXIS and symbol.name else None
+
+
+def _size(dim: Dim) -> int | str:
+    if isinstance(dim, Variadic):
+        return "..."
+    try:
+        return int(dim) if isinstance(dim, int) else "".join(part.text for part in spell(dim, _name))
+    except (Unnamed, ArithmeticError):
+        return "?"
+
+
+def _class_name(layer: Instance) -> str:
+    return layer.cls.node.name if isinstance(layer.cls, ClassValue) else layer.cls.name.rpartition(".")[2]
+
+
+class _Wording:
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+
+    def call(self) -> ModelCall:
+        return ModelCall(self._layer(self._recording.root, self._recording.model)[0])
+
+    def _layer(self, step: Step, layer: Instance) -> tuple[Layer, Tally]:
+        census, kind = self._recording.census, _class_name(layer)
+        inside = [self._layer(inner, inner.what) for inner in step.steps if isinstance(inner.what, Instance)]
+        own = [inner.flops for inner in step.steps if isinstance(inner.what, str)]
+        flops = total([*(tally for _, tally in inside), *own, step.flops])
+        shown = Layer(
+            census.names.get(layer, f"<{kind}>"),
+            kind,
+            span_of(step.place),
+            tuple(map(self._axes, step.inputs)),
+            tuple(None if tensor is None else self._axes(tensor) for tensor in step.outputs),
+            self._count(census.parameters(layer)),
+            self._count(census.trainable(layer)),
+            self._count(flops),
+            tuple(inner for inner, _ in inside),
+        )
+        return shown, flops
+
+    def _axes(self, tensor: Tensor) -> Axes:
+        return tuple(map(_size, self._recording.facts.shape(tensor.shape)))
+
+    def _count(self, tally: Tally) -> Count:
+        known = _size(self._recording.facts.resolve(tally.known))
+        if known == "?":
+            return Count(0, Remark("the formula is too long"))
+        return Count(known, None if tally.lost is None else _remark(tally.lost))

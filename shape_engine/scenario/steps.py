@@ -1,0 +1,57 @@
+"""What a call of a model did."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from shape_engine.places import Place
+from shape_engine.scenario.tally import Tally
+from shape_engine.values import Choice, DictValue, Instance, ListValue, Many, Opaque, Tensor, Value
+
+MAX_NESTING = 4
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    """A call of a layer, or one operation."""
+
+    what: Instance | str
+    """The layer, or the operator's dotted name."""
+    place: Place
+    inputs: list[Tensor]
+    outputs: list[Tensor | None] = field(default_factory=list)
+    """None stands for a value that is not known."""
+    flops: Tally = field(default_factory=Tally)
+    """Without those of the steps inside."""
+    steps: list[Step] = field(default_factory=list)
+
+    def walk(self) -> Iterator[Step]:
+        pending = [self]
+        while pending:
+            yield (step := pending.pop())
+            pending += reversed(step.steps)
+
+
+def tensors_in(value: Value, depth: int = 0) -> Iterator[Tensor | None]:
+    """In order, through sequences, mappings and records. None stands for a part that may be or hold a tensor."""
+    if isinstance(value, Tensor):
+        yield value
+    elif isinstance(value, Opaque):
+        if value.tensor is not None or value.type in (None, "tensor", "sequence", "dict"):
+            yield value.tensor
+    elif depth < MAX_NESTING:
+        inside = [tensor for item in _parts(value) for tensor in tensors_in(item, depth + 1)]
+        yield from [None] if inside and isinstance(value, Choice | Many) else inside
+
+
+def _parts(value: Value) -> tuple[Value, ...]:
+    if isinstance(value, tuple):
+        return value
+    if isinstance(value, ListValue | Many):
+        return value.items
+    if isinstance(value, Choice):
+        return value.if_true, value.if_false
+    if isinstance(value, DictValue) or (isinstance(value, Instance) and "training" not in value.cells):
+        return tuple(value.cells.values())
+    return ()

@@ -1,0 +1,45 @@
+"""Counts that know whether they are complete."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from shape_engine.places import Reason
+from shape_engine.symbolic import Facts, Role, Shape, Size, TooComplex, Variadic, symbols_of
+
+_NOT_KNOWN = Reason("a size is not known")
+_TOO_COMPLEX = Reason("the formula is too long")
+
+
+class Tally(NamedTuple):
+    known: Size = 0
+    lost: Reason | None = None
+    """Why there may be more."""
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    known: Size = 0
+    lost = None
+    for tally in tallies:
+        lost = lost or tally.lost
+        try:
+            known = known + tally.known
+        except TooComplex:
+            lost = lost or _TOO_COMPLEX
+    return Tally(known, lost)
+
+
+def product_of(factors: Shape, facts: Facts) -> Tally:
+    known: Size = 1
+    try:
+        for factor in facts.shape(factors):
+            if isinstance(factor, Variadic):
+                return Tally(0, factor.reason or _NOT_KNOWN)
+            for symbol in symbols_of(factor):
+                if symbol.role is not Role.AXIS or symbol.name is None:
+                    return Tally(0, symbol.reason or _NOT_KNOWN)
+            known = known * factor
+    except TooComplex:
+        return Tally(0, _TOO_COMPLEX)
+    return Tally(known)
