@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from shape_engine.evaluate import functions, modules
+from shape_engine.evaluate import functions, members
 from shape_engine.guesses import Guess
 from shape_engine.machine.branches import fork, split
 from shape_engine.machine.state import Arguments, Frame, Keywords
@@ -154,7 +154,7 @@ def _call_external(frame: Frame, callee: External, args: Arguments, kwargs: Keyw
         return construction.construct(frame, callee, args, kwargs)
     if name in run.registry.stubs:
         return application.apply_stub(frame, name, args, kwargs)
-    if (source := modules.behind_external(frame, name)) is not ABSENT and source != callee:
+    if (source := members.behind_external(frame, name)) is not ABSENT and source != callee:
         return call(frame, source, args, kwargs)
     if name.partition(".")[0] in run.registry.libraries:
         run.observer.missing_rule(frame.place, name)

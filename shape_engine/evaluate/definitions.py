@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from shape_engine.evaluate import modules, names
+from shape_engine.evaluate import decorators, modules, names
 from shape_engine.machine.state import Frame
 from shape_engine.objects import arguments, classes
 from shape_engine.sources.module import Definition, class_index
@@ -41,8 +41,8 @@ def evaluate_definition(frame: Frame, node: Definition, scope: Scope, owner: Cla
             value.defaults = arguments.defaults(frame, value)
         run.observer.defined(frame, value)
     for decorator in reversed(node.decorator_list):
-        if _is_local(frame, decorator) and not (isinstance(value, Function) and value.kind != "plain"):
-            value = _decorate(frame, scope, decorator, value)
+        if not (isinstance(value, Function) and value.kind != "plain"):
+            value = decorators.apply(Frame(run, scope, decorator, frame), decorator, value)
     return value
 
 
@@ -54,19 +54,6 @@ def managers_around(frame: Frame, function: Function) -> list[Instance]:
     pairs = zip(node.decorator_list, remembered(node, decorator_names), strict=True)
     found = [Frame(frame.run, function.scope, d, frame).evaluate(d) for d, name in pairs if name in wanted]
     return [manager for manager in found if isinstance(manager, Instance)]
-
-
-def _is_local(frame: Frame, decorator: ast.expr) -> bool:
-    """Only a decorator that this module defines is run. Any other is taken to keep the meaning of what it decorates."""
-    callee = decorator.func if isinstance(decorator, ast.Call) else decorator
-    bindings = frame.module.index.bindings.get(callee.id) if isinstance(callee, ast.Name) else None
-    return bool(bindings and isinstance(bindings[-1].statement, ast.FunctionDef))
-
-
-def _decorate(frame: Frame, scope: Scope, decorator: ast.expr, value: Value) -> Value:
-    inner = Frame(frame.run, scope, decorator, frame)
-    result = inner.call(inner.evaluate(decorator), (value,), {})
-    return result if isinstance(result, (Function, ClassValue, Instance)) else value
 
 
 def class_member(frame: Frame, cls: ClassValue, name: str) -> Value:

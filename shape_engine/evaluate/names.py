@@ -14,13 +14,13 @@ def read(frame: Frame, name: str) -> Value:
     while scope is not None:
         value = scope.cells.get(name, ABSENT)
         if value is not ABSENT:
+            if scope.parent is None and name in scope.module.rebound_globals:
+                value = modules.global_of(frame, scope.module, name)
             return settle(value, frame.run.facts) if type(value) is Choice else value
         scope = scope.parent
     value = modules.global_of(frame, frame.module, name)
     if value is not ABSENT:
         return value
-    if name == "__name__":
-        return "__main__" if frame.module is frame.run.main else "imported"
     if hasattr(builtins, name) or name == "reveal_type":
         return External(f"builtins.{name}")
     return frame.unknown(f"`{name}` is not defined")
@@ -32,4 +32,7 @@ def write(frame: Frame, name: str, value: Value) -> None:
         scope = scope.parent or scope
         while scope.parent is not None and name not in scope.cells:
             scope = scope.parent
+        # The top level's own assignments come first, and another branch keeps what they bound.
+        if scope.parent is None and (before := modules.global_of(frame, frame.module, name)) is not ABSENT:
+            scope.cells.setdefault(name, before)
     frame.run.journal.write(scope, name, value)

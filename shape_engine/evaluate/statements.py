@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from shape_engine.evaluate import assignment, conditions, definitions, managers, modules, names, patterns
+from shape_engine.evaluate import assignment, conditions, definitions, imports, managers, patterns
 from shape_engine.machine.branches import Exits, aside, fork
 from shape_engine.machine.state import Frame, PathEnds
 from shape_engine.objects import guards, loops
@@ -136,14 +136,6 @@ def _assigns(body: list[ast.stmt]) -> bool:
     return any(value is not None and not isinstance(value, ast.Constant) for value in values)
 
 
-def _import(frame: Frame, node: ast.Import | ast.ImportFrom) -> None:
-    if frame.scope.parent is None:
-        return  # Left until the name is read.
-    for alias in node.names:
-        value = modules.imported(frame, frame.module, node, alias)
-        names.write(frame, alias.asname or alias.name.partition(".")[0], value)
-
-
 def _outer(frame: Frame, node: ast.Global | ast.Nonlocal) -> None:
     frame.scope.outer_names |= frozenset(node.names)
 
@@ -168,8 +160,8 @@ _HANDLERS: dict[type[ast.stmt], Callable[[Frame, Any], None]] = {
     ast.With: managers.execute_with,
     ast.AsyncWith: managers.execute_with,
     ast.Match: patterns.execute_match,
-    ast.Import: _import,
-    ast.ImportFrom: _import,
+    ast.Import: imports.execute_import,
+    ast.ImportFrom: imports.execute_import,
     ast.Global: _outer,
     ast.Nonlocal: _outer,
     ast.FunctionDef: definitions.define,

@@ -20,6 +20,9 @@ from shape_engine.values import ABSENT, ClassValue, External, Function, Instance
 class ViewPolicy(Policy):
     """One for each view."""
 
+    knows_history = False
+    steps_at_top = budgets.STEPS_AT_TOP
+
     def __init__(self, log: Log, seeds: Seeds, summaries: Summaries | None = None) -> None:
         self.log = log
         self.seeds = seeds

@@ -11,6 +11,10 @@ STEPS_FOR_LAYERS = 6_000
 """After this many in one view, inner layers and those from other files are not followed. Each has its own view."""
 STEPS_PER_HELPER = 400
 """For an imported function that is not a layer's."""
+STEPS_AT_TOP = 1_500
+"""In a view, for one statement of a module's top level that a global depends on."""
+STEPS_PER_DECORATOR = 2_000
+"""After this many, a decorator from another file is taken to keep the meaning of what it decorates."""
 CALL_DEPTH = 48
 REPEATS = 8
 """How often one function may be on the stack, or be followed with an argument about which nothing is known."""

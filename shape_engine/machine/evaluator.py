@@ -28,8 +28,11 @@ class Evaluator(Protocol):
     def global_of(self, frame: Frame, module: Module, name: str, /) -> Value:
         """ABSENT if the module does not bind the name."""
 
-    def module_member(self, frame: Frame, module: Module, name: str, /) -> Value:
-        """What `from module import name` gives."""
+    def module_member(self, frame: Frame, module: Module, name: str, is_required: bool = True, /) -> Value:
+        """An attribute of a module. Unless it `is_required`, it may be ABSENT."""
+
+    def import_module(self, frame: Frame, name: str, /) -> Value:
+        """The module of an absolute name. ABSENT if there is none."""
 
     def class_member(self, frame: Frame, cls: ClassValue, name: str, /) -> Value:
         """What the body of a class binds to a name."""

@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 class Policy:
     """These answers are exact: what is not known stays so, and every call is followed."""
 
+    knows_history = True
+    """The run starts where the program does, so it has seen all that changed a global."""
+    steps_at_top: int | None = None
+    """After this many, a statement of a top level that is run out of turn is abandoned."""
+
     def out_of_steps(self, run: Run) -> None:
         """The run has passed its `step_limit`. To go on, raise that and return."""
         raise budgets.LimitReached(f"{run.step_limit:,} steps in one function")

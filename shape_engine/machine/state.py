@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from shape_engine.cancel import CancelToken
 from shape_engine.guesses import Guess
@@ -17,7 +18,7 @@ from shape_engine.machine.findings import Finding, Message
 from shape_engine.machine.observer import Observer
 from shape_engine.machine.policy import Policy
 from shape_engine.places import Node, Place, Reason
-from shape_engine.sources.loader import Loader
+from shape_engine.sources.loader import NEVER_READ, Loader
 from shape_engine.sources.module import Module
 from shape_engine.sources.static_names import StaticNames
 from shape_engine.symbolic import Condition, Facts, Flag, Shape, Size, Symbol, Truth
@@ -95,6 +96,14 @@ class Run:
 
         self.scopes: dict[Module, Scope] = {}
         self.globals: dict[tuple[Module, str], Value] = {}
+        self.modules: dict[Module | None, Any] = {}
+        """How far the evaluator has got with each module's top level, and under None with the program's imports."""
+        self.resolving: set[object] = set()
+        """The imports that are being looked up, which a cycle meets again."""
+        self.registering = 0
+        """A step of a top level is running for its effect."""
+        self.natives: dict[str, Value] = {}
+        """The objects of the standard library that hold state, such as `sys.modules`."""
         self.classes: dict[ast.ClassDef, ClassValue] = {}
         self.flags: dict[object, Flag] = {}
         self.joined: dict[tuple[Condition, Size, Size], Size] = {}
@@ -137,7 +146,15 @@ class Run:
     def scope_of(self, module: Module) -> Scope:
         if module not in self.scopes:
             self.scopes[module] = Scope(module, None)
+            self.scopes[module].born = 0
         return self.scopes[module]
+
+    def can_import(self, name: str) -> bool:
+        """A library that rules stand for need not be installed."""
+        root = name.partition(".")[0]
+        if root in self.registry.libraries or root in NEVER_READ or root in sys.stdlib_module_names:
+            return True
+        return self.loader.absolute(name) is not None or self.loader.has_extension(None, 0, name)
 
     def flag(self, key: object) -> Flag:
         """A test that has one outcome throughout the run."""

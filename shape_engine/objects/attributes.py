@@ -55,6 +55,8 @@ def _missing(frame: Frame, owner: Value, name: str) -> Value:
     if isinstance(owner, Tensor):
         frame.run.observer.missing_rule(frame.place, f"{owner.kind}.{name}")
         return frame.unknown(f"there is no rule for `{owner.kind}.{name}`")
+    if isinstance(owner, ModuleValue):
+        return frame.run.evaluator.module_member(frame, owner.module, name)
     if isinstance(owner, (Instance, Super)) and name == "get":
         return Bound(External("shapelens.opaque.get"), (frame.unknown("this mapping is not known"),))
     if not isinstance(owner, Instance):
@@ -80,7 +82,7 @@ def find(frame: Frame, owner: Value, name: str) -> Value:
     if isinstance(owner, Opaque):
         return _of_opaque(frame, owner, name)
     if isinstance(owner, ModuleValue):
-        return frame.run.evaluator.module_member(frame, owner.module, name)
+        return frame.run.evaluator.module_member(frame, owner.module, name, False)
     if isinstance(owner, ClassValue):
         return owner.node.name if name == "__name__" else classes.bound_member(frame, None, owner, name)
     if isinstance(owner, Super):
@@ -142,6 +144,8 @@ def put(frame: Frame, owner: Value, name: str, value: Value) -> None:
             frame.call(setter, (value,), {})
         else:
             frame.run.journal.write(owner, name, value)
+    elif isinstance(owner, ModuleValue):
+        frame.run.journal.write(frame.run.scope_of(owner.module), name, value)
     elif isinstance(owner, Store):
         frame.run.journal.write(owner, name, value)
     elif isinstance(owner, Tensor) and owner.leaf is not None and name not in ("data", "grad"):

@@ -207,7 +207,7 @@ def contains(frame: Frame, container: Value, item: Value) -> Truth:
     if isinstance(container, str) and isinstance(item, str):
         return item in container
     if isinstance(container, DictValue) and kinds.is_key(item):
-        found = kinds.is_present(container.cells.get(item, ABSENT))
+        found = kinds.is_present(container.entry(frame, item))
         return Flag() if found is False and container.others else found
     if isinstance(container, (tuple, ListValue, DictValue)) and not isinstance(item, Tensor):
         items = iteration.items_of(frame, container)

@@ -49,7 +49,7 @@ def get(frame: Frame, owner: DictValue, key: Value, default: Value = ABSENT) -> 
         return each_case(frame.run, key, lambda option: get(frame, owner, option, default))
     if not kinds.is_key(key):
         return _at_unknown_key(frame, owner, key, default)
-    found = settle(owner.cells.get(key, ABSENT), frame.run.facts)
+    found = settle(owner.entry(frame, key, default is ABSENT), frame.run.facts)
     if found is not ABSENT:
         return (
             present(found)

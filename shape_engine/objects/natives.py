@@ -23,6 +23,8 @@ from shape_engine.values import (
 F = TypeVar("F", bound=Callable[..., Value])
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {}
+STATEFUL: dict[str, Callable[[], Value]] = {}
+"""What makes the objects of which each run has its own."""
 CONSTANTS: dict[str, Value] = {f"math.{name}": getattr(math, name) for name in ("pi", "e", "inf", "nan", "tau")}
 
 
@@ -53,6 +55,10 @@ def call(frame: Frame, name: str, args: Arguments, kwargs: Keywords) -> Value:
 
 def external(run: Run, name: str) -> Value:
     name = run.registry.aliases.get(name, name)
+    if name in STATEFUL:
+        if name not in run.natives:
+            run.natives[name] = STATEFUL[name]()
+        return run.natives[name]
     if name in CONSTANTS:
         return CONSTANTS[name]
     return run.registry.constants[name] if name in run.registry.constants else External(name)

@@ -38,7 +38,7 @@ class Files:
         with self._lock:
             before = self._texts.get(path)
             if before is None and (known := self._disk.get(path)) is not None:
-                before = known.source.text
+                before = known.text
                 self._buffers[path] = known
             self._texts[path] = text
             self._opened_as[self.links.real(path)] = path
@@ -50,7 +50,7 @@ class Files:
             text, known = self._texts.pop(path, None), self._disk.get(path)
             self._buffers.pop(path, None)
             self._index_buffers()
-            if text is not None and (known is None or known.source.text != text):
+            if text is not None and (known is None or known.text != text):
                 self._drop(path)
                 self._touch(path)
 
@@ -105,7 +105,7 @@ class Files:
         if text is None:
             return self._from_disk(path)
         known = self._buffers.get(path)
-        if known is None or known.source.text != text:
+        if known is None or known.text != text:
             known = Module(path, syntax.parse(text, known.source if known else None))
             with self._lock:
                 if path in self._texts:
@@ -126,20 +126,20 @@ class Files:
             stamp = stamps.stamp_of_data(data)
             if self._stamps.setdefault(path, stamp) != stamp:
                 self._stamps[path] = _UNSTEADY
-            module = Module(path, syntax.parse(syntax.decode(data)))
+            module = Module(path, syntax.decode(data))
         except (OSError, syntax.UnreadableSource):
             return None
         with self._lock:
             if clock == self._changes.get(path) and path not in self._disk:
                 self._disk[path] = module
-                self._characters += len(module.source.text)
+                self._characters += len(module.text)
                 while self._characters > MAX_CACHED_CHARACTERS:
                     self._drop(next(iter(self._disk)))
         return module
 
     def _drop(self, path: str) -> None:
         if (module := self._disk.pop(path, None)) is not None:
-            self._characters -= len(module.source.text)
+            self._characters -= len(module.text)
 
     def _touch(self, path: str) -> None:
         self.clock += 1

@@ -24,6 +24,7 @@ NEVER_READ = frozenset(
 """No file of a working program stands in for these. A project's own module can have any other standard name."""
 _INIT = "__init__.py"
 _SITE_FOLDERS = ("site-packages", "dist-packages")
+_SEPARATORS = re.compile(r"[-_.]+")
 _MAIN_GUARD = re.compile(r"\nif\W+(?:__name__\W+__main__|__main__\W+__name__)")
 _RELATIVE_IMPORT = re.compile(r"from +\.[\w.]* +import\b")
 
@@ -45,6 +46,8 @@ class Loader:
         self._packages = packages or {}
         self._modules: dict[str, Module | None] = {files.links.entry(main.path): main}
         self._found: dict[str, Module | None] = {}
+        self._names: dict[Module, str] = {}
+        self._listings: dict[str, list[str]] = {}
         self._portions: dict[Module, list[str]] = {}
         """The folders that make up each namespace package."""
         self.dependencies: set[str] = set()
@@ -108,6 +111,42 @@ class Loader:
             ]
             return self._at(bases[0], ".pyi") if package.is_stub else self._search(bases)
         return None
+
+    def name_of(self, module: Module) -> str:
+        """Its `__name__`."""
+        if module is self.main:
+            return "__main__"
+        if module not in self._names:
+            path = os.path.dirname(module.path) if module.is_package else os.path.splitext(module.path)[0]
+            home = next(iter(self._roots_of(module.path)), "")
+            above = [root for root in self._roots if (home + os.sep).startswith(os.path.join(root, ""))]
+            self._names[module] = path[len(max(above, key=len, default=home)) :].strip(os.sep).replace(os.sep, ".")
+        return self._names[module]
+
+    def has_extension(self, module: Module | None, level: int, name: str) -> bool:
+        """Whether a compiled module has this name, which is absolute if `level` is 0."""
+        *packages, last = name.split(".")
+        starts = self._roots if module is None else [os.path.normpath(os.path.join(module.path, *[".."] * level))]
+        entries = (entry for start in starts for entry in self._listing(os.path.join(start, *packages)))
+        return any(entry.startswith(f"{last}.") and entry.endswith((".so", ".pyd")) for entry in entries)
+
+    def version_of(self, distribution: str) -> str | None:
+        """That of an installed distribution, as the name of its metadata's folder gives it."""
+        wanted = _SEPARATORS.sub("_", distribution).lower()
+        for entry in (entry for root in self._roots for entry in self._listing(root)):
+            name, _, version = entry.removesuffix(".dist-info").partition("-")
+            if entry.endswith(".dist-info") and _SEPARATORS.sub("_", name).lower() == wanted:
+                return version
+        return None
+
+    def _listing(self, folder: str) -> list[str]:
+        if folder not in self._listings:
+            self.dependencies.add(folder)
+            try:
+                self._listings[folder] = os.listdir(folder)
+            except (OSError, ValueError):
+                self._listings[folder] = []
+        return self._listings[folder]
 
     def _search(self, bases: list[str]) -> Module | None:
         for base in bases:

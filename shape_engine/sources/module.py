@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from shape_engine.syntax import Source
+from shape_engine.syntax import Source, parse
 from shape_engine.syntax.nodes import remembered
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -116,12 +117,20 @@ def _index_body(node: ast.ClassDef) -> BlockIndex:
 
 
 class Module:
-    def __init__(self, path: str, source: Source) -> None:
+    def __init__(self, path: str, source: Source | str) -> None:
+        """A text is parsed when its tree is first needed."""
         self.path = path
-        self.source = source
+        self.text = source if isinstance(source, str) else source.text
+        if not isinstance(source, str):
+            self.source = source
+        self.is_package = os.path.basename(path).startswith("__init__.")
         self.is_stub = path.endswith(".pyi")
         self.memo: dict[object, Any] = {}
         """Whatever follows from this text alone."""
+
+    @cached_property
+    def source(self) -> Source:
+        return parse(self.text)
 
     @cached_property
     def index(self) -> BlockIndex:
@@ -130,7 +139,7 @@ class Module:
     @cached_property
     def rebound_globals(self) -> frozenset[str]:
         """The names that some function declares `global`."""
-        if "global " not in self.source.text:
+        if "global " not in self.text:
             return frozenset()
         lines = (line.strip() for line in self.source.lines)
         declared = (line[7:].partition("#")[0].split(",") for line in lines if line.startswith("global "))
@@ -139,6 +148,10 @@ class Module:
     def exports(self, name: str) -> bool:
         """Whether a star import of this module can give the name."""
         return not name.startswith("_") if self._listed is None else name in self._listed
+
+    @property
+    def has_plain_exports(self) -> bool:
+        return self._listed is not None
 
     @cached_property
     def _listed(self) -> frozenset[object] | None:

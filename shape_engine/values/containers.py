@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 from shape_engine.symbolic import Condition, Facts, Size, Symbol, Variadic, negate
+from shape_engine.values.opaque import unknown, unknown_size
 from shape_engine.values.store import ABSENT, Store, Value, now
 
 OTHER_KEYS = object()
@@ -69,13 +70,21 @@ def _if_present(key: Value, value: Value) -> list[Value]:
 
 
 class DictValue(Store):
-    __slots__ = ("origin",)
+    __slots__ = ("lookup", "origin")
     is_object = False
 
     def __init__(self, cells: dict[object, Value] | None = None) -> None:
         super().__init__(cells)
         self.origin: Value = None
         """For a `**kwargs` whose keys are not known: the value whose children stand for its entries."""
+        self.lookup: Callable[[Any, str, bool], Value] | None = None
+        """For a dict that is filled on demand: gives the entry for a frame, a key and whether it must be there."""
+
+    def entry(self, frame: object, key: Value, is_required: bool = False) -> Value:
+        """What is at a key that is known, or ABSENT."""
+        if self.lookup is not None and isinstance(key, str):
+            return self.lookup(frame, key, is_required)
+        return self.cells.get(key, ABSENT)
 
     def entries(self) -> list[tuple[Value, Value]]:
         """The entries whose keys are known."""
@@ -89,6 +98,10 @@ class DictValue(Store):
         found: list[Value] = []
         for key, value in self.cells.items():
             found += self.others if key is OTHER_KEYS else _if_present(key, value)
+        if self.lookup is not None:
+            found.append(
+                Many(((unknown(None, "str"), unknown(None)),), unknown_size(None, low=0)),
+            )
         return tuple(found)
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from shape_engine.annotations import sizes
-from shape_engine.evaluate import modules
+from shape_engine.evaluate import modules, registries
 from shape_engine.ide import document, labels
 from shape_engine.machine import budgets
 from shape_engine.sources import files
@@ -13,7 +13,7 @@ from shape_engine.syntax import limits
 from shapelens import source
 
 LISTED_IN_FULL = (budgets, limits, terms)
-LISTED_IN_PART = (document, facts, files, labels, modules, rows, sizes, source)
+LISTED_IN_PART = (document, facts, files, labels, modules, registries, rows, sizes, source)
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 
 

@@ -1,0 +1,90 @@
+"""`importlib`, `sys.modules` and `globals()`."""
+
+from __future__ import annotations
+
+from shape_engine.machine.state import Frame, PathEnds
+from shape_engine.objects import natives
+from shape_engine.objects.natives import builtin
+from shape_engine.values import ABSENT, Choice, DictValue, External, Instance, ModuleValue, Value
+
+
+def _absolute(name: Value, package: Value) -> str | None:
+    if not isinstance(name, str) or not name.startswith("."):
+        return name if isinstance(name, str) else None
+    if not isinstance(package, str):
+        return None
+    rest = name.lstrip(".")
+    base = package.rsplit(".", len(name) - len(rest) - 1)[0]
+    return f"{base}.{rest}" if rest else base
+
+
+@builtin("importlib.import_module")
+def _import_module(frame: Frame, name: Value, package: Value = None) -> Value:
+    if (dotted := _absolute(name, package)) is None:
+        return frame.unknown("the name of this module is not known", "object")
+    found = frame.run.evaluator.import_module(frame, dotted)
+    if found is ABSENT and frame.run.policy.knows_history:
+        raise PathEnds
+    return frame.unknown(f"`{dotted}` was not found", "object") if found is ABSENT else found
+
+
+@builtin("__import__")
+def _import(frame: Frame, name: Value, globals: Value = None, locals: Value = None, fromlist: Value = ()) -> Value:
+    found = _import_module(frame, name)
+    return _import_module(frame, name.partition(".")[0]) if isinstance(name, str) and fromlist == () else found
+
+
+@builtin("importlib.util.find_spec")
+def _find_spec(frame: Frame, name: Value, package: Value = None) -> Value:
+    if (dotted := _absolute(name, package)) is None:
+        return frame.unknown("the name of this module is not known")
+    if not frame.run.can_import(dotted):
+        return None
+    spec = Instance(External("importlib.machinery.ModuleSpec"), frame.place)
+    spec.cells.update(name=dotted, origin=frame.unknown("the place of this module is not known", "str"))
+    return spec
+
+
+@builtin("importlib.metadata.version", "importlib_metadata.version")
+def _version(frame: Frame, distribution_name: Value) -> Value:
+    run = frame.run
+    if isinstance(distribution_name, str):
+        if (found := run.loader.version_of(distribution_name)) is not None:
+            return found
+        if run.policy.knows_history and not run.can_import(distribution_name):
+            raise PathEnds
+    return frame.unknown("this version is not known", "str")
+
+
+def _modules() -> DictValue:
+    table = DictValue()
+
+    def lookup(frame: Frame, name: str, is_required: bool) -> Value:
+        run = frame.run
+        if name in table.cells:
+            return table.cells[name]
+        if read := next((module for module in run.scopes if run.loader.name_of(module) == name), None):
+            return ModuleValue(read)
+        if not run.can_import(name):
+            return frame.unknown(f"`{name}` was not found") if is_required else ABSENT
+        module = None if name.partition(".")[0] in run.registry.libraries else run.loader.absolute(name)
+        found = natives.external(run, name) if module is None else ModuleValue(module)
+        return found if is_required else Choice(run.flag(("imported", name)), found, ABSENT)
+
+    table.lookup, table.born = lookup, 0
+    return table
+
+
+natives.STATEFUL["sys.modules"] = _modules
+
+
+@builtin("globals")
+def _globals(frame: Frame) -> Value:
+    module = frame.module
+    table = DictValue(frame.run.scope_of(module).cells)
+
+    def lookup(frame: Frame, name: str, is_required: bool) -> Value:
+        return table.cells[name] if name in table.cells else frame.run.evaluator.global_of(frame, module, name)
+
+    table.lookup, table.born = lookup, 0
+    return table
