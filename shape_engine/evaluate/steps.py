@@ -64,7 +64,9 @@ def out_of_turn(frame: Frame, action: Callable[[], object], steps: int | None = 
     run, journal = frame.run, frame.run.journal
     saved = run.generic, run.facts, run.constructing, run.path, run.pending_exits, run.muted, run.fixed_points
     horizon, mark = journal.horizon, len(journal.trail)
-    run.generic, run.facts, run.constructing, run.path = not run.policy.knows_history, Facts(), 0, []
+    ledger, facts = run.facts.ledger, Facts()
+    facts.ledger.trusted = ledger.trusted
+    run.generic, run.facts, run.constructing, run.path = not run.policy.knows_history, facts, 0, []
     journal.horizon, run.fixed_points = -1, 0
     run.muted += 1
     try:
@@ -76,6 +78,7 @@ def out_of_turn(frame: Frame, action: Callable[[], object], steps: int | None = 
     finally:
         run.generic, run.facts, run.constructing, run.path, run.pending_exits, run.muted, run.fixed_points = saved
         journal.horizon = horizon
+        ledger.made |= facts.ledger.made
         del journal.trail[mark:]
     return True
 

@@ -250,9 +250,7 @@ def test_a_program_gives_what_it_gives_in_python(name, tmp_path):
 def test_a_key_of_a_large_registry_parses_only_the_module_that_holds_it(tmp_path):
     family = "from .table import register\n@register\ndef net{0}(): return {0}"
     files = {f"zoo/family{i}": family.format(i) for i in range(40)}
-    files["zoo/__init__"] = "from .table import *\n" + "".join(
-        f"from . import family{i}\n" for i in range(40)
-    )
+    files["zoo/__init__"] = "from .table import *\n" + "".join(f"from . import family{i}\n" for i in range(40))
     files["main"] = "import zoo\nresult = zoo.build('net17'), 'net3' in zoo.TABLE, 'net99' in zoo.TABLE"
     write(tmp_path, files | {"zoo/table": REGISTRY})
     result, run = evaluated(tmp_path)
