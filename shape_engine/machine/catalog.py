@@ -61,6 +61,8 @@ class Catalog:
         self.rules: dict[str, list[Rule]] = {}
         self.classes: dict[str, LibraryClass] = {}
         self.class_methods: set[str] = set()
+        self.contents: dict[str, Callable[..., object]] = {}
+        """What an operator gives for the values of small tensors, which it takes as numbers and lists."""
         self.constants: dict[str, Value] = {}
         self.aliases: dict[str, str] = {}
         self.libraries: set[str] = set()

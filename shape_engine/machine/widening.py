@@ -118,6 +118,8 @@ class Widener:
         return old if all(p is q for p, q in zip(a, dims, strict=True)) else tuple(dims)
 
     def _tensors(self, old: Tensor, new: Tensor, facts: Facts) -> Tensor:
+        if old.contents is not None and old.contents is not new.contents:
+            old.contents.stale.append(True)
         shape = self._shapes(old.shape, new.shape, facts)
         changed = {
             name: None

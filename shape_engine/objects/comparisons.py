@@ -82,6 +82,8 @@ def truth(frame: Frame, value: Value) -> Truth:
         return False if value.name == "typing.TYPE_CHECKING" else frame.run.flag(value)
     if isinstance(value, Instance) and attributes.find(frame, value, "__len__") is not ABSENT:
         return truth(frame, frame.call_method(value, "__len__"))
+    if isinstance(value, Tensor) and value.values is not None and len(value.values) == 1:
+        return bool(value.values[0])
     return Flag() if isinstance(value, (Tensor, Ratio)) or value is ABSENT else True
 
 

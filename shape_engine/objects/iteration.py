@@ -75,7 +75,8 @@ def _either(frame: Frame, value: Choice) -> Items:
 def _by_index(frame: Frame, value: Tensor | Instance, exactly: int | None) -> Items:
     length = frame.call_method(value, "__len__")
     count = length if isinstance(length, (int, Expr)) else unknown_size(None)
-    if isinstance(count, int) and count <= (exactly or 0) + 2 * bool(exactly):
+    has_values = isinstance(value, Tensor) and value.values is not None
+    if isinstance(count, int) and (has_values or count <= (exactly or 0) + 2 * bool(exactly)):
         return tuple(frame.item(value, index) for index in range(count))
     return (Many((frame.item(value, 0 if isinstance(value, Tensor) else index_symbol(frame)),), count),)
 

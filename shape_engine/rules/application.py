@@ -13,6 +13,7 @@ from shape_engine.machine.findings import Message
 from shape_engine.machine.state import ERROR, Arguments, Frame, Keywords, PathEnds
 from shape_engine.objects import attributes, iteration, loops, types
 from shape_engine.places import Place, Reason
+from shape_engine.rules.contents import follow_contents
 from shape_engine.rules.context import Context
 from shape_engine.rules.signals import Failure, GiveUp, NoMatch, Undecided
 from shape_engine.rules.signature import signature_of
@@ -204,6 +205,8 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
             result = _imported(frame, rule.function(Context(call, name), *positional, **keywords))
             if args and type(result) is Tensor and result.leaf and _is_derived(result, args[0], name):
                 result = result.restated(leaf=None)
+            if run.policy.knows_history:
+                result = follow_contents(frame, name, args, kwargs, result)
             if run.observer.follows_data:
                 return run.observer.operated(frame, name, call.operands, result, call.costs)
             return result

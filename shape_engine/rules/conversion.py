@@ -73,6 +73,8 @@ def to_size(facts: Facts, value: Value) -> Size:
     if isinstance(value, Opaque) and value.type in (None, *NUMERIC) and value.tensor is None:
         return facts.resolve(value.size())
     if isinstance(value, Tensor) and value.shape in ((), (1,)):
+        if value.values is not None and isinstance(value.values[0], int):
+            return int(value.values[0])
         return unknown_size(Reason("this size is the value of a tensor"), low=0)
     raise NoMatch
 

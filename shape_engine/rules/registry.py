@@ -58,6 +58,7 @@ class Registry(Catalog):
             self.rules.setdefault(name, []).extend(rules)
         self.classes |= other.classes
         self.class_methods |= other.class_methods
+        self.contents |= other.contents
         self.constants |= other.constants
         self.aliases |= other.aliases
         self.libraries |= other.libraries

@@ -13,7 +13,7 @@ from shape_engine.objects import comparisons, iteration, kinds, operators
 from shape_engine.objects.natives import builtin
 from shape_engine.symbolic import Expr, Size, symbols_of
 from shape_engine.symbolic.terms import truncate
-from shape_engine.values import ABSENT, Choice, Many, Ratio, Value, flattened, is_exact
+from shape_engine.values import ABSENT, Choice, Many, Ratio, Tensor, Value, flattened, is_exact
 
 
 def _lost(frame: Frame, kind: str = "number") -> Value:
@@ -25,6 +25,8 @@ def _rounding(name: str, exact: Callable[[float], int], of_ratio: Callable[[Size
     def rounded(frame: Frame, value: Value = 0, digits: Value = None) -> Value:
         if isinstance(value, Choice):
             return each_case(frame.run, value, lambda option: rounded(frame, option, digits))
+        if isinstance(value, Tensor) and value.values is not None and len(value.values) == 1:
+            value = value.values[0]
         if digits is not None:
             return _lost(frame)
         if isinstance(value, float):

@@ -64,10 +64,18 @@ class Leaf(Store):
         return other
 
 
+class Contents(NamedTuple):
+    """The elements of a tensor that has at most one axis."""
+
+    values: tuple[float, ...]
+    stale: list[bool]
+    """Shared by the tensors that may share memory. It is no longer empty once one of them may have been written to."""
+
+
 class Tensor:
     """An immutable description of a tensor. A field that is None is not known."""
 
-    __slots__ = ("basis", "bounds", "device", "dtype", "flow", "kind", "layout", "leaf", "marks", "shape")
+    __slots__ = ("basis", "bounds", "contents", "device", "dtype", "flow", "kind", "layout", "leaf", "marks", "shape")
 
     def __init__(
         self,
@@ -92,8 +100,13 @@ class Tensor:
         self.basis = 0
         """The guesses that the shape rests on."""
         self.leaf: Leaf | None = None
+        self.contents: Contents | None = None
         self.flow: object = None
         """Where it was computed, for an observer that follows the flow of data."""
+
+    @property
+    def values(self) -> tuple[float, ...] | None:
+        return None if self.contents is None or self.contents.stale else self.contents.values
 
     def with_shape(self, *dims: Dim) -> Tensor:
         """A new tensor of the same dtype, device and kind, about whose layout and values nothing is known."""
@@ -114,6 +127,7 @@ class Tensor:
         """This very tensor, described anew."""
         result = self.replace(**fields)
         result.leaf, result.flow = fields.get("leaf", self.leaf), fields.get("flow", self.flow)
+        result.contents = fields.get("contents", self.contents)
         return result
 
     def __repr__(self) -> str:
