@@ -44,6 +44,7 @@ CONVENTIONS = Conventions(
     },
     axis_names={1: "N", 2: "B D", 3: "B T C", 4: "B C H W", 5: "B C D H W"},
     entry_points=("forward", "__call__"),
+    versions={"torch": "2.13.0", "numpy": "2.4.6", "einops": "0.8.2"},
     module_base="torch.nn.Module",
     calls=(
         (

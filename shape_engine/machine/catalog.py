@@ -32,6 +32,8 @@ class Conventions:
     """Names for the axes of an input that nothing else names, by rank."""
     entry_points: tuple[str, ...] = ()
     """The methods whose arguments are tensors unless the code says otherwise."""
+    versions: dict[str, str] = field(default_factory=dict)
+    """The release of each library that the rules describe. A scenario runs on it if none is installed."""
     module_base: str | None = None
     """The class that stands for a base that cannot be found, in a class that has an entry point."""
     calls: tuple[tuple[re.Pattern[str], str], ...] = ()

@@ -121,6 +121,8 @@ def _of_external(frame: Frame, owner: External, name: str) -> Value:
         and (found := classes.bound_member(frame, None, owner, name)) is not ABSENT
     ):
         return found
+    if name == "__version__" and owner.name in frame.run.registry.libraries:
+        return frame.call(External("importlib.metadata.version"), (owner.name,), {})
     if name.startswith("__") and name != "__init__":
         return frame.unknown(f"`{owner.name}.{name}` is not known")
     return natives.external(frame.run, f"{owner.name}.{name}")

@@ -18,7 +18,7 @@ NEVER_READ = frozenset(
         *sys.builtin_module_names,
         *("__future__", "abc", "collections", "contextlib", "copy", "dataclasses", "enum", "functools", "importlib"),
         *("inspect", "io", "itertools", "math", "operator", "os", "re", "types", "typing", "warnings"),
-        *("typing_extensions", "shapelens", "torch_shapes", "shape_extensions"),
+        *("typing_extensions", "packaging", "shapelens", "torch_shapes", "shape_extensions"),
     )
 )
 """No file of a working program stands in for these. A project's own module can have any other standard name."""

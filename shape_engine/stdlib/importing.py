@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from shape_engine.machine.state import Frame, PathEnds
 from shape_engine.objects import natives
 from shape_engine.objects.natives import builtin
-from shape_engine.values import ABSENT, Choice, DictValue, External, Instance, ModuleValue, Value
+from shape_engine.values import ABSENT, Choice, DictValue, External, Instance, ModuleValue, Record, Value
+
+_VERSION = re.compile(r"(\d{1,9})(?:\.(\d{1,9}))?(?:\.(\d{1,9}))?(?:\.?(dev|a|b|rc|post)(\d{0,9}))?(?:\+[\w.]*)?")
+_STAGES = ("dev", "a", "b", "rc", "", "post")
 
 
 def _absolute(name: Value, package: Value) -> str | None:
@@ -51,9 +56,23 @@ def _version(frame: Frame, distribution_name: Value) -> Value:
     if isinstance(distribution_name, str):
         if (found := run.loader.version_of(distribution_name)) is not None:
             return found
+        if run.policy.knows_history and distribution_name in run.registry.conventions.versions:
+            return run.registry.conventions.versions[distribution_name]
         if run.policy.knows_history and not run.can_import(distribution_name):
             raise PathEnds
     return frame.unknown("this version is not known", "str")
+
+
+@builtin("packaging.version.parse", "packaging.version.Version")
+def _parse_version(frame: Frame, version: Value) -> Value:
+    """A record whose fields compare as versions do."""
+    found = _VERSION.fullmatch(version) if isinstance(version, str) else None
+    if found is None:
+        return frame.unknown("this version is not known", "object")
+    major, minor, micro = release = tuple(int(part or 0) for part in found.group(1, 2, 3))
+    stage = (_STAGES.index(found[4] or ""), int(found[5] or 0))
+    base = ".".join(map(str, release))
+    return Record(major=major, minor=minor, micro=micro, _stage=stage, release=release, base_version=base)
 
 
 def _modules() -> DictValue:
