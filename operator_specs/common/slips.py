@@ -4,6 +4,7 @@ They turn on what made an axis of size 1. One that the code inserted says that b
 or a reduction left behind says nothing of the kind.
 """
 
+import ast
 from enum import Enum, auto
 
 from operator_specs.common.marks import Mark, Positions, Reduced, find_mark
@@ -26,6 +27,8 @@ _COMPUTING = words("linear gather take_along_dim")
 
 def origin_of(size: Dim) -> Origin:
     """What made an axis of size 1. A subscript inserts it, and so may anything that is not known."""
+    if isinstance(getattr(getattr(size, "place", None), "node", None), ast.arg):
+        return Origin.OTHER  # The annotation of a parameter says that it is there, and not that it is wanted.
     maker = maker_of(size)
     if maker is None or maker[1] in _INSERTING:
         return Origin.INSERTED

@@ -17,6 +17,8 @@ class Axis:
 
     size: ast.expr | None
     may_be_one: bool = False
+    per_call: bool = False
+    """Its names are jaxtyping's: each call binds them, two may be equal, and none is a variable of the module."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +68,11 @@ class TupleContract:
 
 @dataclass(frozen=True, slots=True)
 class SequenceContract:
-    """`list[T]`, `Sequence[T]`, `tuple[T, ...]`."""
+    """`list[T]`, `Sequence[T]`, `tuple[T, ...]`, `nn.ModuleList[T]`."""
 
     item: Contract | None
+    cls: str | None = None
+    """The dotted name of its class, if only one will do."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,102 +3,23 @@
 from __future__ import annotations
 
 import ast
-import re
 
 from shape_engine.annotations.contract import (
     Contract,
     InstanceContract,
-    MalformedAnnotation,
-    SequenceContract,
-    SizeContract,
-    TensorContract,
-    TupleContract,
     UnionContract,
 )
-from shape_engine.annotations.matching import Terms
-from shape_engine.annotations.reader import read_annotation
+from shape_engine.annotations.generics import Sizes
+from shape_engine.annotations.making import make
+from shape_engine.annotations.matching import Matcher
+from shape_engine.annotations.reading import gives_shapes, may_give_shapes, read, stub_problem
+from shape_engine.annotations.terms import Terms
 from shape_engine.machine.state import Frame
-from shape_engine.places import Place
 from shape_engine.rules import application
 from shape_engine.rules.signals import Failure, GiveUp, NoMatch, Undecided
-from shape_engine.sources.module import Module
 from shape_engine.sources.queries import named_parameters
-from shape_engine.symbolic import Flag
-from shape_engine.syntax.nodes import remembered
-from shape_engine.values import ABSENT, Choice, Function, Instance, Opaque, Scope, Tensor, Value
-
-_MENTIONS_SHAPES = re.compile(r"Tensor\[|Dim\[|Annotated\[|jaxtyping|torchtyping|shape_extensions|shapelens")
-_WHOLE_SHAPE = re.compile(r"\b(\w+)\s*(?::\s*\"?(?:\w+\.)?|=\s*TypeVar\([^)]*)IntTuple")
-
-
-def _may_give_shapes(frame: Frame, module: Module) -> bool:
-    if _MENTIONS_SHAPES not in module.memo:
-        module.memo[_MENTIONS_SHAPES] = _MENTIONS_SHAPES.search(module.source.text) is not None
-    return module is frame.run.main or bool(module.memo[_MENTIONS_SHAPES])
-
-
-def _shape_variables(module: Module) -> list[str]:
-    """The type parameters in a module that stand for a whole shape."""
-    if _shape_variables not in module.memo:
-        lines = [line for line in module.source.lines if "IntTuple" in line] if "IntTuple" in module.source.text else []
-        module.memo[_shape_variables] = [name for line in lines for name in _WHOLE_SHAPE.findall(line)]
-    return list(module.memo[_shape_variables])
-
-
-def read(frame: Frame, scope: Scope, annotation: ast.expr | None) -> Contract | None:
-    """A malformed annotation is logged, and says nothing."""
-    if annotation is None:
-        return None
-    memo = frame.run.loader.memo
-    if annotation not in memo:
-        try:
-            names = frame.run.static_names(scope.module, _shape_variables(scope.module))
-            memo[annotation] = read_annotation(annotation, names)
-        except MalformedAnnotation as error:
-            memo[annotation] = str(error)
-    found: Contract | str | None = memo[annotation]
-    if isinstance(found, str):
-        frame.run.observer.annotation(Place(scope.module, annotation), found)
-        return None
-    if gives_shapes(found):
-        frame.run.observer.annotation(Place(scope.module, annotation), None)
-    return found
-
-
-def problem_with(frame: Frame, scope: Scope, annotation: ast.expr) -> str | None:
-    read(frame, scope, annotation)
-    found = frame.run.loader.memo[annotation]
-    return found if isinstance(found, str) else None
-
-
-def gives_shapes(contract: Contract | None) -> bool:
-    match contract:
-        case TensorContract(shape):
-            return shape is not None
-        case SizeContract():
-            return True
-        case InstanceContract(_, arguments):
-            return bool(arguments)
-        case TupleContract(parts) | UnionContract(parts):
-            return any(map(gives_shapes, parts))
-        case SequenceContract(item):
-            return gives_shapes(item)
-    return False
-
-
-def _annotations(node: ast.FunctionDef) -> list[ast.expr]:
-    found = [node.returns, *[parameter.annotation for parameter in named_parameters(node)]]
-    return [annotation for annotation in found if annotation is not None]
-
-
-def has_shapes(frame: Frame, function: Function) -> bool:
-    node, memo = function.node, frame.run.loader.memo
-    if isinstance(node, ast.Lambda) or not _may_give_shapes(frame, function.scope.module):
-        return False
-    if node not in memo:
-        found = remembered(node, _annotations)
-        memo[node] = function.scope.module.is_stub or any(gives_shapes(read(frame, function.scope, a)) for a in found)
-    return bool(memo[node])
+from shape_engine.symbolic import sizes_of
+from shape_engine.values import ABSENT, Function, Instance, Opaque, Scope, Tensor, Value, is_lost
 
 
 def terms_of(frame: Frame, scope: Scope) -> Terms:
@@ -110,21 +31,21 @@ def terms_of(frame: Frame, scope: Scope) -> Terms:
     return Terms(frame, scope, frame.sizes, receiver, function)
 
 
-def instantiate(frame: Frame, scope: Scope, contract: Contract | None, value: Opaque, is_optional: bool) -> Value:
-    """The input that an annotation describes, with rigid sizes."""
-    terms = terms_of(frame, scope) if frame.scope.parent is scope else Terms(frame, scope, value.children, None, None)
+def instantiate(frame: Frame, scope: Scope, contract: Contract | None, value: Opaque, sizes: Sizes | None) -> Value:
+    """The input that an annotation describes, with rigid sizes. A field has the `sizes` of its object."""
+    terms = terms_of(frame, scope) if sizes is None else Terms(frame, scope, sizes)
     terms.rigid, terms.place = True, value.place
-    made = terms.value(contract, value)
-    return Choice(Flag(default=True), None, made) if is_optional and not isinstance(made, Choice) else made
+    return make(terms, contract, value)
 
 
 def _check(frame: Frame, terms: Terms, checks: list[tuple[str, Contract | None, Value]]) -> bool:
     """Match values against contracts, and report the first that does not fit."""
     call = application.RuleCall(frame, [value for _, _, value in checks])
+    matcher = Matcher(terms, call)
     try:
         for what, contract, value in checks:
-            terms.match(call, what, contract, value)
-        terms.finish(call)
+            matcher.match(what, contract, value)
+        matcher.finish()
     except Failure as failure:
         frame.report(failure.message, call.operands)
         return False
@@ -140,7 +61,7 @@ def apply(frame: Frame, function: Function, values: dict[str, Value]) -> tuple[d
     sizes: dict[object, Value] = {}
     receiver = next(iter(values.values()), None) if function.owner else None
     terms = Terms(frame, scope, sizes, receiver, function, values)
-    if scope.module.is_stub and (problem := _stub_problem(frame, function)):
+    if scope.module.is_stub and (problem := stub_problem(frame, function)):
         return sizes, frame.fail(
             "broken-rule", "the stub of `{}` in {} is broken: {}", function.name, scope.module.path, problem
         )
@@ -153,20 +74,13 @@ def apply(frame: Frame, function: Function, values: dict[str, Value]) -> tuple[d
         return sizes, frame.unknown("there is an error here")
     if not gives_shapes(result) or function.name == "__init__":
         return sizes, ABSENT
-    terms.like = (
-        next((value for value in values.values() if isinstance(value, Tensor)), None) if scope.module.is_stub else None
-    )
-    return sizes, terms.value(result, frame.unknown(f"the annotation of `{function.name}` leaves this open"))
-
-
-def _stub_problem(frame: Frame, function: Function) -> str | None:
-    problems = (problem_with(frame, function.scope, a) for a in remembered(function.node, _annotations))
-    return next(filter(None, problems), None)
+    like = next((value for value in values.values() if isinstance(value, Tensor) and scope.module.is_stub), None)
+    return sizes, make(terms, result, frame.unknown(f"the annotation of `{function.name}` leaves this open"), like)
 
 
 def check_local(frame: Frame, annotation: ast.expr, value: Value, what: str = "the annotation") -> Value:
     """Check an annotated variable or a returned value. An unknown value takes the declared shape."""
-    if not _may_give_shapes(frame, frame.module):
+    if not may_give_shapes(frame, frame.module):
         return value
     scope = frame.function.scope if frame.function else frame.scope
     contract = read(frame, scope, annotation)
@@ -175,12 +89,32 @@ def check_local(frame: Frame, annotation: ast.expr, value: Value, what: str = "t
     terms = terms_of(frame, scope)
     if not _check(frame, terms, [(what, contract, value)]):
         return frame.unknown("there is an error here")
-    return terms.value(contract, value) if isinstance(value, Opaque) and value.tensor is None else value
+    is_unknown = isinstance(value, Opaque) and value.tensor is None and value.cls is None
+    return make(terms, contract, value) if isinstance(value, Opaque) and is_unknown else value
+
+
+def cast_to(frame: Frame, annotation: ast.expr, value: Value) -> Value:
+    """`typing.cast`. The declared shape replaces the inferred one, and nothing is checked or learned."""
+    scope = frame.function.scope if frame.function else frame.scope
+    contract = read(frame, scope, annotation) if may_give_shapes(frame, frame.module) else None
+    if not gives_shapes(contract) or isinstance(contract, (InstanceContract, UnionContract)):
+        return value
+    like = value if isinstance(value, Tensor) else None
+    inferred = frame.run.facts.shape(like.shape) if like else ()
+    if like and all(isinstance(dim, int) for dim in inferred):
+        return value  # A cast does not change what the program computes.
+    made = make(terms_of(frame, scope), contract, frame.unknown("the cast leaves this open"), like)
+    if not isinstance(made, Tensor) or len(made.shape) != len(inferred):
+        return made
+    declared, known = sizes_of(made.shape), sizes_of(inferred)
+    if declared is None or known is None:
+        return made
+    return made.replace(shape=tuple(old if is_lost(new) else new for new, old in zip(declared, known, strict=True)))
 
 
 def check_field(frame: Frame, scope: Scope, annotation: ast.expr, value: Value, name: str) -> Value:
-    if _may_give_shapes(frame, scope.module) and gives_shapes(contract := read(frame, scope, annotation)):
-        _check(frame, Terms(frame, scope, {}, None, None), [(f"`{name}`", contract, value)])
+    if may_give_shapes(frame, scope.module) and gives_shapes(contract := read(frame, scope, annotation)):
+        _check(frame, Terms(frame, scope, {}), [(f"`{name}`", contract, value)])
     return value
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ast
 import re
+from dataclasses import replace
 
 from shape_engine.annotations import dtypes
-from shape_engine.annotations.contract import Axes, Axis, MalformedAnnotation, ShapePattern, TensorContract
+from shape_engine.annotations.contract import Axes, Axis, MalformedAnnotation, Names, ShapePattern, TensorContract
 from shape_engine.annotations.sizes import (
     MAX_TEXT,
     checked_pattern,
@@ -37,6 +38,7 @@ _AXIS = re.compile(r"((?:[#*_?]|[^\W_]\w*=(?!=))*+)(.*)")
 _LABEL = re.compile(r"[^\W_]\w*=")
 _FIELD = re.compile(r"\{([^{}]*)\}")
 _FIELD_NAME = "__field_"
+_MAX_ALIASES = 2
 
 
 def is_dtype_class(qualified: str) -> bool:
@@ -52,9 +54,25 @@ def refine(array: TensorContract, dtype_class: str, shape: ShapePattern | None) 
     allowed = _CLASSES[_class_name(dtype_class)]
     if allowed and array.dtypes and not (allowed := allowed & array.dtypes):
         raise MalformedAnnotation(f"{dtype_class} allows none of the dtypes of the array type inside it")
+    if shape is not None:
+        shape = tuple(replace(axis, per_call=True) if isinstance(axis, Axis) else axis for axis in shape)
     if shape is not None and array.shape is not None:
         shape = checked_pattern(shape + array.shape)
     return TensorContract(shape, allowed or array.dtypes, array.kind)
+
+
+def shape_text(node: ast.expr, names: Names, depth: int = 0) -> str | None:
+    """A shape that is a string, the name of one, or an f-string, in which any other value stays as a `{field}`."""
+    match node:
+        case ast.Constant(str(text)):
+            return text
+        case ast.Name() | ast.Attribute() if depth < _MAX_ALIASES and (alias := names.alias(node)):
+            return shape_text(*alias, depth + 1)
+        case ast.FormattedValue(value):
+            return shape_text(value, names, depth) or "{" + "".join(ast.unparse(value).split()) + "}"
+        case ast.JoinedStr(parts):
+            return "".join(shape_text(part, names, depth) or "" for part in parts)[: MAX_TEXT + 1]
+    return None
 
 
 def read_shape_string(text: str) -> ShapePattern:

@@ -15,7 +15,7 @@ from shape_engine.annotations.sizes import (
     sized_axis,
     subscript_items,
 )
-from shape_engine.annotations.vocabulary import DIM, meaning
+from shape_engine.annotations.vocabulary import DIM, TENSOR, meaning
 
 _ANY_SIZE = ("builtins.int", "typing.Any", DIM)
 _ANY_SHAPE = ("typing.Any", "shape_extensions.IntTuple", "builtins.tuple")
@@ -35,6 +35,17 @@ def read_shape(inside: ast.expr, names: Names) -> ShapePattern | None:
             return None if items and _is_ellipsis(items[-1]) else read_axes(items, names)
     known = meaning(inside, names)
     return None if known in _ANY_SHAPE or dtypes_named(known) else read_axes([inside], names)
+
+
+def read_array_shape(node: ast.expr, names: Names) -> ShapePattern | None:
+    """The first argument of `np.ndarray[tuple[N, Literal[3]], ...]`, which may have an alias."""
+    if isinstance(node, ast.Name | ast.Attribute) and (alias := names.alias(node)):
+        node, names = alias
+    is_tuple = isinstance(node, ast.Subscript) and meaning(node.value, names) == "builtins.tuple"
+    try:
+        return read_shape(node, names) if is_tuple else None
+    except MalformedAnnotation:
+        return None  # NumPy lets any type stand for a size.
 
 
 def read_axes(items: list[ast.expr], names: Names) -> ShapePattern:
@@ -86,7 +97,7 @@ def _size(size: ast.expr, names: Names) -> ast.expr | None:
         match node:
             case ast.Name("_") | ast.Constant(None):
                 return None
-            case ast.Name(name) if not (known and known.startswith("torch.")) and name not in ("str", "float", "bool"):
+            case ast.Name(name) if known != TENSOR and not dtypes_named(known) and name not in ("str", "float", "bool"):
                 return node
             case ast.Attribute() if not dtypes_named(known):
                 return ast.copy_location(ast.FormattedValue(node, -1, None), node)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from shape_engine.annotations import annotated, jaxtyping, native, torchtyping
+from shape_engine.annotations import annotated, dtypes, jaxtyping, native, torchtyping
 from shape_engine.annotations.contract import (
     Contract,
     InstanceContract,
@@ -21,7 +21,7 @@ from shape_engine.annotations.contract import (
     UnionContract,
 )
 from shape_engine.annotations.sizes import parse_text, placed, placed_pattern, quoted, subscript_items
-from shape_engine.annotations.vocabulary import ARRAY, DIM, TENSOR, meaning
+from shape_engine.annotations.vocabulary import ARRAY, DIM, LAYER_LISTS, TENSOR, meaning
 
 _MAX_DEPTH = 30
 _MAX_STEPS = 2_000  # aliases of aliases can double at each step
@@ -40,8 +40,9 @@ _BARE: dict[str, Contract] = {
     "builtins.dict": PlainContract("dict"),
     "typing.Callable": PlainContract("callable"),
     "types.NoneType": _NONE,
-    "builtins.list": SequenceContract(None),
-    "builtins.tuple": SequenceContract(None),
+    "builtins.list": SequenceContract(None, "builtins.list"),
+    "builtins.tuple": SequenceContract(None, "builtins.tuple"),
+    "typing.Sequence": SequenceContract(None),
     "torch.Size": SequenceContract(_INT),
     "shape_extensions.IntTuple": SequenceContract(_INT),
 }
@@ -99,6 +100,8 @@ class _Reader:
 
     def _name(self, node: ast.expr, names: Names) -> Contract | None:
         known = meaning(node, names) or ""
+        if known == "jaxtyping.Array":
+            return InstanceContract(node)
         if known in _BARE or known.startswith(_SAY_NOTHING):
             return _BARE.get(known)
         if (alias := names.alias(node)) is None:
@@ -111,6 +114,10 @@ class _Reader:
         known, items = meaning(node.value, names) or "", subscript_items(node)
         if known == TENSOR:
             return TensorContract(native.read_shape(node.slice, names))
+        if known == ARRAY and items:
+            return _array(items, names)
+        if known in LAYER_LISTS and items:
+            return SequenceContract(self.read(items[0], names), known)
         if known == DIM:
             return SizeContract(native.read_dim(node.slice, names))
         if known == "torchtyping.TensorType":
@@ -133,8 +140,8 @@ class _Reader:
         if known in _WRAPPERS:
             return self.read(items[0], names)
         match known:
-            case "builtins.list":
-                return SequenceContract(self.read(items[0], names))
+            case "builtins.list" | "typing.Sequence":
+                return SequenceContract(self.read(items[0], names), known if known == "builtins.list" else None)
             case "typing.Optional":
                 return _union([self.read(items[0], names), _NONE])
             case "typing.Union":
@@ -148,11 +155,11 @@ class _Reader:
     def _tuple(self, items: list[ast.expr], names: Names) -> Contract:
         match items:
             case [item, ast.Constant(value)] if value is ...:
-                return SequenceContract(self.read(item, names))
+                return SequenceContract(self.read(item, names), "builtins.tuple")
         for item in items:
             unpacks = isinstance(item, ast.Subscript) and meaning(item.value, names) == "typing.Unpack"
             if unpacks or isinstance(item, ast.Starred) or (isinstance(item, ast.Constant) and item.value is ...):
-                return SequenceContract(None)
+                return _BARE["builtins.tuple"]
         return TupleContract(tuple(self.read(item, names) for item in items))
 
     def _jaxtyping(self, dtype_class: str, items: list[ast.expr], names: Names) -> Contract | None:
@@ -160,16 +167,11 @@ class _Reader:
         if len(items) != 2:
             raise MalformedAnnotation(f"jaxtyping takes an array type and a shape, as in `{example}`")
         array, written = items
-        alias = names.alias(written) if isinstance(written, ast.Name | ast.Attribute) else None
-        shape = None
-        match alias[0] if alias else written:
-            case ast.Constant(str(text)):
-                shape = placed_pattern(jaxtyping.read_shape_string(text), written)
-            case ast.Constant() | ast.Tuple() | ast.List():
-                raise MalformedAnnotation(f"jaxtyping takes the shape as a string, as in `{example}`")
+        text = jaxtyping.shape_text(written, names)
+        if text is None and isinstance(written, ast.Constant | ast.Tuple | ast.List):
+            raise MalformedAnnotation(f"jaxtyping takes the shape as a string, as in `{example}`")
+        shape = None if text is None else placed_pattern(jaxtyping.read_shape_string(text), written)
         contract = self.read(array, names)
-        if isinstance(contract, InstanceContract):
-            return None
         return _each_tensor(contract, lambda tensor: jaxtyping.refine(tensor, dtype_class, shape))
 
     def _pyrefly_shaped(self, items: list[ast.expr], names: Names) -> Contract | None:
@@ -179,6 +181,14 @@ class _Reader:
         if contract == _INT:
             return SizeContract(native.read_dim(items[1], names))
         return _each_tensor(contract, lambda tensor: replace(tensor, shape=native.read_shape(items[1], names)))
+
+
+def _array(items: list[ast.expr], names: Names) -> TensorContract:
+    """`np.ndarray[shape, np.dtype[element]]` or `NDArray[element]`."""
+    element = items[-1].slice if len(items) == 2 and isinstance(items[-1], ast.Subscript) else items[-1]
+    name = (meaning(element, names) or "").removeprefix("numpy.")
+    allowed = frozenset({name}) if name in dtypes.ALL else None
+    return TensorContract(native.read_array_shape(items[0], names), allowed, "numpy.ndarray")
 
 
 def _annotate(tensor: TensorContract, metadata: list[ast.expr], names: Names) -> TensorContract:

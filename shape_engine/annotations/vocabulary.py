@@ -10,6 +10,7 @@ from shape_engine.annotations.contract import Names
 TENSOR = "torch.Tensor"
 ARRAY = "numpy.ndarray"
 DIM = "shapelens.typing.Dim"
+LAYER_LISTS = ("torch.nn.ModuleList", "torch.nn.ParameterList")
 
 _SAME_AS = {
     name: meaning
@@ -19,7 +20,8 @@ _SAME_AS = {
         ARRAY: "numpy.typing.NDArray numpy._typing.NDArray",
         DIM: "torch_shapes.Dim shape_extensions.Dim shape_extensions.Int",
         "builtins.tuple": "typing.Tuple",
-        "builtins.list": "typing.List typing.Sequence typing.MutableSequence",
+        "builtins.list": "typing.List",
+        "typing.Sequence": "typing.MutableSequence",
         "builtins.dict": "typing.Dict typing.Mapping typing.MutableMapping typing.OrderedDict typing.DefaultDict "
         "collections.OrderedDict collections.defaultdict",
         "typing.Callable": "typing.Type builtins.type builtins.callable",

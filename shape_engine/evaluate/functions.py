@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from shape_engine.annotations import contracts
+from shape_engine.annotations import contracts, reading
 from shape_engine.evaluate import definitions, managers
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import Exits
@@ -33,7 +33,7 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
         return frame.unknown(f"the arguments do not fit `{function.name}`")
     run.policy.called(frame, function, values)
     sizes = None
-    if contracts.has_shapes(frame, function):
+    if reading.has_shapes(frame, function):
         sizes, declared = contracts.apply(frame, function, values)
         if declared is not ABSENT:
             return declared

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from shape_engine.annotations.generics import Sizes, sizes_in
 from shape_engine.infer import declarations
 from shape_engine.machine.state import Frame
 from shape_engine.objects import arguments, classes, records
@@ -44,7 +45,7 @@ def field(frame: Frame, owner: Opaque, name: str, is_key: bool = False) -> Value
     if declared is None:
         child.place = frame.place if owner.role is Role.PARAMETER else child.place
         return child
-    found = owner.children[name] = _describe(frame, child, *declared)
+    found = owner.children[name] = _describe(frame, child, *declared, sizes_in(owner))
     return found
 
 
@@ -56,7 +57,7 @@ def optional_field(frame: Frame, owner: Opaque, name: str, is_key: bool = False)
     return value
 
 
-def _describe(frame: Frame, child: Opaque, owner: ClassValue, node: ast.stmt | ast.arg) -> Value:
+def _describe(frame: Frame, child: Opaque, owner: ClassValue, node: ast.stmt | ast.arg, sizes: Sizes) -> Value:
     """Give a field the type and the default that its class declares."""
     child.place = Place(owner.scope.module, node)
     default: Value = ABSENT
@@ -67,7 +68,7 @@ def _describe(frame: Frame, child: Opaque, owner: ClassValue, node: ast.stmt | a
         default = arguments.defaults(frame, init).get(node.arg, ABSENT) if isinstance(init, Function) else ABSENT
     else:
         default = classes.own_member(frame, owner, child.name or "")
-    value = declarations.declare(frame, owner.scope, child, getattr(node, "annotation", None), default)
+    value = declarations.declare(frame, owner.scope, child, getattr(node, "annotation", None), default, sizes)
     if child.derived:
         child.default = ABSENT
         child.type = child.type if child.declared else None

@@ -7,7 +7,7 @@ import contextlib
 from dataclasses import dataclass, field
 from typing import cast
 
-from shape_engine.annotations import Axes, Axis, ShapePattern, contracts, parameter_shapes
+from shape_engine.annotations import Axes, Axis, ShapePattern, contracts, parameter_shapes, reading
 from shape_engine.evaluate import functions
 from shape_engine.guesses import Guess
 from shape_engine.infer import configs, declarations, seeding
@@ -114,7 +114,7 @@ def enter(
         if watched:
             inner.see(parameter, value, "parameter")
     if watched:
-        contracts.read(inner, function.scope, node.returns)
+        reading.read(inner, function.scope, node.returns)
     role = Role.PARAMETER if function.name == "__init__" else Role.UNKNOWN
     if (rest := node.args.vararg) is not None:
         item = Opaque(role, rest.arg, Place(inner.module, rest))
@@ -152,7 +152,11 @@ class _Maker:
         default = self._defaults.get(name, ABSENT)
         value = declarations.declare(frame, self._function.scope, opaque, parameter.annotation, default)
         if value is not opaque:
-            self._has_input = True
+            if opaque.type == "tensor":
+                # It is one option of a union.
+                self._planter.plant(self._seeds.get(name), opaque)
+                self._shape(opaque)
+            self._has_input |= opaque.role is Role.AXIS
             return value
         if isinstance(default, int) and not isinstance(default, bool):
             opaque.agreed = default

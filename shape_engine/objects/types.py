@@ -51,6 +51,7 @@ _BUILTIN_TYPES: dict[type, tuple[str, ...]] = {
     type(None): ("NoneType",),
 }
 _DECLARED: dict[str | None, type] = {"int": int, "bool": bool, "str": str, "dict": DictValue}
+_EXACT: dict[str | None, type] = {"builtins.float": float, "builtins.list": ListValue, "builtins.tuple": tuple}
 
 
 def type_of(frame: Frame, value: Value) -> Value:
@@ -94,9 +95,13 @@ def _opaque_is_instance(frame: Frame, value: Opaque, cls: External | ClassValue)
         return all_of((is_there, related))
     if isinstance(cls, External):
         name = cls.name.rpartition(".")[2]
+        if value.exact == cls.name or value.exact in _EXACT:
+            return (value.exact == cls.name or name in _BUILTIN_TYPES[_EXACT[value.exact]]) and is_there
+        if value.type in ("foreign", "object") and value.declared and cls.name in (TENSOR, ARRAY):
+            return False
         if value.declared and value.type in _DECLARED:
             return name in _BUILTIN_TYPES[_DECLARED[value.type]] and is_there
-        if value.type in NUMERIC and name in ("str", "Tensor"):
+        if value.type in NUMERIC and name in ("str", "Tensor", "ndarray"):
             return False
         if value.declared and value.type == "sequence" and name not in _BUILTIN_TYPES[ListValue] + ("tuple", "Size"):
             return False

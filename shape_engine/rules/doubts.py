@@ -8,7 +8,7 @@ from dataclasses import replace
 from shape_engine.machine.findings import Message
 from shape_engine.rules.host import Host
 from shape_engine.rules.signals import Failure
-from shape_engine.symbolic import Condition, Expr, Role, Size, Symbol, Truth, default_of, evaluate, symbols_of
+from shape_engine.symbolic import Condition, Expr, Role, Shape, Size, Symbol, Truth, default_of, evaluate, symbols_of
 from shape_engine.symbolic.conditions import NonNegative, Not, Zero
 from shape_engine.symbolic.division import split_multiples
 from shape_engine.symbolic.evaluation import holds_by_default
@@ -35,8 +35,12 @@ def about_equality(host: Host, problem: Message, a: Size, b: Size) -> bool:
         _doubt(host, replace(problem, code=code, template=f"{problem.template}. {tail}"))
 
     if all(symbol.role is Role.RIGID for symbol in difference.symbols):
-        if isinstance(_without_floors(difference), Expr):
+        if not isinstance(_without_floors(difference), Expr):
+            return True
+        if not any(symbol.derived for symbol in difference.symbols) and not _is_factoring(difference):
             raise Failure(problem)
+        if any(a in shape and b in shape for shape in _shapes_given(host)):
+            warn("coincidental-size", "It works only if the two happen to be equal")
     elif is_parametric(difference):
         by_default = evaluate(difference, default_of)
         if by_default and _is_named(difference):
@@ -97,6 +101,16 @@ def _without_floors(size: Size) -> Size | None:
     return size
 
 
+def _is_factoring(difference: Expr) -> bool:
+    """Whether it says that one type parameter of a class is a product of others, as a width is of heads."""
+    lengths = sorted(len(monomial) for monomial, _ in difference.terms)
+    return len(lengths) == 2 and lengths[1] > 1 and all(symbol.is_setting for symbol in difference.symbols)
+
+
+def _shapes_given(host: Host) -> list[Shape]:
+    return [host.facts.shape(x.shape) for x in host.operands if isinstance(x, Tensor)]
+
+
 def _is_coincidence(difference: Expr) -> bool:
     """Whether it says that one independent parameter is another, or a multiple of another."""
     if difference.const or len(difference.terms) != 2 or any(s.derived or s.cases for s in difference.symbols):
@@ -122,7 +136,7 @@ def _swaps_axes(host: Host, a: Size, b: Size) -> bool:
     """Whether the size that is wanted is on another axis of the very tensor that is given."""
     if not (symbols_of(a) and symbols_of(b)) or any(s.derived or s.cases for s in symbols_of(a) | symbols_of(b)):
         return False
-    shapes = [host.facts.shape(x.shape) for x in host.operands if isinstance(x, Tensor)]
+    shapes = _shapes_given(host)
     return symbols_of(a).isdisjoint(symbols_of(b)) and any(len(s) >= 3 and a in s and b in s for s in shapes)
 
 
@@ -158,7 +172,7 @@ def _ties_axes(host: Host, problem: Message, free: Size, other: Size) -> bool:
     is_broadcast = problem.code == "broadcast-mismatch"
     if not axes or any(s.role is not Role.AXIS or (s.may_be_one and is_broadcast) or not s.position for s in axes):
         return False
-    shapes = [host.facts.shape(x.shape) for x in host.operands if isinstance(x, Tensor)]
+    shapes = _shapes_given(host)
     if isinstance(other, Expr) and is_parametric(other):
         # A square mask or bias pins two axes to one size on purpose.
         if any(shape.count(other) > 1 for shape in shapes):

@@ -33,7 +33,9 @@ class StaticNames:
         if isinstance(found, tuple):
             module, statement = found
             is_assigned = isinstance(statement, ast.Assign | ast.AnnAssign)
-            if is_assigned and isinstance(value := getattr(statement, "value", None), _TYPE_EXPRESSIONS):
+            value = getattr(statement, "value", None)
+            is_text = isinstance(value, ast.Constant) and isinstance(value.value, str)
+            if is_assigned and value is not None and (is_text or isinstance(value, _TYPE_EXPRESSIONS)):
                 return value, StaticNames(self._loader, self._libraries, module, self._shape_variables)
         return None
 
@@ -83,4 +85,4 @@ class StaticNames:
         return self._loader.absolute(name) or name
 
 
-_TYPE_EXPRESSIONS = (ast.Subscript, ast.BinOp, ast.Name, ast.Attribute)
+_TYPE_EXPRESSIONS = (ast.Subscript, ast.BinOp, ast.Name, ast.Attribute, ast.JoinedStr)

@@ -133,6 +133,8 @@ def _identity(frame: Frame, value: Value) -> Value:
 
 @builtin("typing.cast")
 def _cast(frame: Frame, annotation: Value, value: Value) -> Value:
+    if isinstance(frame.node, ast.Call) and len(frame.node.args) == 2:
+        return contracts.cast_to(frame, frame.node.args[0], value)
     return value
 
 

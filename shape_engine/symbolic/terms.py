@@ -59,8 +59,8 @@ class Atom:
 
 class Symbol(Atom):
     __slots__ = (
-        "agreed", "cases", "counts", "default", "derived", "high", "low", "may_be_one", "name", "path", "place",
-        "position", "real", "reason", "role", "table", "varying",
+        "agreed", "cases", "counts", "default", "derived", "high", "is_setting", "low", "may_be_one", "name", "path",
+        "place", "position", "real", "reason", "role", "table", "varying",
     )  # fmt: skip
 
     def __init__(
@@ -88,6 +88,8 @@ class Symbol(Atom):
         self.real = False
         self.derived = False
         """A parameter that code elsewhere computes from others, so that it is not independent of them."""
+        self.is_setting = False
+        """A type parameter of a class, which is fixed when an object is built."""
         self.may_be_one = False
         """Known to be 1 at times, so that broadcasting says nothing about it."""
         self.varying = False

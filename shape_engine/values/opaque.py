@@ -13,7 +13,10 @@ from shape_engine.values.tensor import Tensor
 if TYPE_CHECKING:
     from shape_engine.values.objects import ClassValue
 
-OpaqueType: TypeAlias = Literal["int", "float", "number", "bool", "str", "sequence", "dict", "tensor", "object"]
+OpaqueType: TypeAlias = Literal[
+    "int", "float", "number", "bool", "str", "sequence", "dict", "tensor", "object", "foreign"
+]
+"""A `foreign` value is of a class about which nothing is known but that it is no tensor."""
 NUMERIC = ("int", "float", "number")
 
 
@@ -24,9 +27,9 @@ class Opaque(Store):
     """
 
     __slots__ = (
-        "agreed", "candidates", "cases", "children", "cls", "declared", "default", "derived", "flags", "item",
-        "loose", "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role", "source", "symbol",
-        "tensor", "type", "varying",
+        "agreed", "candidates", "cases", "children", "cls", "declared", "default", "derived", "exact", "flags",
+        "item", "loose", "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role", "source",
+        "symbol", "tensor", "type", "varying",
     )  # fmt: skip
 
     def __init__(
@@ -41,6 +44,8 @@ class Opaque(Store):
         self.type: OpaqueType | None = None
         self.declared = False
         """The type is certain, and not just that of the default."""
+        self.exact: str | None = None
+        """For one option of a union: the dotted name of its class."""
         self.source: Opaque | None = None
         """A value that this one was computed from, and whose shape it has if they are tensors."""
         self.item: OpaqueType | None = None
