@@ -15,7 +15,19 @@ from operator_specs.nn.arguments import (
 )
 from operator_specs.nn.layers import delegate, layer, plain_layer
 from operator_specs.nn.scaling import listed, scale_each
-from shape_engine.rules import Choice, Context, Instance, Registry, Shape, Tensor, Value, all_of, gt, sizes_of
+from shape_engine.rules import (
+    Choice,
+    Context,
+    Instance,
+    Registry,
+    Shape,
+    Tensor,
+    Value,
+    all_of,
+    gt,
+    sizes_of,
+    variadic_index,
+)
 
 specs = Registry()
 _SPATIAL_AXES = {
@@ -144,6 +156,8 @@ def grid_sample(
 def affine_grid(ctx: Context, theta: Tensor, size: Shape, align_corners: Value = None) -> Tensor:
     require_floats(ctx, theta)
     maps, rows, columns = ctx.dims(theta, 3)
+    if variadic_index(size) is not None and not isinstance(rows, int):
+        ctx.give_up("the number of sizes is not known")
     batch, _, *sizes = ctx.dims(size, (4, 5) if rows == 3 else (5, 4))
     require_at_least(ctx, 1, size=(batch, *sizes))
     message = "{op} expects matrices of shape {} but gets {}"

@@ -8,7 +8,7 @@ from shape_engine.annotations import contracts
 from shape_engine.evaluate import names
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.joins import any_one, name_size
-from shape_engine.machine.state import Frame, PathEnds
+from shape_engine.machine.state import Frame, Left, PathEnds
 from shape_engine.objects import attributes, iteration, operators, subscripts
 from shape_engine.symbolic import Expr, Role, Size, Symbol, Variadic, eq, variadic_index
 from shape_engine.symbolic.rows import close, expose
@@ -127,6 +127,8 @@ def _unpack(frame: Frame, value: Value, count: int, star: int | None) -> list[Va
 
     try:
         items = each_case(frame.run, value, one)
+    except Left:
+        raise
     except PathEnds:
         items = None
     if not isinstance(items, tuple) or len(items) != count:
@@ -180,7 +182,9 @@ def _fitted(frame: Frame, items: tuple[Value, ...], count: int, star: int | None
                 facts.assume(group.guard, bool(times))
                 return settle_items(items, facts)
             facts.learn_equal(group.count, times)
-            return (*items[:index], *group.items * times, *items[index + 1 :])
+            spelled = [iteration.at_position(frame, item, index + i) for i, item in enumerate(group.items * times)]
+            return (*items[:index], *spelled, *items[index + 1 :])
     anything = any_one(frame.run, [item for item in flattened(items) if not isinstance(item, (Variadic, Choice))])
     first = next(index for index, item in enumerate(items) if isinstance(item, (Many, Variadic)))
-    return (*items[:first], *[anything] * count)[:count] if star is None else items
+    rest = [iteration.at_position(frame, anything, position) for position in range(first, count)]
+    return (*items[:first], *rest)[:count] if star is None else items

@@ -8,7 +8,7 @@ from shape_engine.evaluate import functions, members
 from shape_engine.guesses import Guess
 from shape_engine.machine.branches import fork, split
 from shape_engine.machine.state import Arguments, Frame, Keywords
-from shape_engine.objects import attributes, construction, iteration, kinds, lists, natives
+from shape_engine.objects import attributes, construction, escapes, iteration, kinds, natives
 from shape_engine.places import Reason
 from shape_engine.rules import application
 from shape_engine.symbolic import Role
@@ -23,7 +23,6 @@ from shape_engine.values import (
     External,
     Function,
     Instance,
-    ListValue,
     Opaque,
     Value,
     excluding,
@@ -175,9 +174,7 @@ def _unknown_result(frame: Frame, callee: Value, args: Arguments, kwargs: Keywor
         return frame.unknown(f"there is no rule for `{callee.name.removeprefix('builtins.')}`")
     if (usual := frame.run.policy.stand_in(frame, callee, args, kwargs)) is not ABSENT:
         return usual
-    for argument in (*args, *kwargs.values()):
-        if isinstance(argument, ListValue) and not argument.items:
-            lists.forget(frame, argument)
+    escapes.release(frame, (*args, *kwargs.values()))
     if isinstance(callee, External):
         return frame.unknown(f"`{callee.name}` was not found, and there is no rule for it")
     if isinstance(callee, Opaque) and callee.role is not Role.UNKNOWN:

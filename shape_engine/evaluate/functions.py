@@ -9,16 +9,17 @@ from shape_engine.annotations import contracts, reading
 from shape_engine.evaluate import definitions, managers
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import Exits
-from shape_engine.machine.state import Arguments, Frame, Keywords, PathEnds
-from shape_engine.objects import binding
+from shape_engine.machine.state import Arguments, Frame, Keywords, Left, PathEnds
+from shape_engine.objects import binding, escapes
 from shape_engine.sources.module import statements as statements_in
-from shape_engine.sources.queries import named_parameters
+from shape_engine.sources.queries import decorator_names, mentioned_names, named_parameters
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
     Function,
     FunctionNode,
     ListValue,
+    Opaque,
     Scope,
     Value,
 )
@@ -39,21 +40,30 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
             return declared
     if function.scope.module.is_stub:
         return frame.unknown(f"the stub of `{function.name}` declares no shape")
-    if frame.depth >= budgets.CALL_DEPTH:
-        run.observer.limits.add(f"a call depth of {budgets.CALL_DEPTH}")
-        return frame.unknown("the calls nest too deeply to follow")
-    if _recursion(frame, node):
-        return frame.unknown(f"the recursion of `{function.name}` is not followed to its end")
+    is_finished = False
 
     def body() -> Value:
+        nonlocal is_finished
         inner = enter(frame, function, values)
         inner.sizes = sizes
         if run.observer.watches(frame, function):
             inner.watched = True
             show_parameters(inner, node, values)
-        return _follow(frame, inner, function)
+        result = _follow(frame, inner, function)
+        is_finished = True
+        return result
 
-    return run.policy.follow(frame, function, values, body)
+    result: Value
+    if frame.depth >= budgets.CALL_DEPTH:
+        run.observer.limits.add(f"a call depth of {budgets.CALL_DEPTH}")
+        result = frame.unknown("the calls nest too deeply to follow")
+    elif _recursion(frame, node):
+        result = frame.unknown(f"the recursion of `{function.name}` is not followed to its end")
+    else:
+        result = run.policy.follow(frame, function, values, body)
+    if not is_finished and isinstance(result, Opaque):
+        escapes.release(frame, (*args, *kwargs.values()))
+    return result
 
 
 def _recursion(frame: Frame, node: FunctionNode) -> bool:
@@ -70,19 +80,25 @@ def _recursion(frame: Frame, node: FunctionNode) -> bool:
 
 def _follow(frame: Frame, inner: Frame, function: Function) -> Value:
     run = frame.run
-    facts, depth = run.facts.copy() if _may_only_raise(function.node) else None, len(run.path)
+    facts, depth = run.facts.copy() if remembered(function.node, _is_abstract) else None, len(run.path)
     try:
         return run_body(inner, function)
+    except Left:
+        raise
     except PathEnds:
-        if depth and facts is None:
-            raise
+        if facts is None:
+            if depth or run.catchers:
+                raise
+            frame.go_on_unchecked()
         run.facts = facts or run.facts
         return frame.unknown(f"`{function.name}` does not return")
 
 
-def _may_only_raise(node: FunctionNode) -> bool:
-    """An abstract method: the subclass that is really there does return."""
-    return not isinstance(node, ast.Lambda) and len(node.body) <= 2 and isinstance(node.body[-1], ast.Raise)
+def _is_abstract(node: FunctionNode) -> bool:
+    """It only raises `NotImplementedError`. The subclass that is really there does return."""
+    if isinstance(node, ast.Lambda) or len(node.body) > 2 or not isinstance(last := node.body[-1], ast.Raise):
+        return False
+    return "NotImplementedError" in mentioned_names(last) or "abstractmethod" in decorator_names(node)
 
 
 def enter(frame: Frame, function: Function, values: dict[str, Value]) -> Frame:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from typing import NoReturn
 
 from shape_engine.machine.branches import Exits
 from shape_engine.machine.state import Frame
@@ -48,6 +49,6 @@ class _Leaving(Exits):
     def __init__(self, frame: Frame, outer: Exits, managers: list[Instance]) -> None:
         self._frame, self._outer, self._managers = frame, outer, managers
 
-    def leave(self, value: Value = None) -> None:
+    def leave(self, value: Value = None) -> NoReturn:
         exit_all(self._frame, self._managers)
         self._outer.leave(value)

@@ -70,7 +70,7 @@ def out_of_turn(frame: Frame, action: Callable[[], object], steps: int | None = 
     journal.horizon, run.fixed_points = -1, 0
     run.muted += 1
     try:
-        with run.uncounted():
+        with run.uncounted(), run.catching():
             run.allowance = None if steps is None else run.steps + steps
             action()
     except budgets.Abandoned:

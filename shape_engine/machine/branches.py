@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from itertools import takewhile
+from typing import NamedTuple, NoReturn
 
 from shape_engine.machine.joins import Junction
-from shape_engine.machine.state import PathEnds, Run
+from shape_engine.machine.state import Left, PathEnds, Run
 from shape_engine.symbolic import Condition, Facts, Flag, Truth, all_of, negate
 from shape_engine.values import ABSENT, Changes, Choice, Store, Value
 
@@ -48,7 +49,7 @@ def fork(run: Run, test: Truth, if_true: Callable[[], Value], if_false: Callable
     else:
         journal.protect()
     if not ends:
-        raise PathEnds
+        raise PathEnds if run.pending_exits == pending else Left
     end = ends[0] if len(ends) == 1 else _merge(run, test, start, ends[0], ends[1])
     return _resume(run, end, start if run.pending_exits == pending else None)
 
@@ -76,6 +77,7 @@ def _merge(run: Run, test: Condition, start: Facts, a: End, b: End, ignored: Sto
     """The journal must have been undone to where the two paths parted."""
     junction = Junction(run, test, a.facts, b.facts)
     changes: Changes = {}
+    run.spend(len(a.changes) + len(b.changes))
     # The order matters to a dict of layers.
     for cell in a.changes | b.changes if len(a.changes) >= len(b.changes) else b.changes | a.changes:
         store, key = cell
@@ -104,23 +106,29 @@ class Exits:
         self._run = run
         self._mark = len(run.journal.trail)
         self._depth = len(run.path)
-        self._ends: list[tuple[Truth, End]] = []
+        self._ends: list[tuple[Condition, End]] = []
         self._direct: tuple[Value] | None = None
 
-    def leave(self, value: Value = None) -> None:
+    def leave(self, value: Value = None) -> NoReturn:
         run = self._run
-        if not self._ends and len(run.path) == self._depth:
+        # The paths that wait at a collector further in have not come here, and will go on from there.
+        inner = takewhile(lambda other: other is not self, reversed(run.collectors))
+        elsewhere = [negate(test) for other in inner for test, _ in other._ends]
+        if not self._ends and not elsewhere and len(run.path) == self._depth:
             self._direct = (value,)
         else:
+            run.spend(len(run.journal.trail) - self._mark)
             end = End(value, run.facts, run.journal.changes(self._mark))
-            self._ends.append((all_of(run.path[self._depth :]), end))
+            guard = all_of([*run.path[self._depth :], *elsewhere])
+            self._ends.append((guard if isinstance(guard, Condition) else Flag(), end))
             run.pending_exits += 1
-        raise PathEnds
+        raise Left
 
     def gather(self, body: Callable[[], object], ignored: Store | None = None) -> Value:
         """Run `body`, and go on from the join of its end and of its exits. The cells of `ignored` are not joined."""
         run = self._run
         start, horizon, pending = run.facts, run.journal.horizon, run.pending_exits
+        run.collectors.append(self)
         try:
             body()
             if not self._ends:
@@ -131,14 +139,31 @@ class Exits:
                 return self._direct[0]
             if not self._ends:
                 raise
+        finally:
+            run.collectors.pop()
         run.pending_exits -= len(self._ends)
         run.journal.undo(self._mark)
         end = self._ends.pop()[1]
         for test, earlier in reversed(self._ends):
-            end = _merge(run, test if isinstance(test, Condition) else Flag(), start, earlier, end, ignored)
+            end = _merge(run, test, start, earlier, end, ignored)
         if run.pending_exits == pending:
             run.journal.horizon = horizon
         return _resume(run, end, start if run.pending_exits == pending else None)
+
+
+class Catcher(Exits):
+    """Collects the paths that raise inside a `try` or a `with`. Each leaves with its exception."""
+
+    __slots__ = ("doubts", "has_fallback", "takes")
+
+    def __init__(self, run: Run, takes: Callable[[Value], Truth], doubts: int = 0) -> None:
+        super().__init__(run)
+        self.takes = takes
+        """Whether a handler here would stop this exception."""
+        self.doubts = doubts
+        """How many more operations that are not known may be taken to raise."""
+        self.has_fallback = False
+        """A handler computes another result when an operator fails."""
 
 
 @contextmanager
@@ -151,7 +176,8 @@ def aside(run: Run, mute: bool = False) -> Iterator[None]:
     run.facts = run.facts.copy()
     run.muted += mute
     try:
-        yield
+        with run.catching():
+            yield
     except PathEnds:
         pass
     finally:

@@ -27,6 +27,10 @@ ALTERNATIVES = 8
 SEQUENCE_LENGTH = 1024
 NESTED_ITEMS = 4096
 """The items of a tuple, with those of the tuples in it."""
+NESTED_RUNS = 64
+"""The items in which two paths' lists may differ, with those of the runs in them, before their order is forgotten."""
+ITEMS_PER_STEP = 64
+"""Joining or copying this many values counts as a step."""
 STRING_LENGTH = 10_000
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
+from shape_engine.guesses import Guess
 from shape_engine.machine import budgets
 from shape_engine.machine.state import Run
 from shape_engine.places import Reason
@@ -46,10 +47,13 @@ from shape_engine.values import (
     Tensor,
     Value,
     alternatives,
+    flattened,
     is_exact,
     item_of,
     settle,
     unknown,
+    unknown_size,
+    weight_of,
 )
 
 MAX_CASE_DEPTH = 3
@@ -232,11 +236,16 @@ class Junction:
     def _items(self, a: tuple[Value, ...], b: tuple[Value, ...]) -> tuple[Value, ...]:
         """What the two start with alike, then the rest of each under its own side of the test."""
         shared: list[Value] = []
+        self._run.spend(len(a) + len(b))
         for p, q in zip(a, b, strict=False):
             if p is not q and not is_exact((p, q)):
                 break
             shared.append(self.join(p, q))
         start = len(shared)
+        rests = a[start:] + b[start:]
+        if not is_exact(rests) and weight_of(rests) > budgets.NESTED_RUNS:
+            options = [unknown_size(None) if isinstance(item, Variadic) else item for item in flattened(rests)]
+            return (*shared, Many((any_one(self._run, options, basis=Guess.REACHABLE.bit),), unknown_size(None, low=0)))
         for rest, guard, counts in ((a, self._test, (1, 0)), (b, negate(self._test), (0, 1))):
             if len(rest) > start:
                 shared.append(Many(rest[start:], self.sizes(*counts), cast("Condition", guard)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -38,7 +38,7 @@ from shape_engine.values import (
 )
 
 if TYPE_CHECKING:
-    from shape_engine.machine.branches import Exits
+    from shape_engine.machine.branches import Catcher, Exits
 
 ERROR = "there is an error here"
 
@@ -50,6 +50,10 @@ Keywords: TypeAlias = dict[str, Value]
 
 class PathEnds(Exception):
     """This path does not go on: it raised, or left by `return`, `break` or `continue`."""
+
+
+class Left(PathEnds):
+    """The path goes on at a collector further out, which this must reach."""
 
 
 class Run:
@@ -77,8 +81,16 @@ class Run:
         self.path: list[Condition] = []
         """The undecided tests that lead to the present statement."""
         self.pending_exits = 0
+        self.collectors: list[Exits] = []
+        """Those that are gathering, outermost first."""
+        self.catchers: tuple[Catcher, ...] = ()
+        """What an exception would meet, outermost first."""
+        self.handling: Value = None
+        """The exception whose handler is running."""
+        self.positions: dict[tuple[Value, int], Value] = {}
+        """What the item of a run of unknown length has been at each position that was read."""
 
-        self.steps = 0
+        self.steps = self._work = 0
         self.step_limit = budgets.STEPS_PER_FUNCTION
         self.allowance: int | None = None
         """The step at which the imported helper that is running is abandoned."""
@@ -126,6 +138,13 @@ class Run:
         if self.cancel.cancelled:
             self.cancel.check()
 
+    def spend(self, items: int) -> None:
+        """Count work that grows with the size of a value."""
+        self._work += items
+        while self._work >= budgets.ITEMS_PER_STEP:
+            self._work -= budgets.ITEMS_PER_STEP
+            self.step()
+
     @contextmanager
     def uncounted(self) -> Iterator[None]:
         """The steps inside do not count against the allowance of the call that is running."""
@@ -134,6 +153,15 @@ class Run:
             yield
         finally:
             self.allowance = None if outer is None else outer + self.steps - start
+
+    @contextmanager
+    def catching(self, catchers: tuple[Catcher, ...] = ()) -> Iterator[None]:
+        """Run code under other handlers. Code that is run out of turn has none."""
+        saved, self.catchers = self.catchers, catchers
+        try:
+            yield
+        finally:
+            self.catchers = saved
 
     @contextmanager
     def generically(self) -> Iterator[None]:
@@ -172,9 +200,9 @@ class Frame:
     """One call, or one evaluation of code at the top of a module or a class."""
 
     __slots__ = (
-        "arguments", "breaks", "callee", "caller", "chains", "continues", "depth", "function",
-        "has_wrong_rank", "loop_targets", "module", "node", "path_depth", "returns", "run", "scope", "sizes", "watched",
-        "yields",
+        "arguments", "breaks", "callee", "caller", "chains", "continues", "depth", "function", "generator",
+        "has_raised", "has_wrong_rank", "loop_targets", "module", "node", "path_depth", "resumed", "returns", "run",
+        "scope", "sizes", "watched", "yields",
     )  # fmt: skip
 
     def __init__(self, run: Run, scope: Scope, node: Node, caller: Frame | None = None) -> None:
@@ -189,6 +217,8 @@ class Frame:
         """The expression that is about to be called."""
         self.chains = 0
         self.has_wrong_rank = False
+        self.has_raised = False
+        """It certainly raised, and goes on only for its hints."""
         self.caller = caller
         self.depth: int = caller.depth + 1 if caller else 0
         self.path_depth = len(run.path)
@@ -200,6 +230,11 @@ class Frame:
         self.continues: Exits | None = None
         self.loop_targets: tuple[str, ...] = ()
         self.yields: ListValue | None = None
+        """Hands what a `yield` gives to whoever is reading the generator."""
+        self.generator: Store | None = None
+        """Keeps the iterators and context managers that a suspended generator is in the middle of."""
+        self.resumed: Callable[[], Value] | None = None
+        """Gives the value of the `yield` at which the generator was suspended."""
         self.sizes: dict[object, Value] | None = None
         """The values of the names in the function's annotations."""
 
@@ -212,6 +247,13 @@ class Frame:
         while frame is not None:
             yield frame
             frame = frame.caller
+
+    def go_on_unchecked(self) -> None:
+        """What follows a certain `raise`, here and in the callers, never runs. It still gets hints."""
+        for frame in self.chain():
+            frame.has_raised = True
+            if frame.function is None:
+                break
 
     def unknown(self, why: str, type: OpaqueType | None = None) -> Opaque:
         return unknown(Reason(why, self.place), type)
@@ -244,6 +286,8 @@ class Frame:
 
     def report(self, message: Message, operands: Sequence[Value] = (), layer: Instance | None = None) -> None:
         run = self.run
+        if any(frame.has_raised for frame in self.chain()):
+            return
         # A tensor whose shape could not be unpacked has the wrong rank for the lines after it too.
         if self.has_wrong_rank and message.code == "rank-mismatch":
             return

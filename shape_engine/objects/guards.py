@@ -26,3 +26,4 @@ def demand(frame: Frame, source: ast.expr, test: Truth) -> None:
         # The code after a check that always fails still gets its hints, unless it is one branch of several.
         if run.path or not (frame.watched or is_about_shapes):
             raise PathEnds
+        frame.go_on_unchecked()

@@ -9,10 +9,10 @@ from shape_engine.guesses import Guess
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.joins import any_one
-from shape_engine.machine.state import Frame, PathEnds
+from shape_engine.machine.state import Frame, Left, PathEnds
 from shape_engine.objects import attributes
 from shape_engine.places import Reason
-from shape_engine.symbolic import Expr, Role, Size, Symbol, Variadic
+from shape_engine.symbolic import Expr, Role, Size, Symbol, Variadic, symbols_of
 from shape_engine.symbolic.rows import rank_of
 from shape_engine.values import (
     ABSENT,
@@ -25,7 +25,9 @@ from shape_engine.values import (
     Tensor,
     Value,
     flattened,
+    is_exact,
     settle_items,
+    unknown,
     unknown_size,
 )
 
@@ -67,6 +69,8 @@ def _either(frame: Frame, value: Choice) -> Items:
 
     try:
         items = each_case(frame.run, value, spelled)
+    except Left:
+        raise
     except PathEnds:
         items = None
     return items if isinstance(items, tuple) else items_of(frame, frame.unknown("the branches disagree"))
@@ -132,21 +136,64 @@ def any_of_items(frame: Frame, items: Items) -> Value:
     return any_one(frame.run, options, basis=Guess.REACHABLE.bit)
 
 
+def at_position(frame: Frame, item: Value, position: int) -> Value:
+    """One of the many items that `item` stands for. What is not known about it may differ from its neighbours."""
+    if type(item) is tuple:
+        return tuple(at_position(frame, part, position) for part in item)
+    if not isinstance(item, (Tensor, Opaque, Expr)):
+        return item
+    known = frame.run.positions
+    if (item, position) not in known:
+        known[item, position] = _apart(frame, item, position)
+    return known[item, position]
+
+
+def _apart(frame: Frame, item: Tensor | Opaque | Expr, position: int) -> Value:
+    facts = frame.run.facts
+    if isinstance(item, Expr):
+        varying = [symbol for symbol in symbols_of(facts.resolve(item)) if symbol.varying]
+        return unknown_size(varying[0].reason, varying[0].low) if varying and varying[0].role is Role.UNKNOWN else item
+    if isinstance(item, Opaque):
+        if item.role is Role.PARAMETER:
+            return item
+        other = unknown(item.reason or Reason(f"`{item.path}` is not known", item.place))
+        other.type, other.declared, other.may_be_none, other.cls = item.type, item.declared, item.may_be_none, item.cls
+        other.tensor = item.tensor and cast("Tensor", at_position(frame, item.tensor, position))
+        return other
+    shape = facts.shape(item.shape)
+    dims = tuple(_other_axes(d) if isinstance(d, Variadic) else at_position(frame, d, position) for d in shape)
+    return item if dims == shape else item.replace(shape=dims).resting_on(facts.basis_of(item.shape))
+
+
+def _other_axes(axes: Variadic) -> Variadic:
+    other = Variadic(place=axes.place, reason=axes.reason)
+    other.loose = True
+    return other
+
+
+_NESTING = frozenset((tuple, Many, Choice))
+
+
 def _is_too_nested(items: Items) -> bool:
     """`v = (v, v)` doubles the work of everything that walks `v`, at no cost to the program."""
     pending = list(items)
     for item in pending:
-        if isinstance(item, tuple):
-            pending += item
-            if len(pending) > budgets.NESTED_ITEMS:
-                return True
+        if isinstance(item, (tuple, Many)):
+            pending += item if isinstance(item, tuple) else item.items
+        elif isinstance(item, Choice):
+            pending += (item.if_true, item.if_false)
+        if len(pending) > budgets.NESTED_ITEMS:
+            return True
     return False
 
 
 def bounded(frame: Frame, items: Items) -> Items:
-    if tuple in map(type, items) and _is_too_nested(items):
-        lost = frame.unknown("this tuple holds too many others")
-        items = tuple(lost if isinstance(item, tuple) else item for item in items)
+    frame.run.spend(len(items) // 8)
+    if not _NESTING.isdisjoint(map(type, items)) and _is_too_nested(items):
+        lost = frame.unknown("this sequence holds too many others")
+        if not is_exact(items):
+            return (Many((lost,), unknown_size(None, low=0)),)
+        items = tuple(lost if isinstance(item, (tuple, Choice)) else item for item in items)
     if len(items) <= budgets.SEQUENCE_LENGTH:
         return items
     return (Many((any_of_items(frame, items),), length_of(frame, items)),)

@@ -78,7 +78,7 @@ def like(frame: Frame, value: Opaque) -> Opaque:
 def as_size(frame: Frame, value: Value) -> Size | None:
     """The value as an integer, if it can be one."""
     facts = frame.run.facts
-    if isinstance(value, (int, Expr)):
+    if isinstance(value, (int, Expr)) and not isinstance(value, bool):
         return facts.resolve(value)
     if isinstance(value, Opaque) and value.type == "bool":
         value = value.truth()

@@ -13,7 +13,7 @@ from shape_engine.machine.state import Frame, PathEnds
 from shape_engine.machine.widening import Variation, Widener
 from shape_engine.objects import iteration
 from shape_engine.places import Reason
-from shape_engine.symbolic import Flag, Size, Symbol, Truth, ge
+from shape_engine.symbolic import Flag, Size, Symbol, Truth, Variadic, ge
 from shape_engine.values import (
     ABSENT,
     Changes,
@@ -54,6 +54,8 @@ def loop_over_items(frame: Frame, items: Items, body: Callable[[Value], object])
         items = (Many((any_one(run, list(flattened(items))),), iteration.length_of(frame, items)),)
     for item in items:
         run.step()
+        if isinstance(item, Variadic):
+            item = Many((iteration.index_symbol(frame, low=1),), iteration.length_of(frame, (item,)))
         if not isinstance(item, Many):
             body(item)
             continue

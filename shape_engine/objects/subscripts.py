@@ -172,8 +172,8 @@ def _beyond(frame: Frame, owner: Value, items: Items, position: int) -> Value:
     is_inside = len(ordered) == skipped + 1 or (offset == 0 and frame.run.facts.prover().non_negative(group.count - 1))
     if is_inside and is_exact(group.items):
         offset %= len(group.items)
-        return group.items[offset if position >= 0 else -offset - 1]
-    return iteration.any_of_items(frame, ordered[skipped:])
+        return iteration.at_position(frame, group.items[offset if position >= 0 else -offset - 1], position)
+    return iteration.at_position(frame, iteration.any_of_items(frame, ordered[skipped:]), position)
 
 
 def _opened(frame: Frame, items: Items, front: int, back: int) -> Items:

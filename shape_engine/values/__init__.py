@@ -16,6 +16,7 @@ from shape_engine.values.containers import (
     present,
     settle,
     settle_items,
+    weight_of,
 )
 from shape_engine.values.objects import (
     Bound,
@@ -108,4 +109,5 @@ __all__ = [
     "unknown",
     "unknown_size",
     "unknown_tensor",
+    "weight_of",
 ]  # fmt: skip

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 from shape_engine.symbolic import Condition, Facts, Size, Symbol, Variadic, negate
@@ -24,6 +24,15 @@ class Many:
     items: tuple[Value, ...]
     count: Size
     guard: Condition | None = None
+    weight: int = field(init=False)
+    """How many items a walk over it meets."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "weight", 1 + weight_of(self.items))
+
+
+def weight_of(items: tuple[Value, ...]) -> int:
+    return sum([item.weight if type(item) is Many else 1 for item in items])
 
 
 @dataclass(slots=True, eq=False)

@@ -1,0 +1,20 @@
+"""What code that is not followed may do to the values that it is given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from shape_engine.machine.state import Frame
+from shape_engine.objects import dicts, lists
+from shape_engine.values import DictValue, ListValue, Many, Value, alternatives, unknown_size
+
+
+def release(frame: Frame, values: Iterable[Value]) -> None:
+    """From here on, the lists, sets and dicts among the values may hold anything."""
+    for value in values:
+        for option in alternatives(value):
+            if isinstance(option, ListValue) and option.kind not in ("range", "frozenset", "view"):
+                lost = frame.unknown("a call that is not followed may have changed this list")
+                lists.store(frame, option, (Many((lost,), unknown_size(None, low=0)),))
+            elif isinstance(option, DictValue):
+                dicts.update(frame, option, frame.unknown("a call that is not followed may have changed this dict"))
