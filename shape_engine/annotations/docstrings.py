@@ -14,6 +14,10 @@ _ENTRY = re.compile(
     r"[`*]*(\w+(?:, ?\w+)*)[`*]*(?=\s*[:(\[]| +(?:--? |of shape))"
 )
 
+_DEFINES = re.compile(r"\s*(?:[(\[].*[)\]]\s*)?(?::\s|:$|--? )")
+
+_LISTED = re.compile(r"\s*(?:[-*] |[:@])")
+
 
 def entries(docstring: str, parameters: Collection[str], main: str | None) -> Iterator[tuple[str, str]]:
     """Parameters with the text that follows their names. "Input:" means `main`, the function's only input."""
@@ -31,6 +35,8 @@ def entries(docstring: str, parameters: Collection[str], main: str | None) -> It
             results_at = None
         if (results_at is not None and ":param" not in line) or not (entry := _ENTRY.match(line)):
             continue
+        if _continues_prose(lines, index, indent) and not _DEFINES.match(line, entry.end()):
+            continue
         names = [name.strip() for name in entry[1].split(",")]
         if names[0] not in parameters:
             names = [main if main and names == ["Input"] else names[0].lower() if len(names[0]) > 1 else ""]
@@ -45,3 +51,10 @@ def _continuation(lines: list[str], index: int, indent: int) -> Iterator[str]:
         if text and len(line) - len(text) <= indent:
             return
         yield text
+
+
+def _continues_prose(lines: list[str], index: int, indent: int) -> bool:
+    """Whether a line is in the middle of a paragraph, where a parameter's name at its start is chance."""
+    before = lines[index - 1] if index else ""
+    is_level = bool(before.strip()) and len(before) - len(before.lstrip()) == indent
+    return is_level and not _ENTRY.match(before) and before.rstrip()[-1] not in ":-" and not _LISTED.match(lines[index])

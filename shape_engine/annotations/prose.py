@@ -23,7 +23,9 @@ _TIMES = re.compile(rf"[][()]|( [xX] |{TIMES})")
 _TIGHT_TIMES = re.compile(r"(?:[A-Z]+|\d+)(?:x(?:[A-Z]+|\d+))+")
 _SPACED_NAMES = re.compile(r"\w+(?: \w+)+")
 _LABELLED = re.compile(
-    r"(?:\b(?:shapes?|shaped|size|dimensions?|dims)\b(?: of| is)?|Size\(|\bTensor)(?:[\s:=`]|:math:)*\Z", re.I
+    r"(?:\b(?:shapes?|shaped|size|dimensions?|dims)\b(?: of| is)?|Size\(|"
+    r"(?<!\.)\bTensor|(?-i:\.Tensor))(?:[\s:=`]|:math:)*\Z",
+    re.I,
 )
 _CALLED = re.compile(r"[\w\])]\Z")
 _MARKUP = re.compile(r":math:|\\text|\\mathrm|[`{}$\\]")
@@ -117,6 +119,8 @@ def _bracketed(text: str, start: int, end: int) -> WrittenShape | None:
     if "shape" in inside and "`" in inside:
         return None
     labelled = is_labelled(text, start)
+    if _is_remark(text, start, inside):
+        return None
     if not labelled and _CALLED.search(text, max(start - 1, 0), start):
         return None
     style: CommentStyle = "parens" if text[start] == "(" else "brackets"
@@ -139,6 +143,11 @@ def _bracketed(text: str, start: int, end: int) -> WrittenShape | None:
         return None
     shape = _pattern(words, labelled)
     return WrittenShape(shape, start, end, style, labelled) if shape else None
+
+
+def _is_remark(text: str, start: int, inside: str) -> bool:
+    """`Tensor (samples)` gives a unit or a meaning. A shape of one axis has a comma, or the word "shape"."""
+    return inside.isalpha() and len(inside) > 2 and text[:start].endswith("ensor ") and text[start] == "("
 
 
 def _split(text: str, separator: re.Pattern[str]) -> list[str]:

@@ -58,7 +58,7 @@ class _Trial:
         for allowed, view in self._runs.items():
             if view.guesses & ~trusted == 0 and trusted & ~allowed == 0:
                 return view
-        self._runs[trusted] = converged(self._runner, self._unit, Lessons(), trusted)
+        self._runs[trusted] = converged(self._runner, self._unit, self._lessons.without_guesses(), trusted)
         return self._runs[trusted]
 
     def verdict(self) -> View:
@@ -76,11 +76,14 @@ class _Trial:
         if not findings:
             return 0
         errors = [finding for finding in findings if finding.message.is_error]
-        for accused, weights in ((findings, WEAK), (errors, WEAK | USUAL)):
+        if len(errors) == len(findings) and _places(view) <= _places(self._trusting(0)):
+            return 0
+        for accused, weights in ((errors, WEAK | USUAL), (findings if findings != errors else [], WEAK)):
             # Plain numbers and the choice of a branch carry no basis, so any guess that was made may be to blame.
-            for suspects in (_basis(accused) & weights & trusted, view.guesses & weights) if accused else ():
-                if suspects and _is_relieved(accused, view, self._trusting(trusted & ~suspects)):
-                    return suspects
+            made = view.guesses & weights
+            if accused and made and _is_relieved(accused, view, self._trusting(trusted & ~made)):
+                named = _basis(accused) & made
+                return named if named and _is_relieved(accused, view, self._trusting(trusted & ~named)) else made
         suspects = view.guesses & (Guess.DOCUMENTED.bit | Guess.INPUT_NAMES.bit)
         return suspects if suspects and self._has_other_ranks(view, self._trusting(trusted & ~suspects)) else 0
 

@@ -12,8 +12,14 @@ from shape_engine.symbolic import Role, lone_symbol, symbols_of
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import Instance, Opaque, Tensor, Value
 
+MAX_STATEMENTS = 200
+"""A longer function is run again as a whole, since each checkpoint holds all of its variables."""
+
 
 def execute_body(log: Log, frame: Frame, body: list[ast.stmt]) -> None:
+    if len(body) > MAX_STATEMENTS:
+        frame.execute(body)
+        return
     run, version = frame.run, frame.run.journal.version
     for statement in body:
         before = Checkpoint(dict(frame.scope.cells), run.facts.copy(), run.facts, run.journal.version == version)

@@ -46,6 +46,11 @@ class Lessons:
     documented: set[str] = field(default_factory=set)
     """The inputs whose shape was taken from a docstring or a leading comment."""
 
+    def without_guesses(self) -> Lessons:
+        """What a run that trusts fewer guesses can start from."""
+        ranks = {name: rank for name, rank in self.ranks.items() if self.bases.get(name) == 0}
+        return Lessons(ranks, dict.fromkeys(ranks, 0), set(ranks), set(self.numbers))
+
 
 def generic_instance(frame: Frame, seeds: Seeds, cls: ClassValue, sizes: dict[str, Dim] | None = None) -> Value:
     """An instance that was built with a symbol for each parameter."""
@@ -134,6 +139,7 @@ class _Maker:
         self._frame = frame
         self._function = function
         self._lessons = lessons
+        self._is_layer = function.name in frame.run.registry.conventions.entry_points
         self._is_constructor = function.name == "__init__"
         self._defaults = arguments.defaults(frame, function)
         known = seeds.of(function.node)
@@ -162,6 +168,8 @@ class _Maker:
             opaque.agreed = default
         if name in self._lessons.tensors and opaque.type is None:
             opaque.type = "tensor"
+        if name in self._seeds and not self._is_layer and Axes() in self._documentation().get(name, ()):
+            del self._seeds[name]  # `(*, 3, 3)` is not `[B, 3, 3]`, whatever the callers in this file pass.
         value = self._planter.plant(self._seeds.get(name), opaque)
         if opaque.role is Role.AXIS and opaque.type in (None, "tensor") and value is opaque:
             self._shape(opaque)
@@ -184,7 +192,7 @@ class _Maker:
             pattern = tuple(Axis(None if role == "_" else ast.Name(role)) for role in usual)
         if pattern is not None and rank is not None and (len(pattern) != rank or Axes() in pattern):
             pattern = None
-        if pattern is None and rank is None:
+        if (pattern is None and rank is None) or (value.tensor is not None and known is None):
             return
         axes = pattern if pattern is not None else (Axis(None),) * (rank or 0)
         roles = usual if len(usual) == len(axes) else ["_"] * len(axes)
@@ -213,7 +221,7 @@ class _Maker:
         """Two axes are one if they have the same name in the documentation, or the same role by convention."""
         if isinstance(axis, Axes):
             row = Variadic(place=value.place, reason=Reason(f"the rank of `{value.name}` is not known", value.place))
-            row.input, row.loose = value.name, value.loose
+            row.input, row.loose, row.is_any = value.name, value.loose, True
             return row
         number = axis.size.value if isinstance(axis.size, ast.Constant) else None
         if isinstance(number, int) and self._frame.guess(Guess.DOCUMENTED_SIZES):

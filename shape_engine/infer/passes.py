@@ -7,6 +7,7 @@ from shape_engine.infer.comments import ranks_of_inputs
 from shape_engine.infer.inputs import Lessons
 from shape_engine.infer.units import Unit
 from shape_engine.infer.views import Runner, View
+from shape_engine.places import Place
 from shape_engine.symbolic import Shape, Variadic, sizes_of
 from shape_engine.values import Opaque, Tensor, basis_of
 
@@ -31,7 +32,7 @@ def input_shapes(view: View) -> dict[str, Shape]:
 def _learn(view: View, lessons: Lessons) -> bool:
     """Add to the lessons, and say whether another pass would gain from them."""
     is_new = False
-    shapes = input_shapes(view)
+    shapes, wanted = input_shapes(view), view.log.blurred | _causes_of_open_bindings(view)
     for name, value in view.arguments.items():
         if not isinstance(value, Opaque):
             continue
@@ -39,11 +40,7 @@ def _learn(view: View, lessons: Lessons) -> bool:
             is_new |= value.type is None and value.place in view.log.blurred
             lessons.tensors.add(name)
             if sizes_of(value.tensor.shape) is None and sizes_of(shapes[name]) is not None:
-                is_new |= (
-                    value.place in view.log.blurred
-                    or _was_opened_in_steps(value.tensor)
-                    or _has_open_binding(view, value)
-                )
+                is_new |= value.place in wanted or _was_opened_in_steps(value.tensor)
                 lessons.ranks[name], lessons.bases[name] = len(shapes[name]), basis_of(view.facts, (value,))
         elif value.symbol is not None and value.type is None and name not in lessons.numbers:
             is_new |= value.place in view.log.blurred and not view.unit.is_constructor
@@ -77,7 +74,7 @@ def _was_opened_in_steps(tensor: Tensor) -> bool:
     return any(isinstance(key, tuple) for dim in tensor.shape if isinstance(dim, Variadic) for key in dim.splits)
 
 
-def _has_open_binding(view: View, because_of: Opaque) -> bool:
+def _causes_of_open_bindings(view: View) -> set[Place | None]:
     tensors = ((s.value, s.facts) for s in view.log.sightings if s.kind == "binding" and isinstance(s.value, Tensor))
     dims = (dim for x, facts in tensors for dim in view.facts.shape(facts.shape(x.shape)))
-    return any(isinstance(dim, Variadic) and dim.reason and dim.reason.place == because_of.place for dim in dims)
+    return {dim.reason.place for dim in dims if isinstance(dim, Variadic) and dim.reason}

@@ -83,9 +83,10 @@ class ViewPolicy(Policy):
                 return body()
             with run.uncounted():
                 return body()
-        result = ABSENT if node in self.seeds.too_long else relevance.within(run, budgets.STEPS_PER_HELPER, body)
+        steps = budgets.STEPS_PER_HELPER * (5 if relevance.has_ranked_tensor(run.facts, values) else 1)
+        result = ABSENT if (node, steps) in self.seeds.too_long else relevance.within(run, steps, body)
         if result is ABSENT:
-            self.seeds.too_long.add(node)
+            self.seeds.too_long.add((node, steps))
             return frame.unknown(f"`{function.name}` is too long to follow")
         return result
 

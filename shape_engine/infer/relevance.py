@@ -7,7 +7,7 @@ from collections.abc import Callable
 from shape_engine.machine import budgets
 from shape_engine.machine.state import Frame, Run
 from shape_engine.objects import classes, kinds
-from shape_engine.symbolic import Role, Variadic
+from shape_engine.symbolic import Facts, Role, Variadic, sizes_of
 from shape_engine.values import ABSENT, Function, Instance, Opaque, Tensor, Value
 
 
@@ -20,6 +20,11 @@ def is_layer(frame: Frame, function: Function, values: dict[str, Value]) -> bool
 
 def has_tensor(values: dict[str, Value]) -> bool:
     return any(map(kinds.is_tensor, values.values()))
+
+
+def has_ranked_tensor(facts: Facts, values: dict[str, Value]) -> bool:
+    tensors = (value.tensor if isinstance(value, Opaque) else value for value in values.values())
+    return any(isinstance(x, Tensor) and sizes_of(facts.shape(x.shape)) is not None for x in tensors)
 
 
 def is_blind(values: dict[str, Value]) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from shape_engine.guesses import Guess
 from shape_engine.infer.seeds import (
     Blind,
@@ -19,7 +21,18 @@ from shape_engine.machine.joins import any_one
 from shape_engine.machine.state import Arguments, Frame
 from shape_engine.objects import classes
 from shape_engine.places import Reason
-from shape_engine.symbolic import Expr, Role, Shape, Size, Symbol, Variadic, lone_symbol, sizes_of, symbols_of
+from shape_engine.symbolic import (
+    Expr,
+    Role,
+    Shape,
+    Size,
+    Symbol,
+    Variadic,
+    lone_symbol,
+    sizes_of,
+    symbols_of,
+    variadic_index,
+)
 from shape_engine.values import (
     ABSENT,
     NUMERIC,
@@ -56,7 +69,7 @@ def observe_call(frame: Frame, seeds: Seeds, function: Function, values: dict[st
         # A constructor's sizes stay symbols, and an annotation already says which config it takes.
         annotated = {parameter.arg for parameter in function.node.args.args if parameter.annotation}
         given = [(name, value) for name, value in given if _informs_constructor(value, name in annotated)]
-    for call in _Describer(frame).calls(given):
+    for call in _Describer(frame, function.owner is None).calls(given):
         seeds.observe(function.node, "", call)
 
 
@@ -81,12 +94,12 @@ def observe_result(frame: Frame, seeds: Seeds, callee: str, args: Arguments, res
 def result_seen_by_callers(frame: Frame, seeds: Seeds, callee: str, args: Arguments) -> Value | None:
     seen = seeds.of(frame.function.node, callee) if frame.function else {}
     result, argument = seen.get(_RESULT), seen.get("0")
-    if not isinstance(result, TensorSeed) or result.axes is None:
+    if not isinstance(result, TensorSeed) or result.is_open:
         return None
     first = args[0].tensor if args and isinstance(args[0], Opaque) else args[0] if args else None
     given = sizes_of(frame.run.facts.shape(first.shape)) if isinstance(first, Tensor) else None
     known: dict[int, Size] = {}
-    if isinstance(argument, TensorSeed) and argument.axes is not None:
+    if isinstance(argument, TensorSeed) and not argument.is_open:
         if given is None or len(given) != len(argument.axes):
             return None
         known = {axis.group: size for axis, size in zip(argument.axes, given, strict=True)}
@@ -96,8 +109,9 @@ def result_seen_by_callers(frame: Frame, seeds: Seeds, callee: str, args: Argume
 
 
 class _Describer:
-    def __init__(self, frame: Frame) -> None:
+    def __init__(self, frame: Frame, is_helper: bool = False) -> None:
         self._frame = frame
+        self._is_helper = is_helper
         self._groups: dict[object, int] = {}
 
     def calls(self, values: list[tuple[str, Value]]) -> list[tuple[tuple[str, Seed], ...]]:
@@ -128,7 +142,7 @@ class _Describer:
         if isinstance(value, Tensor):
             rows = self._rows(value.shape)
             seeds = (TensorSeed(value.kind, tuple(self._axis(row, i) for i in range(len(row)))) for row in rows)
-            return [*seeds] or [Blind()]
+            return [*seeds] or [self._of_open(value)]
         if isinstance(value, (int, Expr)) and not isinstance(value, bool):
             size = self._frame.run.facts.resolve(value)
             return [SizeSeed(self._group(size), constant_of(size))]
@@ -148,6 +162,15 @@ class _Describer:
         if value.cls is not None and (reference := _reference(value.cls)):
             return [ConfigSeed(reference)]
         return self._seeds(value.size()) if value.type in NUMERIC or value.symbol is not None else [Blind()]
+
+    def _of_open(self, value: Tensor) -> Seed:
+        """An input of any rank passes that freedom on. A shape that was only lost leaves the rank to other callers."""
+        shape = self._frame.run.facts.shape(value.shape)
+        index = cast("int", variadic_index(shape))
+        axes, last = cast("Variadic", shape[index]), cast("tuple[Size, ...]", shape[index + 1 :])
+        if not (axes.is_any or (self._is_helper and axes.input)):
+            return Blind()
+        return TensorSeed(value.kind, tuple(self._axis((0, *last), i + 1) for i in range(len(last))), is_open=True)
 
     def _of_sequence(self, value: tuple[Value, ...] | ListValue) -> list[Seed]:
         items = value if isinstance(value, tuple) else value.items
@@ -206,9 +229,11 @@ class Planter:
         """Tell `value` what it is, or give a better value in its place."""
         if isinstance(seed, TensorSeed) and value.type in (None, "tensor", "sequence"):
             value.type, value.role = "tensor", Role.AXIS
-            if seed.axes is not None:
-                dims = tuple(self._axis(axis, value, position) for position, axis in enumerate(seed.axes))
-                value.tensor = Tensor(dims, kind=seed.kind).resting_on(Guess.CALLERS.bit)
+            if seed.axes or not seed.is_open:
+                first = -len(seed.axes) if seed.is_open else 0
+                dims = tuple(self._axis(axis, value, position) for position, axis in enumerate(seed.axes, first))
+                leading = value.as_operand().shape if seed.is_open else ()
+                value.tensor = Tensor(leading + dims, kind=seed.kind).resting_on(Guess.CALLERS.bit)
         elif isinstance(seed, SizeSeed) and value.type in (None, "int", "number"):
             is_agreed = value.default in (ABSENT, None, seed.constant)
             value.agreed = seed.constant if is_agreed else None
@@ -236,7 +261,7 @@ class Planter:
         return value
 
     def _list(self, seed: TensorSeed, value: Opaque) -> Value:
-        if seed.axes is None or value.default is None:
+        if seed.is_open or value.default is None:
             return value
         dims = tuple(self._axis(axis, value, position) for position, axis in enumerate(seed.axes))
         for dim in dims[1:]:

@@ -20,8 +20,9 @@ class SizeSeed:
 @dataclass(frozen=True, slots=True)
 class TensorSeed:
     kind: str
-    axes: tuple[SizeSeed, ...] | None
-    """None if the callers disagree on the rank."""
+    axes: tuple[SizeSeed, ...]
+    is_open: bool = False
+    """Any number of axes may come before these."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ class Seeds:
     def __init__(self, keys: dict[ast.AST, str], known: dict[str, dict[str, Call]] | None = None) -> None:
         self.keys = keys
         self.known = known or {}
-        self.too_long: set[ast.AST] = set()
+        self.too_long: set[tuple[ast.AST, int]] = set()
         """The imported functions that were abandoned once, and are not tried again."""
         self.observed: dict[tuple[Key, Call], None] = {}
         """The calls of the present run, which count only once they are taken in."""
@@ -115,10 +116,13 @@ class _Meeting:
         if isinstance(some, SizeSeed):
             return self._sizes(a if isinstance(a, SizeSeed) else None, b if isinstance(b, SizeSeed) else None)
         if isinstance(some, TensorSeed):
-            rows = [seed.axes if isinstance(seed, TensorSeed) else (None,) * len(some.axes or ()) for seed in (a, b)]
-            if rows[0] is None or rows[1] is None or len(rows[0]) != len(rows[1]):
-                return TensorSeed(some.kind, None)
-            return TensorSeed(some.kind, tuple(map(self._sizes, rows[0], rows[1])))
+            both = [seed for seed in (a, b) if isinstance(seed, TensorSeed)]
+            ranks = {len(seed.axes) for seed in both}
+            # Callers that differ in rank say nothing of those in other files.
+            rank = min(ranks) if len(ranks) == 1 or any(seed.is_open for seed in both) else 0
+            rows = [s.axes[len(s.axes) - rank :] if isinstance(s, TensorSeed) else (None,) * rank for s in (a, b)]
+            is_open = any(seed.is_open or len(seed.axes) > rank for seed in both)
+            return TensorSeed(some.kind, tuple(map(self._sizes, *rows)), is_open)
         if isinstance(some, TupleSeed):
             left, right = (seed.items if isinstance(seed, TupleSeed) else (None,) * len(some.items) for seed in (a, b))
             return TupleSeed(tuple(map(self.seeds, left, right))) if len(left) == len(right) else Mixed()
@@ -137,6 +141,6 @@ class _Meeting:
 
 
 def _without_numbers(seed: Seed) -> Seed:
-    if isinstance(seed, TensorSeed) and seed.axes is not None:
-        return TensorSeed(seed.kind, tuple(replace(axis, constant=None) for axis in seed.axes))
+    if isinstance(seed, TensorSeed):
+        return replace(seed, axes=tuple(replace(axis, constant=None) for axis in seed.axes))
     return seed

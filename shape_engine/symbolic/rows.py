@@ -66,7 +66,7 @@ def _remainder(axes: Variadic, front: int, back: int) -> Variadic:
     if (front, back) not in axes.splits:
         rest = Variadic(place=axes.place, reason=axes.reason)
         rest.input, rest.offsets = axes.input, (axes.offsets[0] + front, axes.offsets[1] + back)
-        rest.loose = axes.loose
+        rest.loose, rest.is_any = axes.loose, axes.is_any
         axes.splits[front, back] = (rest,)
     return cast("Variadic", axes.splits[front, back][0])
 

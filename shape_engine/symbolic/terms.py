@@ -235,13 +235,15 @@ class Traced(int):
 class Variadic:
     """Any number of axes. A shape holds at most one."""
 
-    __slots__ = ("cases", "input", "loose", "name", "offsets", "origin", "place", "reason", "rigid", "splits")
+    __slots__ = ("cases", "input", "is_any", "loose", "name", "offsets", "origin", "place", "reason", "rigid", "splits")
 
     def __init__(self, name: str | None = None, *, place: Place | None = None, reason: Reason | None = None) -> None:
         self.name = name
         self.place = place
         self.reason = reason
         self.rigid = False
+        self.is_any = False
+        """The author says that there may be any number of them, so that it is more than a lack of knowledge."""
         self.input: str | None = None
         """The name of the input whose axes these are."""
         self.loose = False
