@@ -41,6 +41,7 @@ class Guess(Enum):
     DOCUMENTED_SIZES = "inputs have their documented sizes", Weight.WEAK
     NO_NEW_AXES = "an operand of unknown rank adds no axes", Weight.WEAK
     CACHE_STEPS = "a cache grows along its last axis but one", Weight.WEAK
+    SETTINGS = "a hyperparameter of unknown type is a number", Weight.WEAK
     UNSET = "an attribute that starts as None is not set from outside", Weight.WEAK
     DECORATORS = "a decorator keeps the meaning of what it decorates", Weight.WEAK
     REACHABLE = "these branches can be taken together", Weight.WEAK

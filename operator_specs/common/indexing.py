@@ -17,6 +17,7 @@ from shape_engine.rules import (
     Context,
     Dim,
     Expr,
+    Guess,
     ListValue,
     Many,
     Opaque,
@@ -227,12 +228,14 @@ def _read_item(ctx: Context, x: Tensor, entry: Value) -> Item:
     if isinstance(entry, Opaque) and entry.type == "sequence":
         ctx.give_up("the index is not known")
     if isinstance(entry, Opaque) and entry.tensor is None and entry.type != "tensor":
-        return Item(Kind.POSITION) if _is_typed(entry) else ctx.give_up("the index is not known")
+        return Item(Kind.POSITION) if _is_number(ctx, entry) else ctx.give_up("the index is not known")
     return _read_array(ctx, x, ctx.convert(entry, Tensor))
 
 
-def _is_typed(entry: Opaque) -> bool:
-    return entry.type in ("int", "number") or entry.symbol is not None or is_hyperparameter(entry)
+def _is_number(ctx: Context, entry: Opaque) -> bool:
+    if entry.type in ("int", "number") or entry.symbol is not None:
+        return True
+    return is_hyperparameter(entry) and ctx.guess(Guess.SETTINGS)
 
 
 def is_hyperparameter(value: Value) -> bool:
@@ -269,7 +272,7 @@ def _read_list(ctx: Context, entry: ListValue | tuple[Value, ...]) -> Item:
 def _is_position(entry: Value) -> bool:
     if isinstance(entry, Tensor):
         return not entry.shape and entry.dtype == INT64
-    return isinstance(entry, (int, Expr)) or (isinstance(entry, Opaque) and _is_typed(entry))
+    return isinstance(entry, (int, Expr)) or (isinstance(entry, Opaque) and _is_number(ctx, entry))
 
 
 def length_of(ctx: Context, items: Sequence[Value]) -> Size:

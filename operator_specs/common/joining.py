@@ -43,7 +43,7 @@ def parts_of(ctx: Context, items: Sequence[Value], read: Callable[[Value], Tenso
 
     parts = list(walk(items, 1))
     if not parts:
-        ctx.give_up("the list of tensors is empty")
+        ctx.dead_end("the list of tensors is empty")
     return parts
 
 

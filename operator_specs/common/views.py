@@ -45,7 +45,8 @@ def reshaped(ctx: Context, x: Tensor, target: Shape, must_share: bool = False) -
         return result.replace(marks=result.marks - {SKEWED})
     if is_skew(plan):
         return marked(result, SKEWED)
-    warn_of_slips(ctx, plan)
+    if x.leaf is None:  # What a parameter's elements mean is learned, so that any order will do.
+        warn_of_slips(ctx, plan)
     return result
 
 

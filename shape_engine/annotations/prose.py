@@ -146,8 +146,9 @@ def _bracketed(text: str, start: int, end: int) -> WrittenShape | None:
 
 
 def _is_remark(text: str, start: int, inside: str) -> bool:
-    """`Tensor (samples)` gives a unit or a meaning. A shape of one axis has a comma, or the word "shape"."""
-    return inside.isalpha() and len(inside) > 2 and text[:start].endswith("ensor ") and text[start] == "("
+    """`Tensor (seconds)` gives a unit or a meaning. A lone word there is an axis only if it is the batch."""
+    is_word = inside.isalpha() and len(inside) > 3 and inside.lower() != "batch"
+    return is_word and text[:start].endswith("ensor ") and text[start] == "("
 
 
 def _split(text: str, separator: re.Pattern[str]) -> list[str]:

@@ -38,7 +38,7 @@ def field(frame: Frame, owner: Opaque, name: str, is_key: bool = False) -> Value
     child = owner.child(name, name, f"{owner.path}[{name!r}]" if is_key else f"{owner.path}.{name}")
     if not name.isidentifier():
         child.name = child.path
-    if owner.role is Role.AXIS and (cls is not None or is_config_name(frame, owner.name)):
+    if owner.role is Role.AXIS and (declared is not None or is_config_name(frame, owner.name)):
         child.role = Role.PARAMETER
     if cls is not None:
         child.derived = declared is None or _is_computed(frame, cls, name)

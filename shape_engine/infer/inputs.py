@@ -41,7 +41,8 @@ class Lessons:
     ranks: dict[str, int] = field(default_factory=dict)
     bases: dict[str, int] = field(default_factory=dict)
     """The guesses that each of those ranks rests on."""
-    tensors: set[str] = field(default_factory=set)
+    tensors: dict[str, str] = field(default_factory=dict)
+    """The inputs that are arrays, each with its class."""
     numbers: set[str] = field(default_factory=set)
     documented: set[str] = field(default_factory=set)
     """The inputs whose shape was taken from a docstring or a leading comment."""
@@ -49,7 +50,7 @@ class Lessons:
     def without_guesses(self) -> Lessons:
         """What a run that trusts fewer guesses can start from."""
         ranks = {name: rank for name, rank in self.ranks.items() if self.bases.get(name) == 0}
-        return Lessons(ranks, dict.fromkeys(ranks, 0), set(ranks), set(self.numbers))
+        return Lessons(ranks, dict.fromkeys(ranks, 0), {name: self.tensors[name] for name in ranks}, set(self.numbers))
 
 
 def generic_instance(frame: Frame, seeds: Seeds, cls: ClassValue, sizes: dict[str, Dim] | None = None) -> Value:
@@ -167,7 +168,7 @@ class _Maker:
         if isinstance(default, int) and not isinstance(default, bool):
             opaque.agreed = default
         if name in self._lessons.tensors and opaque.type is None:
-            opaque.type = "tensor"
+            opaque.type, opaque.kind = "tensor", self._lessons.tensors[name]
         if name in self._seeds and not self._is_layer and Axes() in self._documentation().get(name, ()):
             del self._seeds[name]  # `(*, 3, 3)` is not `[B, 3, 3]`, whatever the callers in this file pass.
         value = self._planter.plant(self._seeds.get(name), opaque)

@@ -38,7 +38,7 @@ def _learn(view: View, lessons: Lessons) -> bool:
             continue
         if value.tensor is not None:
             is_new |= value.type is None and value.place in view.log.blurred
-            lessons.tensors.add(name)
+            lessons.tensors[name] = value.tensor.kind
             if sizes_of(value.tensor.shape) is None and sizes_of(shapes[name]) is not None:
                 is_new |= value.place in wanted or _was_opened_in_steps(value.tensor)
                 lessons.ranks[name], lessons.bases[name] = len(shapes[name]), basis_of(view.facts, (value,))

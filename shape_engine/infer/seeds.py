@@ -23,6 +23,8 @@ class TensorSeed:
     axes: tuple[SizeSeed, ...]
     is_open: bool = False
     """Any number of axes may come before these."""
+    is_partial: bool = False
+    """Some callers pass what is not known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +124,7 @@ class _Meeting:
             rank = min(ranks) if len(ranks) == 1 or any(seed.is_open for seed in both) else 0
             rows = [s.axes[len(s.axes) - rank :] if isinstance(s, TensorSeed) else (None,) * rank for s in (a, b)]
             is_open = any(seed.is_open or len(seed.axes) > rank for seed in both)
-            return TensorSeed(some.kind, tuple(map(self._sizes, *rows)), is_open)
+            return TensorSeed(some.kind, tuple(map(self._sizes, *rows)), is_open, any(seed.is_partial for seed in both))
         if isinstance(some, TupleSeed):
             left, right = (seed.items if isinstance(seed, TupleSeed) else (None,) * len(some.items) for seed in (a, b))
             return TupleSeed(tuple(map(self.seeds, left, right))) if len(left) == len(right) else Mixed()
@@ -142,5 +144,5 @@ class _Meeting:
 
 def _without_numbers(seed: Seed) -> Seed:
     if isinstance(seed, TensorSeed):
-        return replace(seed, axes=tuple(replace(axis, constant=None) for axis in seed.axes))
+        return replace(seed, axes=tuple(replace(axis, constant=None) for axis in seed.axes), is_partial=True)
     return seed

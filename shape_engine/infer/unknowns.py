@@ -24,8 +24,13 @@ def attribute(frame: Frame, owner: Opaque, name: str) -> Value:
         kind = _kind_with(frame, name) if _may_be_tensor(frame, owner, name) else None
         if kind is not None:
             basis = frame.run.facts.ledger.current
-            if owner.source is None:
-                owner.tensor = owner.as_operand().replace(kind=kind).resting_on(basis)
+            root = owner
+            while root.source is not None:
+                root = root.source
+            if root.tensor is None:
+                root.tensor = root.as_operand().replace(kind=kind).resting_on(basis)
+            if root is not owner:
+                owner.operand = None
             return attributes.find(frame, owner.as_tensor(), name)
         frame.run.observer.blur(owner.place)
     if name in _METHODS and frame.callee is frame.node and not configs.defines(frame, owner, name):

@@ -22,6 +22,7 @@ from shape_engine.values import (
     ListValue,
     Tensor,
     Value,
+    alternatives,
     unknown,
     unknown_size,
 )
@@ -43,15 +44,17 @@ def allow_for_later_changes(frame: Frame, instance: Instance, cls: ClassValue, e
                     reason = Reason(f"`{method.name}` changes `self.{name}`", Place(owner.scope.module, statement))
                     run.journal.write(instance, name, _widened(frame, value, name, reason))
     for key, value in list(instance.cells.items()):
-        if isinstance(key, str) and _is_placeholder(frame, value):
+        if isinstance(key, str) and any(_is_placeholder(frame, option, value) for option in alternatives(value)):
             reason = Reason(f"`self.{key}` starts as a placeholder, which other code fills", instance.place)
-            run.journal.write(instance, key, _widened(frame, value, key, reason))
+            run.journal.write(
+                instance, key, unknown(reason) if isinstance(value, Choice) else _widened(frame, value, key, reason)
+            )
 
 
-def _is_placeholder(frame: Frame, value: Value) -> bool:
-    if isinstance(value, Tensor):
-        return 0 in value.shape
-    return value is None and not frame.guess(Guess.UNSET)
+def _is_placeholder(frame: Frame, option: Value, whole: Value) -> bool:
+    if isinstance(option, Tensor):
+        return 0 in option.shape
+    return whole is None and not frame.guess(Guess.UNSET)
 
 
 def _widened(frame: Frame, value: Value, name: str, reason: Reason) -> Value:

@@ -16,6 +16,7 @@ from shape_engine.symbolic.terms import MAX_BITS, power
 from shape_engine.values import (
     ABSENT,
     ARRAY,
+    TENSOR,
     Choice,
     ClassValue,
     DictValue,
@@ -76,7 +77,7 @@ def binary(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool = Fals
             return frame.call_method(a, f"__i{name}__" if has_own else f"__{name}__", b)
     if kinds.is_tensor(b) and not (is_sequence and op in (ast.Add, ast.Mod)):
         if isinstance(a, Opaque) and not kinds.is_number(a):
-            return frame.call_method(a.as_operand(), f"__{name}__", b)
+            return frame.call_method(a.as_operand().replace(kind=getattr(b, "kind", TENSOR)), f"__{name}__", b)
         return frame.call_method(b, f"__r{name}__", a)
     if isinstance(a, Instance):
         has_own = in_place and attributes.find(frame, a, f"__i{name}__") is not ABSENT

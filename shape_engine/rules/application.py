@@ -15,7 +15,7 @@ from shape_engine.objects import attributes, iteration, loops, types
 from shape_engine.places import Place, Reason
 from shape_engine.rules.contents import follow_contents
 from shape_engine.rules.context import Context
-from shape_engine.rules.signals import Failure, GiveUp, NoMatch, Undecided
+from shape_engine.rules.signals import DeadEnd, Failure, GiveUp, NoMatch, Undecided
 from shape_engine.rules.signature import signature_of
 from shape_engine.symbolic import Condition, Expr, Facts, Shape, TooComplex, Traced, Truth, Variadic
 from shape_engine.values import (
@@ -182,6 +182,8 @@ def apply_rules(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwa
     for argument in args[:2]:
         if isinstance(argument, Tensor):
             frame.run.history.append(argument.shape)
+        elif type(argument) is Opaque and argument.operand is None:
+            argument.kind = frame.run.registry.conventions.array_packages.get(name.partition(".")[0]) or argument.kind
     ledger = frame.run.facts.ledger
     outer = ledger.current
     ledger.current = basis_of(frame.run.facts, args) if ledger.made else 0
@@ -217,6 +219,8 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
                 return _lost(frame, rule, "too many of its options are not known", args)
             return _both_ways(frame, undecided.test, lambda: _attempt(frame, name, rules, args, kwargs, forks - 1))
         except GiveUp as gave_up:
+            if run.path and isinstance(gave_up, DeadEnd):
+                raise PathEnds from None
             return _lost(frame, rule, str(gave_up), args)
         except TooComplex:
             return _lost(frame, rule, "its sizes are too complex", ())

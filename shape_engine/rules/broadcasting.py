@@ -6,7 +6,18 @@ from typing import cast
 
 from shape_engine.guesses import Guess
 from shape_engine.rules.axes import Axes
-from shape_engine.symbolic import Dim, Role, Shape, Size, Symbol, Variadic, lone_symbol, symbols_of, variadic_index
+from shape_engine.symbolic import (
+    Dim,
+    Expr,
+    Role,
+    Shape,
+    Size,
+    Symbol,
+    Variadic,
+    lone_symbol,
+    symbols_of,
+    variadic_index,
+)
 from shape_engine.values import Tensor, may_be_one
 
 _CODE = "broadcast-mismatch"
@@ -17,6 +28,14 @@ _MESSAGE_ONTO = "{op} cannot broadcast {} to {}: {actual} against {expected}"
 def _is_lost(size: Size) -> bool:
     symbol = lone_symbol(size)
     return symbol is not None and symbol.role is Role.UNKNOWN and symbol.cases is None
+
+
+def _is_leftover(size: Size, other: Size) -> bool:
+    """Whether it is what a slice left of an unrelated axis, as `pose[..., 3:]` leaves one column."""
+    if not isinstance(size, Expr) or size.const >= -1 or not size.symbols.isdisjoint(symbols_of(other)):
+        return False
+    axis = lone_symbol(size - size.const)
+    return axis is not None and axis.role is Role.AXIS
 
 
 def _complexity(size: Size) -> tuple[bool, int]:
@@ -81,7 +100,7 @@ class Broadcasting(Axes):
         if may_be_one(p) and may_be_one(q):
             return self._either(may_be_one=True)
         for weak, other in ((q, p), (p, q)):
-            if may_be_one(weak):
+            if may_be_one(weak) or _is_leftover(weak, other):
                 return other
         if _is_lost(p) or _is_lost(q):
             return p if _is_lost(q) else q

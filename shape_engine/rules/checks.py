@@ -9,7 +9,7 @@ from shape_engine.machine.findings import Message
 from shape_engine.places import Reason
 from shape_engine.rules import doubts
 from shape_engine.rules.host import Host
-from shape_engine.rules.signals import Failure, GiveUp, Undecided
+from shape_engine.rules.signals import DeadEnd, Failure, GiveUp, Undecided
 from shape_engine.symbolic import Condition, Size, Symbol, Truth, Variadic, eq
 from shape_engine.symbolic.evaluation import holds_by_default
 from shape_engine.values import Value
@@ -123,6 +123,10 @@ class Checks:
     def give_up(self, why: str) -> NoReturn:
         """End with an unknown result. Hover shows `why`."""
         raise GiveUp(why)
+
+    def dead_end(self, why: str) -> NoReturn:
+        """The library would raise, but there is nothing to report. Only the other side of a test goes on."""
+        raise DeadEnd(why)
 
     def fresh(self, why: str, low: int = 1, name: str | None = None) -> Size:
         """A new size of at least `low`, such as one that depends on data. Hints show `name`, and hover shows `why`."""

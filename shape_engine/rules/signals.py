@@ -18,6 +18,10 @@ class GiveUp(Exception):
     """Too little is known to give a result. The argument says what is missing."""
 
 
+class DeadEnd(GiveUp):
+    """The call raises for want of data, and not because of a shape. A branch that leads to it does not go on."""
+
+
 class Undecided(Exception):
     """The rule must be run once for each outcome of a test."""
 

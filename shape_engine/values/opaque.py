@@ -8,7 +8,7 @@ from shape_engine.places import Place, Reason
 from shape_engine.symbolic import Condition, Expr, Flag, Role, Symbol, Truth, Variadic, eq, negate
 from shape_engine.symbolic.terms import next_serial
 from shape_engine.values.store import ABSENT, Store, Value
-from shape_engine.values.tensor import Tensor
+from shape_engine.values.tensor import TENSOR, Tensor
 
 if TYPE_CHECKING:
     from shape_engine.values.objects import ClassValue
@@ -28,7 +28,7 @@ class Opaque(Store):
 
     __slots__ = (
         "agreed", "candidates", "cases", "children", "cls", "declared", "default", "derived", "exact", "flags",
-        "item", "loose", "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role", "source",
+        "item", "kind", "loose", "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role", "source",
         "symbol", "tensor", "type", "varying",
     )  # fmt: skip
 
@@ -61,6 +61,8 @@ class Opaque(Store):
         self.cases: tuple[Condition, Opaque, Opaque] | None = None
         """For one of two hyperparameters: the test, and each of them."""
         self.operand: Tensor | None = None
+        self.kind = TENSOR
+        """The class of array that it is, if it is one."""
         self.children: dict[object, Value] = {}
         self.flags: dict[object, Flag] = {}
 
@@ -71,7 +73,7 @@ class Opaque(Store):
         self.default = default
         if default is not None:
             self.may_be_none = False
-        if self.type is None:
+        if self.type is None or (self.type == "int" and isinstance(default, float)):
             self.type = _TYPES.get(type(default))
 
     def size(self) -> Expr:
@@ -105,13 +107,14 @@ class Opaque(Store):
         if self.tensor is not None:
             return self.tensor
         if self.operand is None and self.source is not None:
-            self.operand = Tensor(self.source.as_operand().shape)
+            like = self.source.as_operand()
+            self.operand = Tensor(like.shape, kind=like.kind).resting_on(like.basis)
         if self.operand is None:
             is_input = self.role is Role.AXIS
             reason = self.reason or Reason(f"`{self.path}` has no known shape", self.place)
             axes = Variadic(place=self.place, reason=reason)
             axes.input, axes.loose = self.name if is_input else None, self.loose or not is_input
-            self.operand = Tensor((axes,))
+            self.operand = Tensor((axes,), kind=self.kind)
         return self.operand
 
     def child(self, key: object, name: str, path: str) -> Opaque:
