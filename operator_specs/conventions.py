@@ -59,6 +59,7 @@ CONVENTIONS = Conventions(
     shared_methods=frozenset(
         words("get items values keys copy update pop index count split sort add type data append format to_dict resize")
     ),
+    compiling_flags=frozenset(COMPILING),
     array_members=frozenset(words("data device diagonal itemsize nbytes put trace")),
     array_packages={
         "torch": TENSOR,

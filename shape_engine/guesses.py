@@ -35,6 +35,8 @@ class Guess(Enum):
 
     USUAL_RANK = "an operator that takes several ranks gets the usual one, with a batch", Weight.USUAL
     TWO_ENDS = "an input's first axis is not also its last", Weight.USUAL
+    EAGER = "the code is not being scripted, traced or compiled", Weight.USUAL
+    CHECKS_HOLD = "inputs pass a check even where a switch turns it off", Weight.USUAL
     IS_TENSOR = "a value that is used like a tensor is one of torch", Weight.USUAL
     USUAL_SIZES = "slices fit, chunks are even, and a bare squeeze keeps named axes", Weight.USUAL
 

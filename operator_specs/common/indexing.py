@@ -264,12 +264,12 @@ def _read_list(ctx: Context, entry: ListValue | tuple[Value, ...]) -> Item:
         rows = tuple(flattened(items))
     if rows and all(isinstance(row, (bool, Condition)) for row in rows):
         return Item(Kind.MASK, shape=tuple(shape))
-    if not all(map(_is_position, rows)):
+    if not all(_is_position(ctx, row) for row in rows):
         ctx.give_up("the entries of the index are not known")
     return Item(Kind.ARRAY, rows, tuple(shape))
 
 
-def _is_position(entry: Value) -> bool:
+def _is_position(ctx: Context, entry: Value) -> bool:
     if isinstance(entry, Tensor):
         return not entry.shape and entry.dtype == INT64
     return isinstance(entry, (int, Expr)) or (isinstance(entry, Opaque) and _is_number(ctx, entry))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from shape_engine.evaluate import assignment, conditions, definitions, imports, managers, patterns
+from shape_engine.guesses import Guess
 from shape_engine.machine.branches import Exits, aside, fork
 from shape_engine.machine.state import Frame, PathEnds
 from shape_engine.objects import guards, loops
@@ -72,6 +73,8 @@ def _if(frame: Frame, node: ast.If) -> None:
     if isinstance(node.body[-1], ast.Raise) and not node.orelse:
         guards.demand(frame, node.test, negate(test))
         return
+    if guards.is_switched_off(frame, node, test) and frame.guess(Guess.CHECKS_HOLD):
+        test = False
     if frame.watched and (outcome := frame.run.facts.decide(test)) is not None:
         preview(frame, node.orelse if outcome else node.body)
     frame.run.tests[test] = Place(frame.module, node.test)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
+from shape_engine.guesses import Guess
 from shape_engine.infer import callees, configs, inputs, relevance, seeding, unknowns, upkeep
 from shape_engine.infer.log import Log
 from shape_engine.infer.seeds import Seeds
@@ -35,7 +36,8 @@ class ViewPolicy(Policy):
         self._blind_calls: dict[ast.AST, int] = {}
 
     def flag(self, frame: Frame, name: str) -> Truth:
-        return frame.run.flag(name)
+        is_mode = name in frame.run.registry.conventions.compiling_flags
+        return False if is_mode and frame.guess(Guess.EAGER) else frame.run.flag(name)
 
     def lists_members(self, frame: Frame) -> bool:
         return not (frame.run.generic or frame.run.constructing)

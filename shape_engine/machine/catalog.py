@@ -44,6 +44,8 @@ class Conventions:
     """The class attribute in which a config maps other names to its fields."""
     shared_methods: frozenset[str] = frozenset()
     """The tensor methods that other common types have too, so that they say nothing about their receiver."""
+    compiling_flags: frozenset[str] = frozenset()
+    """The flags that are true only while the code is being compiled."""
     array_members: frozenset[str] = frozenset()
     """The members of a tensor that the arrays of other libraries have too, besides those with a rule for NumPy."""
     array_packages: dict[str, str | None] = field(default_factory=dict)
