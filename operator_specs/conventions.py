@@ -11,6 +11,8 @@ specs.library("torch", "numpy", "einops")
 
 _NOT_KNOWN = "it is not known what this call returns"
 
+_STEPS = "the cache holds the steps of earlier calls too"
+
 
 @specs.rule("_usual.elementwise")
 def elementwise(ctx: Context, x: Tensor) -> Value:
@@ -25,9 +27,13 @@ def fused_norm(ctx: Context, x: Tensor, weight: Value, /, *args: Value, **kwargs
 @specs.rule("_usual.cache_update")
 def cache_update(ctx: Context, keys: Tensor, values: Tensor, /, *args: Value, **kwargs: Value) -> Value:
     """A key-value cache returns all that it holds: the same axes, with more steps."""
-    if not ctx.guess(Guess.CACHE_STEPS):
+    if not ctx.guess(Guess.LAYER_NAMES):
         ctx.give_up(_NOT_KNOWN)
-    steps = ctx.fresh("the cache holds the steps of earlier calls too")
+    if not ctx.guess(Guess.CACHE_STEPS):
+        return tuple(
+            x.with_shape(*[ctx.fresh(_STEPS) for _ in ctx.dims(x)[1:]], ctx.size(x, -1)) for x in (keys, values)
+        )
+    steps = ctx.fresh(_STEPS)
     parts = [(x, *ctx.trailing(x, 2)) for x in (keys, values)]
     return tuple(x.with_shape(*leading, steps, width) for x, leading, (_, width) in parts)
 

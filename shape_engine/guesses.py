@@ -29,23 +29,24 @@ class Guess(Enum):
     INPUT_NAMES = "inputs have the axes that their names suggest", Weight.BACKED
     CALLERS = "other callers pass what those in this file do", Weight.BACKED
     DEFAULTS = "a parameter that picks an axis, a length or a layer does as its default does", Weight.BACKED
-    LAYER_NAMES = "a layer that is named like an activation or a norm keeps its input's shape", Weight.BACKED
+    LAYER_NAMES = "what is named like an activation, a norm or a cache keeps its input's axes", Weight.BACKED
+    DECORATORS = "a decorator keeps the meaning of what it decorates", Weight.BACKED
     EQUAL_SIZES = "two sizes that are broadcast together are equal", Weight.BACKED
+    FITS_BATCH = "an operand of unknown rank, such as a mask, adds no axes to a batch", Weight.BACKED
     LOOP_RUNS = "a loop runs at least once, over sequences that are equally long", Weight.BACKED
 
     USUAL_RANK = "an operator that takes several ranks gets the usual one, with a batch", Weight.USUAL
     TWO_ENDS = "an input's first axis is not also its last", Weight.USUAL
+    NO_NEW_AXES = "an operand of unknown rank adds no axes to a vector or a matrix", Weight.USUAL
+    CACHE_STEPS = "a cache grows along its last axis but one", Weight.USUAL
     EAGER = "the code is not being scripted, traced or compiled", Weight.USUAL
     CHECKS_HOLD = "inputs pass a check even where a switch turns it off", Weight.USUAL
     IS_TENSOR = "a value that is used like a tensor is one of torch", Weight.USUAL
     USUAL_SIZES = "slices fit, chunks are even, and a bare squeeze keeps named axes", Weight.USUAL
 
     DOCUMENTED_SIZES = "inputs have their documented sizes", Weight.WEAK
-    NO_NEW_AXES = "an operand of unknown rank adds no axes", Weight.WEAK
-    CACHE_STEPS = "a cache grows along its last axis but one", Weight.WEAK
     SETTINGS = "a hyperparameter of unknown type is a number", Weight.WEAK
     UNSET = "an attribute that starts as None is not set from outside", Weight.WEAK
-    DECORATORS = "a decorator keeps the meaning of what it decorates", Weight.WEAK
     REACHABLE = "these branches can be taken together", Weight.WEAK
 
     def __init__(self, words: str, weight: Weight) -> None:

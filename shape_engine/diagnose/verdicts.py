@@ -27,13 +27,26 @@ _RESTS_ON_A_GUESS = "default-size-mismatch"
 _MAX_RIVALS = 2
 
 
-def analyse(runner: Runner, unit: Unit, reached: Collection[object]) -> View:
-    """The view to show, with the findings that are believed. `reached` holds the operations that callers ran."""
-    return _Trial(runner, unit, reached).verdict()
+def analyse(runner: Runner, unit: Unit, reached: Collection[object] = (), told: Collection[object] = ()) -> View:
+    """The view to show, with the findings that are believed.
+
+    `reached` holds the operations that callers ran, and `told` those for which another view has a finding.
+    """
+    trial = _Trial(runner, unit, reached)
+    view = trial.trusting(EVERY_GUESS)
+    if all(_is_echo(finding, told) for finding in view.log.findings):
+        view.has_echoes, view.log.findings = bool(view.log.findings), []
+        return view
+    return trial.verdict()
 
 
 def _places(view: View) -> set[object]:
     return {finding.stack[0].node for finding in view.log.findings}
+
+
+def _is_echo(finding: Finding, told: Collection[object]) -> bool:
+    """The best words for a fault come from its own function, or from a call with real sizes."""
+    return len(finding.stack) > 1 and finding.stack[0].node in told and not finding.has_numbers
 
 
 def _basis(findings: Iterable[Finding]) -> int:
@@ -53,7 +66,7 @@ class _Trial:
         self._lessons = Lessons()
         self._runs = {EVERY_GUESS: converged(runner, unit, self._lessons, EVERY_GUESS)}
 
-    def _trusting(self, trusted: int) -> View:
+    def trusting(self, trusted: int) -> View:
         """A run that makes no other guesses than these. One that happened to make no others will do."""
         for allowed, view in self._runs.items():
             if view.guesses & ~trusted == 0 and trusted & ~allowed == 0:
@@ -65,7 +78,7 @@ class _Trial:
         trusted, view = EVERY_GUESS, self._runs[EVERY_GUESS]
         while wrong := self._wrong_guesses(view, trusted):
             trusted &= ~wrong
-            view = self._trusting(trusted)
+            view = self.trusting(trusted)
         findings = [self._judged(finding, view) for finding in view.log.findings]
         view.log.findings = [finding for finding in findings if finding is not None]
         return view
@@ -76,16 +89,16 @@ class _Trial:
         if not findings:
             return 0
         errors = [finding for finding in findings if finding.message.is_error]
-        if len(errors) == len(findings) and _places(view) <= _places(self._trusting(0)):
+        if len(errors) == len(findings) and _places(view) <= _places(self.trusting(0)):
             return 0
         for accused, weights in ((errors, WEAK | USUAL), (findings if findings != errors else [], WEAK)):
             # Plain numbers and the choice of a branch carry no basis, so any guess that was made may be to blame.
             made = view.guesses & weights
-            if accused and made and _is_relieved(accused, view, self._trusting(trusted & ~made)):
+            if accused and made and _is_relieved(accused, view, self.trusting(trusted & ~made)):
                 named = _basis(accused) & made
-                return named if named and _is_relieved(accused, view, self._trusting(trusted & ~named)) else made
+                return named if named and _is_relieved(accused, view, self.trusting(trusted & ~named)) else made
         suspects = view.guesses & (Guess.DOCUMENTED.bit | Guess.INPUT_NAMES.bit)
-        return suspects if suspects and self._has_other_ranks(view, self._trusting(trusted & ~suspects)) else 0
+        return suspects if suspects and self._has_other_ranks(view, self.trusting(trusted & ~suspects)) else 0
 
     def _has_other_ranks(self, view: View, bare: View) -> bool:
         """Whether the inputs were described with a wrong rank: the code forces another, or works with the next."""
@@ -103,15 +116,17 @@ class _Trial:
         node = finding.stack[0].node
         # What callers pass says nothing about a branch that none of them takes.
         is_aside = finding.path and node not in self._reached
-        if is_aside and node not in _places(self._trusting(EVERY_GUESS & ~Guess.CALLERS.bit)):
+        if is_aside and node not in _places(self.trusting(EVERY_GUESS & ~Guess.CALLERS.bit)):
             return None
-        if not finding.message.is_error or node in _places(certain := self._trusting(0)):
+        if not finding.message.is_error or node in _places(certain := self.trusting(0)):
             return finding
         if _places(certain) - _places(view):
             return finding  # Without the guesses it fails elsewhere.
         needed = " and ".join(words_of(finding.basis & BACKED or view.guesses & BACKED)[:2])
         template = f"{finding.message.template}, assuming that {needed}"
-        return replace(finding, message=replace(finding.message, code=_RESTS_ON_A_GUESS, template=template))
+        return replace(
+            finding, message=replace(finding.message, code=_RESTS_ON_A_GUESS, template=template), is_assumed=True
+        )
 
 
 def _contradicts(forced: Shape, stated: Shape) -> bool:

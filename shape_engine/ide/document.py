@@ -119,7 +119,7 @@ class Document:
     def _result(self, state: _State, unit: Unit, cancel: CancelToken) -> Result:
         if unit.key not in state.current:
             runner = self._runner(state.outline, state.seeds, cancel)
-            view = verdicts.analyse(runner, unit, ())
+            view = verdicts.analyse(runner, unit)
             state.dependencies |= runner.loader.dependencies - {self._path}
             state.results[unit.key] = Result(view, self._registry, None)
             state.callees[unit.key] = _callees(state.outline, unit.key, view)

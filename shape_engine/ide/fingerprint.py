@@ -30,7 +30,7 @@ def summary(view: View) -> list[object]:
     effects = [(key, value) for (store, key), value in view.effects.items() if not isinstance(store, Scope)]
     arguments = [value for value in view.arguments.values() if value is not view.receiver]
     writer.write((view.result, receiver, effects, arguments, view.log.requirements))
-    return [*writer.output, view.observed, view.crash, bool(view.log.findings), view.guesses]
+    return [*writer.output, view.observed, view.crash, bool(view.log.findings) or view.has_echoes, view.guesses]
 
 
 class _Writer:

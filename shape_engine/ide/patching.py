@@ -90,7 +90,11 @@ def is_isolated(old: Outline, new: Outline, unit: Unit) -> bool:
 def patched_hints(runner: Runner, shown: Presentation, unit: Unit) -> tuple[Hint, ...] | None:
     """None if the function must be run again as a whole."""
     view, module = shown.view, runner.outline.module
-    edit = None if unit.is_constructor or view.log.findings else _edit(view.unit, view.module, unit, module)
+    edit = (
+        None
+        if unit.is_constructor or view.log.findings or view.has_echoes
+        else _edit(view.unit, view.module, unit, module)
+    )
     if edit is None or edit.start + len(edit.removed) >= len(view.log.checkpoints):
         return None
     before = view.log.checkpoints[edit.start]

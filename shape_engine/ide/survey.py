@@ -19,7 +19,6 @@ from shape_engine.machine.findings import Finding
 from shape_engine.results import Diagnostic, Remark, Report, Span
 from shape_engine.rules import Registry
 from shape_engine.symbolic import Facts
-from shape_engine.values import Tensor
 
 _LOG = logging.getLogger(__name__)
 MAX_ROUNDS = 2
@@ -55,6 +54,7 @@ class Survey:
     """Results for an earlier text that did not run any code that has changed since."""
     results: dict[str, Result] = field(default_factory=dict)
     first_to_reach: dict[object, str] = field(default_factory=dict)
+    first_to_tell: dict[object, str] = field(default_factory=dict)
 
     def run(self, only: Collection[str] | None = None) -> None:
         runner = self.runner
@@ -75,13 +75,18 @@ class Survey:
         constructor = unit.key.rpartition(".")[0] + ".__init__"
         premises = runner.seeds.about(unit.key), runner.seeds.about(constructor)
         result = self.reusable.get(unit.key)
-        if result is None or result.premises != premises or result.view.log.findings:
-            result = Result(verdicts.analyse(runner, unit, self.first_to_reach), runner.registry, premises)
+        if result is None or result.premises != premises or result.view.log.findings or result.view.has_echoes:
+            told = {node for node, key in self.first_to_tell.items() if key != unit.key}
+            result = Result(verdicts.analyse(runner, unit, self.first_to_reach, told), runner.registry, premises)
         elif unit.is_constructor:
             runner.forget_instance()
         view = result.view
         self.results[unit.key] = result
+        self.first_to_tell = {node: key for node, key in self.first_to_tell.items() if key != unit.key}
         self.first_to_reach |= dict.fromkeys(view.log.reached.difference(self.first_to_reach), unit.key)
+        for finding in view.log.findings:
+            if self._is_told(unit.key, finding):
+                self.first_to_tell.setdefault(finding.stack[0].node, unit.key)
         return runner.seeds.take_in(view.observed)
 
     def report(self) -> Report:
@@ -112,7 +117,7 @@ class Survey:
                 diagnostic = result.shown.diagnostic(finding) if self._is_told(key, finding) else None
                 if diagnostic is not None:
                     # Best is a call with real sizes, and after that the function's own names.
-                    merit = (diagnostic.severity == "error", _has_numbers(finding), len(finding.stack) == 1)
+                    merit = (diagnostic.severity == "error", finding.has_numbers, len(finding.stack) == 1)
                     place = (diagnostic.span.line, diagnostic.span.column)
                     if place not in best or merit > best[place][0]:
                         best[place] = merit, diagnostic
@@ -120,7 +125,11 @@ class Survey:
         return list({(d.span.line, d.code, d.message.partition("\n")[0]): d for d in found}.values())
 
     def _is_told(self, key: str, finding: Finding) -> bool:
-        if finding.message.is_error or finding.message.code == "broken-rule":
+        if (
+            finding.message.is_error
+            or finding.message.code == "broken-rule"
+            or (finding.is_assumed and len(finding.stack) > 1)
+        ):
             return True
         # What merely looks odd in a library is its own business.
         if home_of(finding, self.runner.outline.module) != 0 and finding.message.code not in _FOR_CALLERS_TO_JUDGE:
@@ -128,8 +137,3 @@ class Survey:
         # Where a caller runs the operation, its arguments say whether the sizes fit.
         is_first = self.first_to_reach.get(finding.stack[0].node, key) == key
         return is_first or finding.message.code not in _FOR_CALLERS_TO_JUDGE
-
-
-def _has_numbers(finding: Finding) -> bool:
-    shapes = [operand.shape for operand in finding.operands if isinstance(operand, Tensor)]
-    return all(isinstance(dim, int) for shape in shapes for dim in shape)

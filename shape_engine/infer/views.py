@@ -47,6 +47,8 @@ class View:
     observed: tuple[tuple[Key, Call], ...] = ()
     guesses: int = 0
     """All that the run made."""
+    has_echoes: bool = False
+    """It met faults in its callees that other views report."""
     crash: str | None = None
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from shape_engine.codes import SEVERITIES
 from shape_engine.places import Place
 from shape_engine.symbolic import Condition, Facts, Size
-from shape_engine.values import Instance, Value, is_lost
+from shape_engine.values import Instance, Tensor, Value, is_lost
 
 
 @dataclass(slots=True)
@@ -52,3 +52,10 @@ class Finding:
     """Those of the latest call, with their source."""
     basis: int = 0
     """The guesses that its operands and the operation rest on."""
+    is_assumed: bool = False
+    """It would be an error, but for a guess that it needs."""
+
+    @property
+    def has_numbers(self) -> bool:
+        shapes = [operand.shape for operand in self.operands if isinstance(operand, Tensor)]
+        return all(isinstance(dim, int) for shape in shapes for dim in shape)

@@ -122,7 +122,7 @@ class Broadcasting(Axes):
                 if is_ones and (len(other) > len(known) or self.guess(Guess.NO_NEW_AXES)):
                     return other
                 is_activation = _follows_an_input(known) and (is_wide or known is a) and len(other) - 1 <= len(known)
-                if is_activation and self.guess(Guess.NO_NEW_AXES):
+                if is_activation and self.guess(Guess.FITS_BATCH if is_wide else Guess.NO_NEW_AXES):
                     return tuple(self._either(True) if may_be_one(cast("Size", dim)) else dim for dim in known)
         for known, other in ((a, b), (b, a)):
             axes = other[-1]
