@@ -53,7 +53,7 @@ def parameter_shapes(source: Source, function: ast.FunctionDef | ast.AsyncFuncti
     if docstring and _MAY_HOLD_SHAPE.search(docstring):
         said += entries(docstring, parameters, main)
 
-    plain = _with_plain_defaults(signature) if said else set()
+    plain = _with_plain_defaults(signature) | _unpacked(function) if said else set()
     shapes: dict[str, ShapePattern] = {}
     for name, text in said:
         if name in shapes or name in plain or not _MAY_HOLD_SHAPE.search(text):
@@ -77,6 +77,15 @@ def _with_plain_defaults(signature: ast.arguments) -> set[str]:
         for parameter, default in defaults
         if isinstance(default, ast.Tuple | ast.List)
         or (isinstance(default, ast.Constant) and default.value is not None)
+    }
+
+
+def _unpacked(function: ast.FunctionDef | ast.AsyncFunctionDef) -> set[str]:
+    """The names that are taken apart as tuples. `cache: (h, inputs)` lists the parts of such a one."""
+    return {
+        node.value.id
+        for node in function.body
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Tuple) and isinstance(node.value, ast.Name)
     }
 
 

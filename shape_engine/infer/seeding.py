@@ -224,15 +224,16 @@ class Planter:
     def __init__(self, frame: Frame) -> None:
         self._frame = frame
         self._sizes: dict[int, Size] = {}
-        self._has_open_input = False
+        self._has_rank = False
+        """Callers agree on the rank of the first input."""
 
     def plant(self, seed: Seed | None, value: Opaque) -> Value:
         """Tell `value` what it is, or give a better value in its place."""
         if isinstance(seed, TensorSeed) and value.type in (None, "tensor", "sequence"):
             value.type, value.role, value.kind = "tensor", Role.AXIS, seed.kind
-            # Beside an input of any rank, one that some callers leave unknown is as likely to have any rank too.
-            is_believed = not (seed.is_partial and self._has_open_input)
-            self._has_open_input |= seed.is_open and not value.loose
+            # Beside a first input of any rank, one that some callers leave unknown may have any rank too.
+            is_believed = not (seed.is_partial and value.loose and not self._has_rank)
+            self._has_rank |= not (seed.is_open or value.loose)
             if is_believed and (seed.axes or not seed.is_open):
                 first = -len(seed.axes) if seed.is_open else 0
                 dims = tuple(self._axis(axis, value, position) for position, axis in enumerate(seed.axes, first))
