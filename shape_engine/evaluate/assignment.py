@@ -9,7 +9,7 @@ from shape_engine.evaluate import names
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.joins import any_one, name_size
 from shape_engine.machine.state import Frame, Left, PathEnds
-from shape_engine.objects import attributes, iteration, operators, subscripts
+from shape_engine.objects import attributes, exceptions, iteration, operators, subscripts
 from shape_engine.symbolic import Expr, Role, Size, Symbol, Variadic, eq, variadic_index
 from shape_engine.symbolic.rows import close, expose
 from shape_engine.values import (
@@ -51,18 +51,36 @@ def checked_return(frame: Frame, node: ast.expr, value: Value) -> Value:
 
 
 def execute_augmented(frame: Frame, node: ast.AugAssign) -> None:
-    old = frame.evaluate(node.target)
+    target = node.target
+    place = None
+    if isinstance(target, ast.Subscript):
+        place = frame.evaluate(target.value), frame.evaluate(target.slice)
+        frame.node = target
+        old = subscripts.get(frame, *place)
+        if frame.watched:
+            frame.see(target, old)
+    else:
+        old = frame.evaluate(target)
     operand = frame.evaluate(node.value)
     frame.node = node
     result = operators.binary(frame, type(node.op), old, operand, in_place=True)
-    if not (isinstance(node.target, ast.Subscript) and isinstance(old, Tensor)):
-        assign(frame, node.target, result)
+    if place is None:
+        assign(frame, target, result)
+    elif not isinstance(old, Tensor):
+        frame.node = target
+        subscripts.put(frame, *place, result)
 
 
 def execute_delete(frame: Frame, node: ast.Delete) -> None:
-    for target in node.targets:
-        if isinstance(target, ast.Attribute):
-            attributes.put(frame, frame.evaluate(target.value), target.attr, ABSENT)
+    pending = node.targets[::-1]
+    while pending:
+        target = pending.pop()
+        if isinstance(target, (ast.Tuple, ast.List)):
+            pending += target.elts[::-1]
+        elif isinstance(target, ast.Name):
+            names.write(frame, target.id, ABSENT)
+        elif isinstance(target, ast.Attribute):
+            attributes.put(frame, frame.evaluate(target.value), attributes.private_name(frame, target.attr), ABSENT)
         elif isinstance(target, ast.Subscript):
             owner = frame.evaluate(target.value)
             subscripts.put(frame, owner, frame.evaluate(target.slice), ABSENT)
@@ -81,7 +99,7 @@ def assign(frame: Frame, target: ast.expr, value: Value, is_shown: bool = True) 
         if isinstance(owner, Tensor) and target.attr == "data" and isinstance(value, Tensor):
             assign(frame, target.value, value, is_shown=False)
         frame.node = target
-        attributes.put(frame, owner, target.attr, value)
+        attributes.put(frame, owner, attributes.private_name(frame, target.attr), value)
     elif isinstance(target, ast.Subscript):
         owner, index = frame.evaluate(target.value), frame.evaluate(target.slice)
         frame.node = target
@@ -143,6 +161,7 @@ def _unpack_one(frame: Frame, value: Value, count: int, star: int | None, is_cer
         rest = frame.unknown("the length of this sequence is not known", "sequence")
         return [rest if i == star else item_of(value, i if i < star else i - count) for i in range(count)]
     if value is None or isinstance(value, (int, Expr)):
+        exceptions.implicit(frame, "TypeError")
         raise PathEnds
     items = _fitted(frame, iteration.items_of(frame, value, exactly=count if star is None else None), count, star)
     edges = items if star is None else (*items[:star], *items[len(items) - (count - star - 1) :])
@@ -150,6 +169,8 @@ def _unpack_one(frame: Frame, value: Value, count: int, star: int | None, is_cer
         raise PathEnds
     if len(items) == count if star is None else len(items) >= count - 1 or not is_exact(items):
         return distribute(items, count, star)
+    if is_exact(items):
+        exceptions.implicit(frame, "ValueError")
     # One alternative that does not fit is taken not to arrive here.
     if is_certain and is_exact(items) and not isinstance(value, (DictValue, str)):
         if isinstance(value, SizeTuple):

@@ -8,7 +8,7 @@ from shape_engine.evaluate import functions, members
 from shape_engine.guesses import Guess
 from shape_engine.machine.branches import fork, split
 from shape_engine.machine.state import Arguments, Frame, Keywords
-from shape_engine.objects import attributes, construction, escapes, iteration, kinds, natives
+from shape_engine.objects import attributes, construction, dicts, escapes, exceptions, iteration, kinds, natives
 from shape_engine.places import Reason
 from shape_engine.rules import application
 from shape_engine.symbolic import Role
@@ -19,13 +19,18 @@ from shape_engine.values import (
     Bound,
     Choice,
     ClassValue,
+    Descriptor,
     DictValue,
     External,
     Function,
+    Generator,
     Instance,
+    ListValue,
+    Member,
     Opaque,
     Value,
     excluding,
+    plain,
     present,
     settle,
     unknown,
@@ -79,6 +84,7 @@ def _with_optional_keywords(
 
 
 def _spread_keywords(frame: Frame, value: Value, kwargs: Keywords) -> None:
+    value = dicts.as_dict(frame, value)
     if isinstance(value, DictValue):
         kwargs.update({key: item for key, item in value.cells.items() if isinstance(key, str)})
         if value.others and value.origin is not None:
@@ -102,7 +108,9 @@ def call(frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Valu
     if isinstance(callee, Function):
         return functions.call_function(frame, callee, args, kwargs)
     if isinstance(callee, ClassValue):
-        return construction.construct(frame, callee, args, kwargs)
+        return construction.call_class(frame, callee, args, kwargs)
+    if isinstance(callee, Descriptor) and callee.kind in ("staticmethod", "method"):
+        return call(frame, callee.function, args, kwargs)
     if isinstance(callee, Choice):
         return _call_either(frame, callee, args, kwargs)
     if isinstance(callee, Opaque) and callee.candidates is not ABSENT and frame.guess(Guess.DEFAULTS):
@@ -146,9 +154,15 @@ def _call_external(frame: Frame, callee: External, args: Arguments, kwargs: Keyw
     run, name = frame.run, callee.name
     rules = run.registry.rules.get(name)
     if rules is not None:
+        if run.catchers:
+            exceptions.may_fail(frame)
+        if not _LAZY.isdisjoint(map(type, args)):
+            args = [_for_rule(frame, argument) for argument in args]
         return application.apply_rules(frame, name, rules, args, kwargs)
     if name in natives.FUNCTIONS:
         return natives.call(frame, name, args, kwargs)
+    if exceptions.builtin_class(name) is not None:
+        return exceptions.make(frame, name.removeprefix("builtins."), *args)
     if name in run.registry.classes:
         return construction.construct(frame, callee, args, kwargs)
     if name in run.registry.stubs:
@@ -158,6 +172,16 @@ def _call_external(frame: Frame, callee: External, args: Arguments, kwargs: Keyw
     if name.partition(".")[0] in run.registry.libraries:
         run.observer.missing_rule(frame.place, name)
     return _unknown_result(frame, callee, args, kwargs)
+
+
+_LAZY = frozenset((Generator, Member))
+
+
+def _for_rule(frame: Frame, value: Value) -> Value:
+    """Rules know lists and numbers, but not generators and enums."""
+    if isinstance(value, Generator):
+        return ListValue(iteration.items_of(frame, value))
+    return plain(value) if isinstance(value, Member) else value
 
 
 def spelling(node: ast.Call) -> str:
@@ -171,6 +195,7 @@ def spelling(node: ast.Call) -> str:
 
 def _unknown_result(frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
     if isinstance(callee, External) and kinds.is_library(frame, callee):
+        escapes.release(frame, [argument for argument in args if isinstance(argument, Generator)])
         return frame.unknown(f"there is no rule for `{callee.name.removeprefix('builtins.')}`")
     if (usual := frame.run.policy.stand_in(frame, callee, args, kwargs)) is not ABSENT:
         return usual

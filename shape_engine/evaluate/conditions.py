@@ -33,10 +33,13 @@ def test(frame: Frame, node: ast.expr, start: int = 0) -> Truth:
 
 def evaluate_compare(frame: Frame, node: ast.Compare, is_tested: bool = False) -> Value:
     left = frame.evaluate(node.left)
-    results: list[Value] = []
+    results: list[Truth] = []
     for op, comparator in zip(node.ops, node.comparators, strict=True):
         right = frame.evaluate(comparator)
         frame.node = node
-        results.append(comparisons.compare(frame, type(op), left, right, is_tested or len(node.ops) > 1))
+        result = comparisons.compare(frame, type(op), left, right, is_tested or len(node.ops) > 1)
+        if len(node.ops) == 1 or result is False:
+            return result
+        results.append(comparisons.truth(frame, result))
         left = right
-    return results[0] if len(results) == 1 else all_of([comparisons.truth(frame, result) for result in results])
+    return all_of(results)

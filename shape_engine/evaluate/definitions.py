@@ -6,7 +6,7 @@ import ast
 
 from shape_engine.evaluate import decorators, modules, names
 from shape_engine.machine.state import Frame
-from shape_engine.objects import arguments, classes
+from shape_engine.objects import arguments, classes, construction
 from shape_engine.sources.module import Definition, class_index
 from shape_engine.sources.queries import decorator_names, mentioned_names
 from shape_engine.syntax.nodes import remembered
@@ -14,7 +14,7 @@ from shape_engine.values import ABSENT, ClassValue, Function, Instance, Scope, V
 
 _KINDS = {
     "property": "property",
-    "cached_property": "property",
+    "cached_property": "cached_property",
     "staticmethod": "staticmethod",
     "classmethod": "classmethod",
     "contextmanager": "contextmanager",
@@ -35,6 +35,7 @@ def evaluate_definition(frame: Frame, node: Definition, scope: Scope, owner: Cla
     if isinstance(node, ast.ClassDef):
         is_global = scope.parent is None or (scope.parent.parent is None and not scope.cells and not frame.function)
         value = run.classes.setdefault(node, ClassValue(node, scope)) if is_global else ClassValue(node, scope)
+        construction.announce(frame, value)
     else:
         value = Function(node, scope, owner, kind_of(node))
         if frame.function is not None or (frame.watched and any(isinstance(d, ast.Name) for d in node.args.defaults)):

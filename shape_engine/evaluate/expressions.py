@@ -6,18 +6,26 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from shape_engine.evaluate import calls, conditions, displays, names
+from shape_engine.evaluate import calls, conditions, displays, generators, names
 from shape_engine.guesses import Guess
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import fork
 from shape_engine.machine.joins import name_size
 from shape_engine.machine.state import Frame
-from shape_engine.objects import arguments, attributes, comparisons, iteration, lists, operators, subscripts
+from shape_engine.objects import (
+    arguments,
+    attributes,
+    comparisons,
+    exceptions,
+    operators,
+    strings,
+    subscripts,
+)
 from shape_engine.places import Place
 from shape_engine.symbolic import Role, TooComplex
 from shape_engine.syntax import BROKEN
 from shape_engine.syntax.nodes import remembered
-from shape_engine.values import Function, Opaque, Tensor, Value
+from shape_engine.values import Choice, Function, Opaque, Tensor, Value
 
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
@@ -32,7 +40,9 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
             value = _HANDLERS.get(type(node), _unsupported)(frame, node)
     except TooComplex:
         value = frame.unknown("this size is too complex")
-    if frame.watched and type(node) is not ast.Constant:
+    if frame.run.catchers and type(value) is Opaque and type(node) in _MAY_RAISE and value.role is not Role.PARAMETER:
+        exceptions.may_raise(frame)
+    if frame.watched and type(node) not in _UNSEEN:
         frame.see(node, value)
     return value
 
@@ -51,7 +61,7 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Value:
     callee = frame.callee
     owner = evaluate(frame, node.value)
     frame.node, frame.callee = node, callee
-    return attributes.get(frame, owner, node.attr)
+    return attributes.get(frame, owner, attributes.private_name(frame, node.attr) if node.attr[0] == "_" else node.attr)
 
 
 def _subscript(frame: Frame, node: ast.Subscript) -> Value:
@@ -133,30 +143,34 @@ def _lambda(frame: Frame, node: ast.Lambda) -> Value:
 
 def _named(frame: Frame, node: ast.NamedExpr) -> Value:
     value = evaluate(frame, node.value)
-    frame.assign(node.target, value)
+    scope = frame.scope
+    while frame.scope.is_inline and frame.scope.parent is not None:
+        frame.scope = frame.scope.parent
+    try:
+        frame.assign(node.target, value)
+    finally:
+        frame.scope = scope
     return value
 
 
 def _joined_string(frame: Frame, node: ast.JoinedStr) -> Value:
-    parts: list[str | None] = []
-    for part in node.values:
-        value = evaluate(frame, part.value if isinstance(part, ast.FormattedValue) else part)
-        is_plain = not isinstance(part, ast.FormattedValue) or (part.format_spec is None and part.conversion == -1)
-        is_short = isinstance(value, str) or (isinstance(value, int) and value.bit_length() < 64)
-        parts.append(str(value) if is_plain and is_short else None)
-    text = "".join(part or "" for part in parts)
-    return (
-        frame.unknown("this string is not known", "str") if None in parts or len(text) > budgets.STRING_LENGTH else text
-    )
+    parts = [evaluate(frame, part) for part in node.values]
+    texts = [part for part in parts if isinstance(part, str)]
+    is_known = len(texts) == len(parts) and sum(map(len, texts)) <= budgets.STRING_LENGTH
+    return "".join(texts) if is_known else strings.lost(frame)
 
 
-def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
-    value = None if node.value is None else evaluate(frame, node.value)
-    if frame.yields is not None:
-        lists.extend(frame, frame.yields, (value,) if isinstance(node, ast.Yield) else iteration.items_of(frame, value))
-    return frame.unknown("what a generator is sent is not known")
+def _formatted(frame: Frame, node: ast.FormattedValue) -> Value:
+    value = evaluate(frame, node.value)
+    if isinstance(value, Choice):
+        return strings.lost(frame)
+    if node.conversion != -1:
+        value = strings.text_of(frame, value, chr(node.conversion))
+    return strings.formatted(frame, value, "" if node.format_spec is None else evaluate(frame, node.format_spec))
 
 
+_UNSEEN = frozenset((ast.Constant, ast.FormattedValue, ast.Yield))
+_MAY_RAISE = (ast.Call, ast.Subscript, ast.Attribute, ast.BinOp)
 _HANDLERS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ast.Constant: _constant,
     ast.Attribute: _attribute,
@@ -171,14 +185,16 @@ _HANDLERS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ast.NamedExpr: _named,
     ast.JoinedStr: _joined_string,
     ast.Await: lambda frame, node: evaluate(frame, node.value),
-    ast.Yield: _yield,
-    ast.YieldFrom: _yield,
+    ast.FormattedValue: _formatted,
+    ast.GeneratorExp: displays.evaluate_generator,
+    ast.Yield: generators.evaluate_yield,
+    ast.YieldFrom: generators.evaluate_yield,
     ast.Tuple: lambda frame, node: displays.spread(frame, node.elts),
     ast.List: displays.evaluate_list,
     ast.Set: displays.evaluate_list,
     ast.Dict: displays.evaluate_dict,
     **dict.fromkeys(
-        (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp),
+        (ast.ListComp, ast.SetComp, ast.DictComp),
         displays.evaluate_comprehension,
     ),
 }

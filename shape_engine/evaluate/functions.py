@@ -6,16 +6,16 @@ import ast
 from collections.abc import Callable
 
 from shape_engine.annotations import contracts, reading
-from shape_engine.evaluate import definitions, managers
+from shape_engine.evaluate import definitions, generators, managers
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import Exits
 from shape_engine.machine.state import Arguments, Frame, Keywords, Left, PathEnds
-from shape_engine.objects import binding, escapes
-from shape_engine.sources.module import statements as statements_in
+from shape_engine.objects import binding, escapes, exceptions, lists
 from shape_engine.sources.queries import decorator_names, mentioned_names, named_parameters
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
+    External,
     Function,
     FunctionNode,
     ListValue,
@@ -27,10 +27,11 @@ from shape_engine.values import (
 
 def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Keywords) -> Value:
     run, node = frame.run, function.node
-    if function.kind == "contextmanager":
+    if function.kind == "contextmanager" and not run.policy.runs_hooks_of(frame, function.scope.module):
         return frame.unknown("this context manager is not followed")
     values = binding.bind(frame, function, args, kwargs)
     if values is None:
+        exceptions.implicit(frame, "TypeError")
         return frame.unknown(f"the arguments do not fit `{function.name}`")
     run.policy.called(frame, function, values)
     sizes = None
@@ -49,7 +50,7 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
         if run.observer.watches(frame, function):
             inner.watched = True
             show_parameters(inner, node, values)
-        result = _follow(frame, inner, function)
+        result = _generator(inner, function) if _is_generator(function) else _follow(frame, inner, function)
         is_finished = True
         return result
 
@@ -66,6 +67,14 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
     return result
 
 
+def _generator(frame: Frame, function: Function) -> Value:
+    assert not isinstance(function.node, ast.Lambda)
+    generator = generators.make(frame, function.node.body)
+    if function.kind == "contextmanager":
+        return frame.call(External("shapelens.generator_manager"), (function, generator), {})
+    return generator
+
+
 def _recursion(frame: Frame, node: FunctionNode) -> bool:
     """Recursion is followed while it is certain. Under an undecided test it would double the work at each level."""
     active = [other for other in frame.chain() if other.function is not None and other.function.node is node]
@@ -80,13 +89,14 @@ def _recursion(frame: Frame, node: FunctionNode) -> bool:
 
 def _follow(frame: Frame, inner: Frame, function: Function) -> Value:
     run = frame.run
-    facts, depth = run.facts.copy() if remembered(function.node, _is_abstract) else None, len(run.path)
+    is_abstract = remembered(function.node, _is_abstract)
+    facts, depth = run.facts.copy() if is_abstract else None, len(run.path)
     try:
         return run_body(inner, function)
     except Left:
         raise
     except PathEnds:
-        if facts is None:
+        if not is_abstract:
             if depth or run.catchers:
                 raise
             frame.go_on_unchecked()
@@ -105,7 +115,7 @@ def enter(frame: Frame, function: Function, values: dict[str, Value]) -> Frame:
     scope = Scope(function.scope.module, function.scope)
     scope.cells.update(values.items())
     inner = Frame(frame.run, scope, function.node, frame)
-    inner.function = function
+    inner.function = scope.function = function
     contracts.remember_parameters(function, values)
     return inner
 
@@ -123,9 +133,11 @@ def run_body(
         return frame.evaluate(node.body)
     run.observer.reach(node)
     if remembered(node, _is_empty):
-        return None if function.name == "__init__" else frame.unknown(f"`{function.name}` has no body")
-    if remembered(node, _is_generator):
-        frame.yields = ListValue()
+        is_exact = run.policy.knows_history or function.name == "__init__"
+        return None if is_exact else frame.unknown(f"`{function.name}` has no body")
+    yielded = ListValue() if _is_generator(function) else None
+    if yielded is not None:
+        frame.yields = lambda _, item: lists.extend(frame, yielded, (item,))
     frame.returns = Exits(run)
     around = definitions.managers_around(frame, function) if node.decorator_list else ()
     for manager in around:
@@ -133,7 +145,7 @@ def run_body(
     execute = Frame.execute if around else execute
     result = frame.returns.gather(lambda: execute(frame, node.body), frame.scope)
     managers.exit_all(frame, around)
-    return frame.yields or result
+    return yielded or result
 
 
 def _is_empty(node: ast.FunctionDef) -> bool:
@@ -142,6 +154,8 @@ def _is_empty(node: ast.FunctionDef) -> bool:
     )
 
 
-def _is_generator(node: ast.FunctionDef) -> bool:
-    values = (getattr(statement, "value", None) for statement in statements_in(node.body))
-    return any(isinstance(value, (ast.Yield, ast.YieldFrom)) for value in values)
+def _is_generator(function: Function) -> bool:
+    module, node = function.scope.module, function.node
+    if _is_generator not in module.memo:
+        module.memo[_is_generator] = "yield" in module.source.text
+    return module.memo[_is_generator] and not isinstance(node, ast.Lambda) and remembered(node, generators.yields)

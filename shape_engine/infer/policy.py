@@ -14,6 +14,7 @@ from shape_engine.machine import budgets
 from shape_engine.machine.policy import Policy
 from shape_engine.machine.state import Arguments, Frame, Keywords
 from shape_engine.objects import kinds
+from shape_engine.sources.module import Module
 from shape_engine.symbolic import Dim, Truth
 from shape_engine.values import ABSENT, ClassValue, External, Function, Instance, Opaque, Value
 
@@ -47,6 +48,12 @@ class ViewPolicy(Policy):
 
     def longest_loop(self) -> int:
         return budgets.UNROLLED_RANGE**2
+
+    def runs_hooks_of(self, frame: Frame, module: Module) -> bool:
+        return module is frame.run.main
+
+    def tracks_containers(self, frame: Frame) -> bool:
+        return not frame.run.generic
 
     def call(self, frame: Frame, spelling: str, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
         if type(callee) is External and kinds.is_library(frame, callee):

@@ -20,6 +20,10 @@ REPEATS = 8
 """How often one function may be on the stack, or be followed with an argument about which nothing is known."""
 UNROLLED_RANGE = 8
 """A view runs a longer `range` to a fixed point, and any other loop that is longer than the square of this."""
+STEPS_UNROLLED = 3_000
+"""After this many, the rest of a `while True` is run to a fixed point."""
+DOUBTS = 4
+"""How many operations that are not known may leave one `try` for its handlers."""
 WIDENING_PASSES = 4
 NESTED_FIXED_POINTS = 6
 ALTERNATIVES = 8
@@ -32,6 +36,8 @@ NESTED_RUNS = 64
 ITEMS_PER_STEP = 64
 """Joining or copying this many values counts as a step."""
 STRING_LENGTH = 10_000
+HOST_WORK = 2_000_000
+"""The characters that one call of the host's own Python may handle, as in trying a regular expression."""
 
 
 class Abandoned(Exception):

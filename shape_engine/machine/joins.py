@@ -34,6 +34,7 @@ from shape_engine.values import (
     Device,
     DType,
     External,
+    Host,
     Leaf,
     ListValue,
     Many,
@@ -58,7 +59,7 @@ from shape_engine.values import (
 
 MAX_CASE_DEPTH = 3
 TOO_MANY = Reason("it may be one of too many things")
-_COMPARABLE = (str, float, bytes, External, DType, Device, ModuleValue, Ratio)
+_COMPARABLE = (str, float, bytes, External, DType, Device, ModuleValue, Ratio, Host)
 
 
 def holds_items(store: Store, key: object) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from shape_engine.machine import budgets, reachability
+from shape_engine.sources.module import Module
 from shape_engine.symbolic import Dim, Truth
 from shape_engine.values import ABSENT, ClassValue, Function, Instance, Opaque, Value
 
@@ -45,6 +46,14 @@ class Policy:
     def basis_of_path(self, frame: Frame) -> int:
         """The guesses on which it rests that the present path can be taken. Asked only under an undecided test."""
         return reachability.basis(frame)
+
+    def runs_hooks_of(self, frame: Frame, module: Module) -> bool:
+        """Whether to run what a module's classes do behind the scenes: `__setattr__`, `__new__` and their kin."""
+        return True
+
+    def tracks_containers(self, frame: Frame) -> bool:
+        """Whether all that happens to a `defaultdict` or a `deque` that is made now will be seen."""
+        return True
 
     def call(self, frame: Frame, spelling: str, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
         """A call that is written in the source. `spelling` is the callee's last two names, such as `self.act`."""

@@ -27,7 +27,6 @@ from shape_engine.values import (
     Function,
     Instance,
     Journal,
-    ListValue,
     Opaque,
     OpaqueType,
     Scope,
@@ -117,6 +116,10 @@ class Run:
         self.natives: dict[str, Value] = {}
         """The objects of the standard library that hold state, such as `sys.modules`."""
         self.classes: dict[ast.ClassDef, ClassValue] = {}
+        self.traits: dict[Value, Any] = {}
+        """What each class does to the attributes of its instances."""
+        self.written: dict[str, Scope] = {}
+        """The modules of the standard library that are written out in Python."""
         self.flags: dict[object, Flag] = {}
         self.joined: dict[tuple[Condition, Size, Size], Size] = {}
         self.joined_on: dict[Condition, list[Symbol]] = {}
@@ -229,7 +232,7 @@ class Frame:
         self.breaks: Exits | None = None
         self.continues: Exits | None = None
         self.loop_targets: tuple[str, ...] = ()
-        self.yields: ListValue | None = None
+        self.yields: Callable[[ast.expr, Value], object] | None = None
         """Hands what a `yield` gives to whoever is reading the generator."""
         self.generator: Store | None = None
         """Keeps the iterators and context managers that a suspended generator is in the middle of."""

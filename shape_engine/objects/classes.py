@@ -3,25 +3,49 @@
 from __future__ import annotations
 
 import ast
-from typing import cast
+import dataclasses
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
+from shape_engine.machine.branches import each_case
 from shape_engine.machine.state import Frame
-from shape_engine.objects import natives
+from shape_engine.objects import exceptions, natives
 from shape_engine.sources.module import class_index
 from shape_engine.sources.queries import decorator_names
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
     Bound,
+    Choice,
     ClassValue,
+    Descriptor,
+    DictValue,
     External,
     Function,
+    Host,
     Instance,
     Opaque,
+    Scope,
     Value,
     alternatives,
 )
 
 _NO_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
+_CONTENTS = {f"builtins.{name}": name for name in ("dict", "list", "set", "tuple", "str", "int", "float")}
+_BASES = {
+    "builtins.bool": ["builtins.int"],
+    "collections.OrderedDict": ["builtins.dict"],
+    "typing.OrderedDict": ["builtins.dict"],
+    "typing.Dict": ["builtins.dict"],
+    "typing.List": ["builtins.list"],
+    "typing.NamedTuple": ["builtins.tuple"],
+    "enum.IntEnum": ["builtins.int", "enum.Enum"],
+    "enum.StrEnum": ["builtins.str", "enum.Enum"],
+    "enum.Flag": ["enum.Enum"],
+    "enum.IntFlag": ["builtins.int", "enum.Flag", "enum.Enum"],
+}
+FIELD = External("dataclasses.Field")
+OPTIONS = "__dataclass_params__"
 
 
 def ancestry(frame: Frame, cls: Value) -> list[Value]:
@@ -29,7 +53,7 @@ def ancestry(frame: Frame, cls: Value) -> list[Value]:
     if isinstance(cls, External):
         known = frame.run.loader.memo.get(cls)
         if known is None:
-            known = frame.run.loader.memo[cls] = [External(name) for name in frame.run.registry.ancestry(cls.name)]
+            known = frame.run.loader.memo[cls] = [External(name) for name in _library_ancestry(frame, cls.name)]
         return cast("list[Value]", known)
     if not isinstance(cls, ClassValue):
         return [cls]
@@ -43,39 +67,109 @@ def ancestry(frame: Frame, cls: Value) -> list[Value]:
     return cls.mro
 
 
+def _library_ancestry(frame: Frame, name: str) -> list[str]:
+    if (error := exceptions.builtin_class(name)) is not None:
+        return [f"builtins.{base.__name__}" for base in error.__mro__[:-1]]
+    return [name, *_BASES[name]] if name in _BASES else frame.run.registry.ancestry(name)
+
+
+def _merged(orders: list[list[Value]]) -> list[Value]:
+    """Python's C3 order. Where there is none, the leftmost class goes first."""
+    if len(orders) == 1:
+        return orders[0]
+    pending, result = [*orders, [order[0] for order in orders]], []
+    while pending := [order for order in pending if order]:
+        free = (order[0] for order in pending if not any(order[0] in other[1:] for other in pending))
+        result.append(head := next(free, pending[0][0]))
+        pending = [[other for other in order if other != head] for order in pending]
+    return result
+
+
 def _linearize(frame: Frame, cls: ClassValue) -> list[Value]:
     inner = Frame(frame.run, cls.scope, cls.node, frame)
-    found: list[Value] = []
+    orders: list[list[Value]] = []
     for node in cls.node.bases:
         base = next(alternatives(inner.evaluate(node.value if isinstance(node, ast.Subscript) else node)))
         if isinstance(base, External) and (source := frame.run.evaluator.source_of(frame, base.name)) is not ABSENT:
             base = base if base.name in frame.run.registry.classes else source
         if not (isinstance(base, External) and base.name in _NO_BASES):
-            found += ancestry(frame, base)
+            orders.append(ancestry(frame, base))
+    found = list(_merged(orders))
     conventions, registry = frame.run.registry.conventions, frame.run.registry
     is_unknown = any(
         isinstance(c, Opaque) or (isinstance(c, External) and c.name not in registry.classes) for c in found
     )
     if is_unknown and conventions.module_base and conventions.entry_points[0] in class_index(cls.node).bindings:
         found += ancestry(frame, External(conventions.module_base))
-    # Keeping the last of each repeated class gives Python's order for every hierarchy that has one.
-    return [cls, *reversed(dict.fromkeys(c for c in reversed(found) if isinstance(c, (ClassValue, External, Opaque))))]
+    known = (
+        c if isinstance(c, (ClassValue, External, Opaque)) else frame.unknown("this base is not known") for c in found
+    )
+    return [cls, *reversed(dict.fromkeys(c for c in reversed(list(known)) if c is not cls))]
+
+
+def is_closed(frame: Frame, cls: Value) -> bool:
+    """Whether everything that the class inherits is in source."""
+    return all(isinstance(owner, ClassValue) for owner in ancestry(frame, cls))
+
+
+def is_enum(frame: Frame, cls: Value) -> bool:
+    return isinstance(cls, ClassValue) and External("enum.Enum") in ancestry(frame, cls)
+
+
+def content_type(frame: Frame, cls: Value) -> str | None:
+    """The builtin type that the class derives from, by its bare name."""
+    return next((_CONTENTS[c.name] for c in ancestry(frame, cls) if type(c) is External and c.name in _CONTENTS), None)
+
+
+def written_member(frame: Frame, cls: ClassValue, name: str) -> Value:
+    """What the body of the class binds."""
+    if name not in cls.members:
+        if not class_index(cls.node).bindings.get(name):
+            private = name.removeprefix(f"_{cls.node.name.lstrip('_')}") if name[:1] == "_" else name
+            return written_member(frame, cls, private) if private != name and private[:2] == "__" else ABSENT
+        cls.members[name] = ABSENT
+        try:
+            with frame.run.catching():
+                value = frame.run.evaluator.class_member(frame, cls, name)
+                cls.members[name] = _completed(frame, cls, name, value)
+        except BaseException:
+            del cls.members[name]
+            raise
+    return cls.members[name]
+
+
+def _completed(frame: Frame, cls: ClassValue, name: str, value: Value) -> Value:
+    """What becomes of a value when its class is made."""
+    if isinstance(value, (Function, Descriptor, ClassValue)):
+        return value
+    if not name.startswith("_") and is_enum(frame, cls):
+        return frame.call(External("shapelens.enum_member"), (cls, name, value), {})
+    if isinstance(value, Instance) and (hook := bound_member(frame, value, value.cls, "__set_name__")) is not ABSENT:
+        frame.call(hook, (cls, name), {})
+    return value
 
 
 def own_member(frame: Frame, cls: ClassValue, name: str) -> Value:
     if name in cls.cells:
         return cls.cells[name]
-    if name not in cls.members:
-        bindings = class_index(cls.node).bindings.get(name)
-        if not bindings:
-            return ABSENT
-        cls.members[name] = ABSENT
-        try:
-            cls.members[name] = frame.run.evaluator.class_member(frame, cls, name)
-        except BaseException:
-            del cls.members[name]
-            raise
-    return cls.members[name]
+    value = written_member(frame, cls, name)
+    if isinstance(value, Instance) and value.cls == FIELD:
+        return ABSENT if (default := value.cells["default"]) is MISSING else default
+    if value is ABSENT and name in _MADE_BY_DATACLASS and is_record_class(frame, cls):
+        return frame.call(External("shapelens.dataclass_member"), (cls, name), {})
+    return value
+
+
+_MADE_BY_DATACLASS = frozenset(("__init__", "__eq__", "__lt__", "__le__", "__gt__", "__ge__", "__dataclass_fields__"))
+MISSING = Host(dataclasses.MISSING)
+
+
+def lookup(frame: Frame, cls: Value, name: str) -> Value:
+    """What the nearest class in source binds to the name, before any descriptor is applied."""
+    for owner in ancestry(frame, cls):
+        if isinstance(owner, ClassValue) and (member := own_member(frame, owner, name)) is not ABSENT:
+            return member
+    return ABSENT
 
 
 def bound_member(frame: Frame, receiver: Value, cls: Value, name: str, after: ClassValue | None = None) -> Value:
@@ -86,38 +180,95 @@ def bound_member(frame: Frame, receiver: Value, cls: Value, name: str, after: Cl
     for owner in order:
         if isinstance(owner, ClassValue):
             if (member := own_member(frame, owner, name)) is not ABSENT:
-                return _bind(frame, member, receiver, cls)
-            if name == "__init__" and receiver is not None and is_record_class(frame, owner):
-                return Bound(External("shapelens.fill_fields"), (owner, receiver))
+                return bind(frame, member, receiver, cls, name)
         elif isinstance(owner, External):
-            takes_class = f"{owner.name}.{name}" in frame.run.registry.class_methods
+            dotted = f"{owner.name}.{name}"
+            takes_class = dotted in frame.run.registry.class_methods
             member = natives.member(frame, owner.name, name, cls if takes_class else receiver)
             if member is not ABSENT:
                 return member
+            if dotted in natives.FUNCTIONS:
+                is_unbound = receiver is None or name in ("__new__", "fromkeys")
+                return External(dotted) if is_unbound else Bound(External(dotted), (receiver,))
     return ABSENT
 
 
-def _bind(frame: Frame, member: Value, receiver: Value, cls: Value) -> Value:
-    if not isinstance(member, Function) or member.kind == "staticmethod":
+def bind(frame: Frame, member: Value, receiver: Value, cls: Value, name: str) -> Value:
+    """The descriptor protocol."""
+    if isinstance(member, Instance):
+        if isinstance(member.cls, ClassValue) and lookup(frame, member.cls, "__get__") is not ABSENT:
+            return frame.call_method(member, "__get__", receiver, cls)
         return member
-    if member.kind == "classmethod":
-        return Bound(member, (cls,))
+    if isinstance(member, Choice):
+        return each_case(frame.run, member, lambda option: bind(frame, option, receiver, cls, name))
+    if not isinstance(member, (Function, Descriptor)):
+        return member
+    kind, function = member.kind, member.function if isinstance(member, Descriptor) else member
+    if kind == "staticmethod" or name == "__new__":
+        return function
+    if kind == "classmethod" or name in ("__init_subclass__", "__class_getitem__"):
+        return Bound(function, (cls,))
+    if not kind.endswith("property"):
+        return function if receiver is None else Bound(function, (receiver,))
     if receiver is None:
         return member
-    return frame.call(member, (receiver,), {}) if member.kind == "property" else Bound(member, (receiver,))
+    value = frame.call(function, (receiver,), {})
+    if kind == "cached_property" and isinstance(receiver, Instance) and not receiver.generic:
+        frame.run.journal.write(receiver, name, value)
+    return value
 
 
-def setter(frame: Frame, instance: Instance, name: str) -> Value | None:
-    """What to call with the value in place of a plain write: a property's setter, or a library's `__setattr__`."""
-    for owner in ancestry(frame, instance.cls):
-        if isinstance(owner, ClassValue):
-            bindings = class_index(owner.node).bindings.get(name, ())
-            node = bindings[-1].statement if bindings else None
-            if isinstance(node, ast.FunctionDef) and "setter" in decorator_names(node):
-                return Bound(Function(node, owner.scope, owner), (instance,))
-        elif isinstance(owner, External) and (rule := f"{owner.name}.__setattr__") in frame.run.registry.rules:
-            return Bound(External(rule), (instance, name))
+def accessor(member: Function | Descriptor, role: str) -> Value:
+    """The `setter` or the `deleter` of a property, or None."""
+    if isinstance(member, Descriptor):
+        return getattr(member, role)
+    bindings = class_index(member.owner.node).bindings.get(member.name, ()) if member.owner else ()
+    for node in (binding.statement for binding in reversed(bindings)):
+        if isinstance(node, ast.FunctionDef) and role in decorator_names(node):
+            return Function(node, member.scope, member.owner)
     return None
+
+
+class Traits(NamedTuple):
+    """What a class does to the attributes of its instances."""
+
+    hooks: frozenset[str]
+    """Those of `__getattr__`, `__new__` and their kin that are to be run."""
+    managed: frozenset[object]
+    """The names that may be bound to descriptors."""
+    setter: External | None
+    """A library's `__setattr__`."""
+
+
+_HOOKS = ("__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__new__", "__init_subclass__")
+
+
+def traits_of(frame: Frame, cls: Value) -> Traits:
+    run = frame.run
+    if cls not in run.traits:
+        hooks: set[str] = set()
+        managed: set[object] = set()
+        setter = None
+        for owner in reversed(ancestry(frame, cls)):
+            if isinstance(owner, ClassValue):
+                managed |= remembered(owner.node, _computed_names) | owner.cells.keys()
+                bindings = class_index(owner.node).bindings
+                own = {name for name in _HOOKS if name in bindings or name in owner.cells}
+                hooks = hooks | own if run.policy.runs_hooks_of(frame, owner.scope.module) else hooks - own
+            elif isinstance(owner, External) and (rule := f"{owner.name}.__setattr__") in run.registry.rules:
+                setter = External(rule)
+        run.traits[cls] = Traits(frozenset(hooks), frozenset(managed), setter)
+    return cast("Traits", run.traits[cls])
+
+
+def _computed_names(node: ast.ClassDef) -> frozenset[object]:
+    """The members that are the result of a call, which only a decorated function or a descriptor can be."""
+    return frozenset(
+        name
+        for name, bindings in class_index(node).bindings.items()
+        if getattr(last := bindings[-1].statement, "decorator_list", None)
+        or isinstance(getattr(last, "value", None), ast.Call)
+    )
 
 
 def is_module_class(frame: Frame, cls: Value) -> bool:
@@ -129,4 +280,46 @@ _DECORATORS = ("dataclass", "define", "frozen")
 
 
 def is_record_class(frame: Frame, cls: ClassValue) -> bool:
-    return any(name in _DECORATORS for name in decorator_names(cls.node))
+    return OPTIONS in cls.cells or any(name in _DECORATORS for name in remembered(cls.node, decorator_names))
+
+
+def method_scope(frame: Frame) -> Scope | None:
+    """The variables of the method in which the running code is written."""
+    scope: Scope | None = frame.scope
+    while scope is not None and (scope.function is None or scope.function.owner is None):
+        scope = scope.parent
+    return scope
+
+
+def attempt(frame: Frame, error: str, action: Callable[[], Value]) -> Value:
+    """The value of `action`, or ABSENT where it raises the builtin exception of this name."""
+    wanted = External(f"builtins.{error}")
+
+    def takes(exception: Value) -> bool:
+        return isinstance(exception, Instance) and wanted in ancestry(frame, exception.cls)
+
+    def handle(exception: Value) -> Value:
+        return ABSENT if takes(exception) else exceptions.throw(frame, exception)
+
+    return exceptions.guarded(frame, action, takes, lambda raised: each_case(frame.run, raised, handle))
+
+
+def metaclass_of(frame: Frame, cls: ClassValue) -> ClassValue | None:
+    """The metaclass, if it is in source that this run follows."""
+    for owner in ancestry(frame, cls):
+        for keyword in owner.node.keywords if isinstance(owner, ClassValue) else ():
+            assert isinstance(owner, ClassValue)
+            if keyword.arg == "metaclass" and frame.run.policy.runs_hooks_of(frame, owner.scope.module):
+                found = Frame(frame.run, owner.scope, owner.node, frame).evaluate(keyword.value)
+                return found if isinstance(found, ClassValue) else None
+    return None
+
+
+def option(frame: Frame, cls: Value, name: str) -> Value:
+    """What `dataclass` was told about a class, or ABSENT."""
+    if not isinstance(cls, ClassValue):
+        return ABSENT
+    if isinstance(options := cls.cells.get(OPTIONS), DictValue):
+        return options.cells.get(name, ABSENT)
+    given = (k for d in cls.node.decorator_list if isinstance(d, ast.Call) for k in d.keywords if k.arg == name)
+    return next((k.value.value for k in given if isinstance(k.value, ast.Constant)), ABSENT)

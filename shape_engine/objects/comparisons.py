@@ -5,9 +5,11 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable
+from typing import cast
 
+from shape_engine.machine import budgets
 from shape_engine.machine.state import Frame
-from shape_engine.objects import attributes, iteration, kinds
+from shape_engine.objects import attributes, classes, exceptions, iteration, iterators, kinds, natives, special
 from shape_engine.symbolic import (
     Condition,
     Expr,
@@ -31,19 +33,26 @@ from shape_engine.values import (
     ABSENT,
     NUMERIC,
     Choice,
+    ClassValue,
     Device,
     DictValue,
     DType,
     External,
+    Function,
+    Generator,
+    Host,
     Instance,
     ListValue,
     Many,
+    Member,
     Opaque,
     Ratio,
     Tensor,
     Value,
     flattened,
     is_exact,
+    plain,
+    present,
     settle,
 )
 
@@ -76,9 +85,17 @@ def truth(frame: Frame, value: Value) -> Truth:
         return negate(eq(value, 0))
     if isinstance(value, Choice):
         return _over_choice(frame, value, lambda option: truth(frame, option))
+    if isinstance(value, ListValue) and value.kind == "iterator":
+        return True
+    if special.has(frame, value, "__bool__"):
+        return truth(frame, frame.call_method(value, "__bool__"))
+    if plain(value) is not value and not special.has(frame, value, "__len__"):
+        return truth(frame, plain(value))
     if isinstance(value, (tuple, ListValue, DictValue)):
         return gt(iteration.length_of(frame, iteration.items_of(frame, value)), 0)
     if isinstance(value, External):
+        if value.name.startswith("builtins."):
+            return True
         return False if value.name == "typing.TYPE_CHECKING" else frame.run.flag(value)
     if isinstance(value, Instance) and attributes.find(frame, value, "__len__") is not ABSENT:
         return truth(frame, frame.call_method(value, "__len__"))
@@ -100,6 +117,13 @@ def compare(frame: Frame, op: type[ast.cmpop], a: Value, b: Value, is_tested: bo
     unsure = [value for value in (a, b) if isinstance(value, Opaque) and kinds.is_ambiguous(value)]
     if unsure and not is_tested and all(kinds.is_ambiguous(value) or kinds.is_number(value) for value in (a, b)):
         return kinds.like(frame, unsure[0]) if len(unsure) == 1 else frame.unknown("what is compared is not known")
+    if isinstance(a, Instance) or isinstance(b, Instance):
+        method = _METHODS[op]
+        result = special.either_way(frame, a, b, f"__{method}__", f"__{_MIRRORED[method]}__")
+        if result is not ABSENT:
+            return result if present(result) is result else Flag()
+        if op in _ORDERS:
+            a, b = plain(a), plain(b)
     if op in _ORDERS:
         return _order(frame, op, a, b)
     return equal(frame, a, b) if op is ast.Eq else negate(equal(frame, a, b))
@@ -121,6 +145,12 @@ def _order(frame: Frame, op: type[ast.cmpop], a: Value, b: Value) -> Truth:
     symbolic, concrete = _ORDERS[op]
     if isinstance(a, (int, float)) and isinstance(b, (int, float)):
         return concrete(a, b)
+    if isinstance(a, str) and isinstance(b, str):
+        return concrete(cast("float", a), cast("float", b))
+    if isinstance(a, (tuple, ListValue)) and isinstance(b, (tuple, ListValue)):
+        return _order_of_items(frame, op, a, b)
+    if isinstance(a, _CONSTANTS) and isinstance(b, _CONSTANTS) and type(a) is not type(b):
+        exceptions.implicit(frame, "TypeError")
     is_real = any(isinstance(v, float) or (isinstance(v, Opaque) and v.type == "float") for v in (a, b))
     left, right = (None, None) if is_real else (_as_size(a), _as_size(b))
     if left is None or right is None:
@@ -130,6 +160,29 @@ def _order(frame: Frame, op: type[ast.cmpop], a: Value, b: Value) -> Truth:
             flag.default = concrete(usual[0], usual[1])
         return flag
     return symbolic(left, right)
+
+
+def _is_set(value: Value) -> bool:
+    return isinstance(value, ListValue) and value.kind in ("set", "frozenset", "view")
+
+
+def _includes(frame: Frame, whole: Value, part: Value) -> Truth:
+    items = iteration.items_of(frame, part)
+    return all_of([contains(frame, whole, item) for item in items]) if is_exact(items) else Flag()
+
+
+def _order_of_items(frame: Frame, op: type[ast.cmpop], a: Value, b: Value) -> Truth:
+    if _is_set(a) and _is_set(b):
+        small, large = (a, b) if op in (ast.Lt, ast.LtE) else (b, a)
+        is_proper = op in (ast.LtE, ast.GtE) or negate(_includes(frame, small, large))
+        return all_of((_includes(frame, large, small), is_proper))
+    left, right = iteration.items_of(frame, a), iteration.items_of(frame, b)
+    if not is_exact(left + right):
+        return Flag()
+    for p, q in zip(left, right, strict=False):
+        if (is_same := frame.run.facts.decide(equal(frame, p, q))) is not True:
+            return Flag() if is_same is None else truth(frame, compare(frame, op, p, q, True))
+    return _ORDERS[op][1](len(left), len(right))
 
 
 def _remembered(frame: Frame, op: object, a: Value, b: Value) -> Flag:
@@ -157,7 +210,56 @@ def identical(frame: Frame, a: Value, b: Value) -> Truth:
         other = b if a is None else a
         is_unread = isinstance(other, External) and not frame.run.registry.covers(other.name)
         return _remembered(frame, ast.Is, other, None) if is_unread and not kinds.is_library(frame, other) else False
+    if isinstance(a, _OBJECTS) or isinstance(b, _OBJECTS):
+        return _is_same_object(frame, a, b)
+    if isinstance(a, _CONSTANTS) and isinstance(b, _CONSTANTS) and type(a) is not type(b):
+        return False
     return Flag() if isinstance(a, Tensor) and isinstance(b, Tensor) else equal(frame, a, b)
+
+
+_OBJECTS = (Instance, ListValue, DictValue, Generator, Function, Host)
+
+
+def _is_same_object(frame: Frame, a: Value, b: Value) -> Truth:
+    """For two values that are not one and the same here."""
+    if isinstance(a, Host) and isinstance(b, Host):
+        return a == b
+    is_unread = any(isinstance(v, External) and not kinds.is_library(frame, v) for v in (a, b))
+    is_any = isinstance(a, Instance) and isinstance(b, Instance) and a.generic and b.generic
+    return (is_unread or (is_any and not frame.run.policy.knows_history)) and Flag()
+
+
+def _equal_objects(frame: Frame, a: Value, b: Value) -> Truth:
+    """One of the two is an instance."""
+    found = special.either_way(frame, a, b, "__eq__", "__eq__")
+    if found is not ABSENT:
+        return truth(frame, found)
+    if plain(a) is not a or plain(b) is not b:
+        return equal(frame, plain(a), plain(b))
+    is_plain = all(v.is_key or classes.is_closed(frame, v.cls) for v in (a, b) if isinstance(v, Instance))
+    return _is_same_object(frame, a, b) if is_plain and not isinstance(a, Opaque) else Flag()
+
+
+def _equal_dicts(frame: Frame, a: DictValue, b: DictValue) -> Truth:
+    if not is_exact(a.pairs() + b.pairs()) or a.others or b.others or not _is_shallow(frame, a):
+        return Flag()
+    if a.cells.keys() != b.cells.keys() or (a.kind == b.kind != "builtins.dict" and [*a.cells] != [*b.cells]):
+        return False
+    return all_of([equal(frame, value, b.cells[key]) for key, value in a.cells.items()])
+
+
+def _is_shallow(frame: Frame, value: Value) -> bool:
+    """Whether comparing a container ends soon. It may hold itself, or another one many times over."""
+    pending = [value]
+    for item in pending:
+        if isinstance(item, (ListValue, DictValue)):
+            pending += item.cells.values()
+        elif isinstance(item, tuple):
+            pending += item
+        if len(pending) > budgets.NESTED_ITEMS:
+            return False
+    frame.run.spend(len(pending))
+    return True
 
 
 def equal(frame: Frame, a: Value, b: Value) -> Truth:
@@ -169,11 +271,27 @@ def equal(frame: Frame, a: Value, b: Value) -> Truth:
         return equal(frame, b, a)
     if isinstance(a, _CONSTANTS) and isinstance(b, _CONSTANTS):
         return a == b
+    if isinstance(a, Opaque) and isinstance(b, Member):
+        return a.equals(cast("str", b))
+    if isinstance(a, Instance) or isinstance(b, Instance):
+        return _equal_objects(frame, a, b)
+    if (isinstance(a, Host) or isinstance(b, Host)) and not isinstance(a, Opaque):
+        return _is_same_object(frame, a, b)
+    if isinstance(a, DictValue) and isinstance(b, DictValue):
+        return _equal_dicts(frame, a, b)
     if a is None or b is None or isinstance(b, bool):
         return identical(frame, a, b)
     if isinstance(a, Opaque) and isinstance(b, str):
         return a.equals(b)
     if isinstance(a, (tuple, ListValue)) and isinstance(b, (tuple, ListValue)):
+        if _is_set(a) and _is_set(b):
+            return all_of((_includes(frame, a, b), _includes(frame, b, a)))
+        if getattr(a, "kind", "tuple") != getattr(b, "kind", "tuple") or getattr(a, "kind", "") == "iterator":
+            # A rule may give a tuple where the library gives a list.
+            items = [item for v in (a, b) for item in (v.items if isinstance(v, ListValue) else v)]
+            return any(isinstance(item, (Expr, Many, Variadic, Opaque)) for item in items) and Flag()
+        if not _is_shallow(frame, a):
+            return Flag()
         return _equal_items(frame, iteration.items_of(frame, a), iteration.items_of(frame, b))
     is_numeric = not (isinstance(a, Opaque) and isinstance(b, Opaque)) or any(map(kinds.is_number, (a, b)))
     if is_numeric and not isinstance(b, float) and (right := _as_size(b)) is not None:
@@ -184,7 +302,7 @@ def equal(frame: Frame, a: Value, b: Value) -> Truth:
         return a == b
     if isinstance(a, DType) and isinstance(b, DType):
         return a == b
-    unsure = (Opaque, Expr, Ratio, External, Device, Condition, Instance, Tensor, DictValue)
+    unsure = (Opaque, Expr, Ratio, External, Device, Condition, Tensor)
     return _remembered(frame, ast.Eq, a, b) if isinstance(a, unsure) or isinstance(b, unsure) else False
 
 
@@ -206,8 +324,15 @@ def _equal_items(frame: Frame, a: tuple[Value, ...], b: tuple[Value, ...]) -> Tr
 def contains(frame: Frame, container: Value, item: Value) -> Truth:
     if isinstance(container, Choice):
         return _over_choice(frame, container, lambda option: contains(frame, option, item))
-    if isinstance(container, str) and isinstance(item, str):
-        return item in container
+    if special.has(frame, container, "__contains__"):
+        return truth(frame, frame.call_method(container, "__contains__", item))
+    if special.has(frame, container, "__iter__") or isinstance(container, ClassValue):
+        container = iteration.source_of(frame, container)
+    container = plain(container)
+    if isinstance(container, str) and isinstance(text := plain(item), str):
+        return text in container
+    if iterators.is_iterator(container):
+        return truth(frame, frame.call(natives.external(frame.run, "itertools._contains"), (container, item), {}))
     if isinstance(container, DictValue) and kinds.is_key(item):
         found = kinds.is_present(container.entry(frame, item))
         return Flag() if found is False and container.others else found

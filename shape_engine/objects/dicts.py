@@ -6,17 +6,21 @@ from shape_engine.machine import budgets
 from shape_engine.machine.branches import each_case, fork
 from shape_engine.machine.joins import any_one
 from shape_engine.machine.state import Frame
-from shape_engine.objects import arguments, comparisons, iteration, kinds
+from shape_engine.objects import arguments, classes, comparisons, exceptions, iteration, kinds
+from shape_engine.symbolic import Flag
 from shape_engine.values import (
     ABSENT,
     OTHER_KEYS,
     Choice,
     DictValue,
+    Generator,
+    Instance,
     ListValue,
     Many,
     Opaque,
     Value,
     flattened,
+    plain,
     present,
     settle,
     unknown,
@@ -35,21 +39,25 @@ def put(frame: Frame, owner: DictValue, key: Value, value: Value) -> None:
     if isinstance(key, Choice):
         each_case(frame.run, key, lambda option: put(frame, owner, option, value))
     elif kinds.is_key(key) and len(owner.cells) < budgets.SEQUENCE_LENGTH:
-        frame.run.journal.write(owner, key, value)
+        frame.run.journal.write(owner.attributes_of or owner, key, value)
     elif value is not ABSENT:
         add_others(frame, owner, ((key, value),))
 
 
 def add_others(frame: Frame, owner: DictValue, pairs: tuple[Value, ...]) -> None:
-    frame.run.journal.write(owner, OTHER_KEYS, iteration.bounded(frame, owner.others + pairs))
+    frame.run.journal.write(owner.attributes_of or owner, OTHER_KEYS, iteration.bounded(frame, owner.others + pairs))
 
 
 def get(frame: Frame, owner: DictValue, key: Value, default: Value = ABSENT) -> Value:
     if isinstance(key, Choice):
         return each_case(frame.run, key, lambda option: get(frame, owner, option, default))
     if not kinds.is_key(key):
+        if default is ABSENT and frame.run.catchers:
+            _may_miss(frame, owner, key, Choice(Flag(), None, ABSENT))
         return _at_unknown_key(frame, owner, key, default)
     found = settle(owner.entry(frame, key, default is ABSENT), frame.run.facts)
+    if default is ABSENT and frame.run.catchers:
+        _may_miss(frame, owner, key, found)
     if found is not ABSENT:
         return (
             present(found)
@@ -61,6 +69,12 @@ def get(frame: Frame, owner: DictValue, key: Value, default: Value = ABSENT) -> 
     others = [pair[1] for pair in flattened(owner.others) if isinstance(pair, tuple)]
     options = [*others, *(() if default is ABSENT else (default,))]
     return any_one(frame.run, options) if options else frame.unknown("this key is not in the dict")
+
+
+def _may_miss(frame: Frame, owner: DictValue, key: Value, found: Value) -> None:
+    is_there = kinds.is_present(found)
+    is_there = Flag() if is_there is False and owner.others else is_there
+    fork(frame.run, is_there, lambda: None, lambda: exceptions.implicit(frame, "KeyError", key))
 
 
 def _at_unknown_key(frame: Frame, owner: DictValue, key: Value, default: Value) -> Value:
@@ -81,7 +95,20 @@ def _at_unknown_key(frame: Frame, owner: DictValue, key: Value, default: Value) 
     return from_pair(0)
 
 
+def as_dict(frame: Frame, value: Value) -> Value:
+    """A mapping of any class as a dict. Any other value stays as it is."""
+    if not isinstance(value, Instance) or isinstance(plain(value), DictValue):
+        return plain(value)
+    if classes.lookup(frame, value.cls, "keys") is ABSENT:
+        return value
+    keys = iteration.items_of(frame, frame.call_method(value, "keys"))
+    if not all(map(kinds.is_key, keys)):
+        return value
+    return DictValue({key: frame.item(value, key) for key in keys})
+
+
 def update(frame: Frame, owner: DictValue, other: Value) -> None:
+    other = as_dict(frame, other)
     if isinstance(other, Choice):
         each_case(frame.run, other, lambda option: update(frame, owner, option))
     elif isinstance(other, DictValue):
@@ -92,8 +119,9 @@ def update(frame: Frame, owner: DictValue, other: Value) -> None:
             else:
                 old = owner.cells.get(key, ABSENT)
                 put(frame, owner, key, each_case(frame.run, value, lambda new, old=old: old if new is ABSENT else new))  # type: ignore[misc]
-    elif isinstance(other, (tuple, ListValue)):
+    elif isinstance(other, (tuple, ListValue, Generator)):
         for item in iteration.items_of(frame, other):
+            item = iteration.items_of(frame, item) if isinstance(item, (ListValue, str)) else item
             if isinstance(item, tuple) and len(item) == 2:
                 put(frame, owner, *item)
             else:
@@ -116,6 +144,7 @@ def _as_pair(frame: Frame, item: Value) -> Value:
 def merged(frame: Frame, a: DictValue, b: Value, in_place: bool) -> DictValue:
     result = a if in_place else DictValue()
     if not in_place:
+        result.kind = a.kind
         update(frame, result, a)
     update(frame, result, b)
     return result

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from shape_engine.machine.state import Frame
-from shape_engine.objects import dicts, lists
-from shape_engine.values import DictValue, ListValue, Many, Value, alternatives, unknown_size
+from shape_engine.objects import dicts, iteration, lists
+from shape_engine.values import DictValue, Generator, ListValue, Many, Value, alternatives, plain, unknown_size
 
 
 def release(frame: Frame, values: Iterable[Value]) -> None:
     """From here on, the lists, sets and dicts among the values may hold anything."""
     for value in values:
-        for option in alternatives(value):
-            if isinstance(option, ListValue) and option.kind not in ("range", "frozenset", "view"):
+        for option in map(plain, alternatives(value)):
+            if isinstance(option, Generator):
+                iteration.items_of(frame, option)
+                frame.run.journal.write(option, "at", frame.unknown("a call that is not followed may have read this"))
+            elif isinstance(option, ListValue) and option.kind not in ("range", "frozenset", "view"):
                 lost = frame.unknown("a call that is not followed may have changed this list")
                 lists.store(frame, option, (Many((lost,), unknown_size(None, low=0)),))
-            elif isinstance(option, DictValue):
+            elif isinstance(option, DictValue) and option.attributes_of is None:
                 dicts.update(frame, option, frame.unknown("a call that is not followed may have changed this dict"))

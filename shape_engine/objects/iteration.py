@@ -10,14 +10,17 @@ from shape_engine.machine import budgets
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.joins import any_one
 from shape_engine.machine.state import Frame, Left, PathEnds
-from shape_engine.objects import attributes
+from shape_engine.objects import attributes, classes, exceptions, natives
 from shape_engine.places import Reason
 from shape_engine.symbolic import Expr, Role, Size, Symbol, Variadic, symbols_of
 from shape_engine.symbolic.rows import rank_of
 from shape_engine.values import (
     ABSENT,
     Choice,
+    ClassValue,
     DictValue,
+    External,
+    Generator,
     Instance,
     ListValue,
     Many,
@@ -39,11 +42,21 @@ def items_of(frame: Frame, value: Value, exactly: int | None = None) -> Items:
     facts = frame.run.facts
     if isinstance(value, tuple):
         return settle_items(value, facts)
+    if isinstance(value, (Instance, ClassValue)):
+        value = source_of(frame, value)
+        if isinstance(value, tuple):
+            return settle_items(value, facts)
+        facts = frame.run.facts
     if isinstance(value, ListValue):
-        return settle_items(value.items, facts)
+        items = settle_items(value.items, facts)
+        if value.kind == "iterator":
+            frame.run.journal.write(value, "items", ())
+        return items
+    if isinstance(value, Generator):
+        return _drained(frame, value)
     if isinstance(value, DictValue):
         return map_items(settle_items(value.pairs(), facts), lambda pair: cast("Items", pair)[0])
-    if isinstance(value, str):
+    if isinstance(value, (str, bytes)):
         return bounded(frame, tuple(value))
     if isinstance(value, Choice):
         return _either(frame, value)
@@ -51,14 +64,44 @@ def items_of(frame: Frame, value: Value, exactly: int | None = None) -> Items:
         if value.tensor is None and value.type != "tensor":
             return (Many((any_item(value),), opaque_length(value)),)
         value = value.as_tensor()
-    if isinstance(value, Instance) and attributes.find(frame, value, "__iter__") is not ABSENT:
-        iterator = frame.call_method(value, "__iter__")
-        if not isinstance(iterator, Instance):
-            return items_of(frame, iterator)
-        return (Many((frame.call_method(iterator, "__next__"),), unknown_size(None)),)
+    if value is None or isinstance(value, (int, float)):
+        exceptions.implicit(frame, "TypeError")
     if isinstance(value, (Tensor, Instance)):
         return _by_index(frame, value, exactly)
     return (Many((frame.unknown("the items of this value are not known"),), unknown_size(None, low=0)),)
+
+
+def source_of(frame: Frame, value: Value) -> Value:
+    """What a loop over an instance or an enum really reads. An instance that is read by index stays as it is."""
+    if classes.is_enum(frame, value):
+        members = attributes.get(frame, value, "__members__")
+        return tuple({id(m): m for m in members.cells.values()}.values()) if isinstance(members, DictValue) else members
+    if not isinstance(value, Instance):
+        return value
+    if attributes.find(frame, value, "__iter__") is ABSENT:
+        if value.content is not ABSENT:
+            return value.content
+        is_indexed = classes.lookup(frame, value.cls, "__getitem__") is not ABSENT
+        if is_indexed and not value.generic and classes.is_closed(frame, value.cls):
+            length = (
+                frame.call_method(value, "__len__") if classes.lookup(frame, value.cls, "__len__") is not ABSENT else 0
+            )
+            if isinstance(length, int) and length <= budgets.UNROLLED_RANGE**2:
+                return frame.call(natives.external(frame.run, "itertools._indexed"), (value,), {})
+        return value
+    iterator = frame.call_method(value, "__iter__")
+    return frame.call(External("shapelens.stepped"), (iterator,), {}) if isinstance(iterator, Instance) else iterator
+
+
+def _drained(frame: Frame, generator: Generator) -> Items:
+    result, node = ListValue(), frame.node
+
+    def keep(item: Value) -> None:
+        frame.run.journal.write(result, "items", bounded(frame, (*cast("Items", result.cells["items"]), item)))
+
+    generator.drive(frame, keep)
+    frame.node = node
+    return settle_items(result.items, frame.run.facts)
 
 
 def _either(frame: Frame, value: Choice) -> Items:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from typing import cast
 
 from shape_engine.machine.joins import Junction
 from shape_engine.machine.state import Frame
@@ -17,8 +18,12 @@ from shape_engine.values import (
     DType,
     External,
     Function,
+    Host,
+    Instance,
     Opaque,
     Ratio,
+    Record,
+    SizeTuple,
     Tensor,
     Value,
     unknown,
@@ -62,9 +67,11 @@ def is_callable(frame: Frame, value: Value) -> bool:
 
 
 def is_key(value: Value) -> bool:
-    if type(value) is tuple:
-        return all(map(is_key, value))
-    return value is None or isinstance(value, (int, float, str, bytes, External, ClassValue, DType))
+    if type(value) in (tuple, Record, SizeTuple):
+        return all(map(is_key, cast("tuple[Value, ...]", value)))
+    if isinstance(value, Instance):
+        return value.is_key
+    return value is None or isinstance(value, (int, float, str, bytes, External, ClassValue, DType, Function, Host))
 
 
 def like(frame: Frame, value: Opaque) -> Opaque:

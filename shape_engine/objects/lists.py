@@ -6,7 +6,7 @@ from typing import cast
 
 from shape_engine.machine.joins import any_one
 from shape_engine.machine.state import Frame
-from shape_engine.objects import iteration, kinds
+from shape_engine.objects import exceptions, iteration, kinds
 from shape_engine.values import ABSENT, ListValue, Many, Value, is_exact, unknown_size
 
 Items = tuple[Value, ...]
@@ -44,6 +44,10 @@ def put(frame: Frame, owner: ListValue, index: Value, value: Value) -> None:
     position = position_in(frame, items, index)
     if position is not None:
         store(frame, owner, (*items[:position], *(() if value is ABSENT else (value,)), *items[position + 1 :]))
+    elif isinstance(index, slice) and is_exact(items) and _is_concrete(index) and _splice(frame, owner, index, value):
+        pass
+    elif isinstance(index, int) and is_exact(items):
+        exceptions.implicit(frame, "IndexError")
     elif value is ABSENT or isinstance(index, slice):
         forget(frame, owner, *(() if value is ABSENT else iteration.items_of(frame, value)))
     elif is_exact(items):
@@ -52,7 +56,30 @@ def put(frame: Frame, owner: ListValue, index: Value, value: Value) -> None:
         forget(frame, owner, value)
 
 
-def make_set(frame: Frame, items: Items) -> ListValue:
-    if all(item is None or isinstance(item, (int, str, float)) for item in items):
-        return ListValue(dict.fromkeys(items), "set")
-    return ListValue((Many((iteration.any_of_items(frame, items),), unknown_size(None)),), "set")
+def _is_concrete(index: slice) -> bool:
+    return index.step != 0 and all(p is None or isinstance(p, int) for p in (index.start, index.stop, index.step))
+
+
+def _splice(frame: Frame, owner: ListValue, index: slice, value: Value) -> bool:
+    """Replace or delete a slice. False if the new items do not fit it."""
+    items = list(iteration.items_of(frame, owner))
+    if value is ABSENT:
+        del items[index]
+    else:
+        new = iteration.items_of(frame, value)
+        if index.step not in (None, 1) and (not is_exact(new) or len(new) != len(items[index])):
+            return False
+        items[index] = new
+    store(frame, owner, tuple(items))
+    return True
+
+
+def make_set(frame: Frame, items: Items, kind: str = "set") -> ListValue:
+    """Python's order is that of the host for numbers, and differs from run to run for other keys."""
+    if all(map(kinds.is_key, items)):
+        is_numeric = all(isinstance(item, (int, float)) for item in items)
+        return ListValue(set(items) if is_numeric else dict.fromkeys(items), kind)
+    if len(items) == 1 and is_exact(items):
+        return ListValue(items, kind)
+    size = unknown_size(None, low=int(is_exact(items[:1])))
+    return ListValue((Many((iteration.any_of_items(frame, items),), size),), kind)

@@ -18,11 +18,13 @@ from shape_engine.values import (
     ABSENT,
     Changes,
     Choice,
+    Generator,
     ListValue,
     Many,
     Store,
     Value,
     flattened,
+    is_exact,
     settle_items,
     unknown_size,
 )
@@ -38,7 +40,15 @@ def loop_over(frame: Frame, iterable: Value, targets: tuple[str, ...], body: Cal
     def over(option: Value) -> None:
         if option is None and isinstance(iterable, Choice):
             raise PathEnds
-        loop_over_items(frame, iteration.items_of(frame, option), body)
+        source = iteration.source_of(frame, option)
+        if isinstance(source, Generator):
+            source.drive(frame, body)
+        elif isinstance(source, ListValue) and source.kind == "iterator":
+            _use_up(frame, source, body)
+        elif isinstance(source, ListValue) and source.kind == "list":
+            _follow_list(frame, source, body)
+        else:
+            loop_over_items(frame, iteration.items_of(frame, source), body)
 
     outer = frame.loop_targets
     frame.loop_targets = targets
@@ -46,6 +56,38 @@ def loop_over(frame: Frame, iterable: Value, targets: tuple[str, ...], body: Cal
         each_case(frame.run, iterable, over)
     finally:
         frame.loop_targets = outer
+
+
+def _use_up(frame: Frame, iterator: ListValue, body: Callable[[Value], object]) -> None:
+    """The iterator is up to date whenever the body runs, since that may read it too, or leave the loop."""
+    run = frame.run
+    while items := settle_items(iterator.items, run.facts):
+        is_long = len(items) > run.policy.longest_loop()
+        part, rest = (items, ()) if is_long else (items[:1], items[1:])
+        if is_exact(part) and not is_long:
+            run.journal.write(iterator, "items", rest)
+            loop_over_items(frame, part, body)
+            continue
+        is_once = not is_long and isinstance(part[0], Many) and part[0].guard is not None and len(part[0].items) == 1
+        left = () if is_once and is_exact(cast("Many", part[0]).items) else (Many(part, unknown_size(None, low=0)),)
+        run.journal.write(iterator, "items", before := (*left, *rest))
+        loop_over_items(frame, part, body)
+        if iterator.cells["items"] is not before:
+            return
+        run.journal.write(iterator, "items", rest)
+
+
+def _follow_list(frame: Frame, owner: ListValue, body: Callable[[Value], object]) -> None:
+    """A loop sees what its body does to the list."""
+    items, seen, done = iteration.items_of(frame, owner), owner.cells["items"], 0
+    while done < len(items) <= frame.run.policy.longest_loop() and is_exact(items[done : done + 1]):
+        frame.run.step()
+        body(items[done])
+        done += 1
+        if owner.cells["items"] is not seen:
+            now, seen = iteration.items_of(frame, owner), owner.cells["items"]
+            items = now if is_exact(now[:done]) else items
+    loop_over_items(frame, items[done:], body)
 
 
 def loop_over_items(frame: Frame, items: Items, body: Callable[[Value], object]) -> None:
@@ -89,8 +131,10 @@ def continuable(frame: Frame, body: Callable[[], object]) -> None:
 
 def loop_while(frame: Frame, holds: Callable[[], Truth], body: Callable[[], object], is_endless: bool) -> None:
     run = frame.run
-    is_entered = False
-    for _ in range(0 if is_endless else run.policy.longest_loop()):
+    is_entered, pending, start = is_endless, run.pending_exits, run.steps
+    for _ in range(run.policy.longest_range(frame) if is_endless else run.policy.longest_loop()):
+        if is_endless and (run.pending_exits != pending or run.steps - start > budgets.STEPS_UNROLLED):
+            break
         run.step()
         outcome = run.facts.decide(first := holds())
         if outcome is None:
@@ -165,7 +209,7 @@ class _FixedPoint:
             widened: Value
             if holds_items(store, key):
                 widened = self._items(cell, () if old is ABSENT else cast("Items", old), cast("Items", new))
-            elif old is ABSENT or self._is_overwritten(cell):
+            elif old is ABSENT or new is ABSENT or self._is_overwritten(cell):
                 continue
             else:
                 widened = self._widener.widen(old, new, facts)

@@ -8,15 +8,19 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from shape_engine.machine.state import Arguments, Frame, Keywords, Run
+from shape_engine.objects import written
 from shape_engine.values import (
     ABSENT,
     UNKNOWN_KEYWORDS,
     Bound,
     DictValue,
     External,
+    Generator,
+    Host,
     ListValue,
     Value,
     is_exact,
+    plain,
     settle_items,
 )
 
@@ -26,6 +30,16 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {}
 STATEFUL: dict[str, Callable[[], Value]] = {}
 """What makes the objects of which each run has its own."""
 CONSTANTS: dict[str, Value] = {f"math.{name}": getattr(math, name) for name in ("pi", "e", "inf", "nan", "tau")}
+ALIASES: dict[str, str] = {}
+_OWNERS: dict[str, type] = {
+    "builtins.dict": DictValue,
+    "builtins.list": ListValue,
+    "builtins.set": ListValue,
+    "builtins.tuple": tuple,
+    "builtins.generator": Generator,
+}
+"""What the first argument of a method of each builtin type must be."""
+_UNBOUND = (".fromkeys", ".__new__")
 
 
 def builtin(*names: str) -> Callable[[F], F]:
@@ -44,7 +58,10 @@ def call(frame: Frame, name: str, args: Arguments, kwargs: Keywords) -> Value:
     code = function.__code__
     if not code.co_flags & inspect.CO_VARKEYWORDS:
         kwargs = {key: value for key, value in kwargs.items() if key != UNKNOWN_KEYWORDS}
-    if is_exact(args[: code.co_argcount - 1]):
+    owner = _OWNERS.get(name.rpartition(".")[0])
+    if owner is not None and args and not name.endswith(_UNBOUND):
+        args = (plain(args[0]), *args[1:])
+    if is_exact(args[: code.co_argcount - 1]) and (not (owner and args) or _suits(name, args[0], owner)):
         try:
             return function(frame, *args, **kwargs)
         except TypeError as error:
@@ -53,12 +70,19 @@ def call(frame: Frame, name: str, args: Arguments, kwargs: Keywords) -> Value:
     return frame.unknown(f"these arguments of `{name.rpartition('.')[2]}` are not understood")
 
 
+def _suits(name: str, receiver: Value, owner: type | None) -> bool:
+    return owner is None or isinstance(receiver, owner) or name.endswith(_UNBOUND)
+
+
 def external(run: Run, name: str) -> Value:
     name = run.registry.aliases.get(name, name)
     if name in STATEFUL:
         if name not in run.natives:
             run.natives[name] = STATEFUL[name]()
         return run.natives[name]
+    if (found := written.member(run, name, external)) is not ABSENT:
+        return found
+    name = ALIASES.get(name, name)
     if name in CONSTANTS:
         return CONSTANTS[name]
     return run.registry.constants[name] if name in run.registry.constants else External(name)
@@ -77,14 +101,27 @@ def member(frame: Frame, cls: str, name: str, receiver: Value) -> Value:
     return Bound(External(dotted), (receiver,))
 
 
-_TYPES = ((ListValue, "list"), (DictValue, "dict"), (tuple, "tuple"))
+def class_name(value: Value) -> str | None:
+    """The builtin type whose methods a container has."""
+    if isinstance(value, ListValue):
+        return "builtins.set" if value.kind in ("set", "frozenset", "view") else "builtins.list"
+    return next((name for name, cls in _OWNERS.items() if isinstance(value, cls)), None)
 
 
 def method(owner: Value, name: str) -> Value:
-    """A method of a builtin type, or ABSENT."""
-    if isinstance(owner, str):
-        return Bound(External("shapelens.string_method"), (owner, name)) if hasattr(str, name) else ABSENT
+    """An attribute of a value of a builtin type, or ABSENT."""
+    if isinstance(owner, (str, bytes, int, float, Host)):
+        found = getattr(owner.object if isinstance(owner, Host) else owner, name, ABSENT)
+        if callable(found):
+            return Bound(External("shapelens.host_method"), (owner, name))
+        return found if found is None or isinstance(found, (str, int, float)) else ABSENT
     if isinstance(owner, slice) and name in ("start", "stop", "step"):
         return getattr(owner, name)
-    dotted = next((f"builtins.{kind}.{name}" for cls, kind in _TYPES if isinstance(owner, cls)), None)
-    return Bound(External(dotted), (owner,)) if dotted in FUNCTIONS else ABSENT
+    if isinstance(owner, ListValue) and owner.bounds and name in ("start", "stop", "step"):
+        return owner.bounds[("start", "stop", "step").index(name)]
+    if name in ("__next__", "__iter__") and (isinstance(owner, Generator) or getattr(owner, "kind", "") == "iterator"):
+        return Bound(External(f"builtins.{name.strip('_')}"), (owner,))
+    dotted = f"{'builtins.slice' if isinstance(owner, slice) else class_name(owner)}.{name}"
+    if dotted not in FUNCTIONS:
+        return ABSENT
+    return External(dotted) if dotted.endswith(_UNBOUND) else Bound(External(dotted), (owner,))

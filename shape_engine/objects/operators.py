@@ -9,7 +9,18 @@ from typing import Any
 
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.state import Frame, PathEnds
-from shape_engine.objects import attributes, comparisons, dicts, iteration, kinds, lists, strings
+from shape_engine.objects import (
+    attributes,
+    classes,
+    comparisons,
+    dicts,
+    exceptions,
+    iteration,
+    kinds,
+    lists,
+    special,
+    strings,
+)
 from shape_engine.symbolic import Condition, Expr, Role, TooComplex, all_of, any_of, negate
 from shape_engine.symbolic.conditions import either
 from shape_engine.symbolic.terms import MAX_BITS, power
@@ -24,13 +35,17 @@ from shape_engine.values import (
     Instance,
     ListValue,
     Many,
+    Member,
     Opaque,
     Ratio,
+    Record,
     SizeTuple,
     Tensor,
     Value,
     excluding,
     is_exact,
+    plain,
+    present,
     unknown,
     unknown_size,
 )
@@ -58,10 +73,13 @@ _BITWISE = (ast.BitAnd, ast.BitOr, ast.BitXor)
 def unary(frame: Frame, op: type[ast.unaryop], value: Value) -> Value:
     if op is ast.Not:
         return negate(comparisons.truth(frame, value))
+    value = value if special.has(frame, value, _UNARY[op]) else plain(value)
+    if isinstance(value, (float, complex)) and op is ast.USub:
+        return -value
     if kinds.is_tensor(value) or isinstance(value, Instance):
         return frame.call_method(value, _UNARY[op])
     if op is ast.UAdd:
-        return value
+        return +value if isinstance(value, bool) else value
     return binary(frame, ast.Sub, 0 if op is ast.USub else -1, value)
 
 
@@ -69,6 +87,21 @@ def binary(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool = Fals
     if isinstance(a, Choice) or isinstance(b, Choice):
         return _over_choices(frame, op, a, b, in_place)
     name = _BINARY[op][0]
+    if (isinstance(a, (Instance, Record)) or isinstance(b, Instance)) and not kinds.is_tensor(a):
+        found = special.either_way(frame, a, b, f"__{name}__", f"__r{name}__", f"__i{name}__" if in_place else None)
+        if found is not ABSENT:
+            return found if present(found) is found else frame.unknown("this operand may not be taken")
+        if plain(a) is not a or plain(b) is not b:
+            if any(isinstance(v, Member) and op in _BITWISE for v in (a, b)):
+                return frame.unknown("this combination of flags is not known")
+            result = binary(frame, op, plain(a), plain(b), in_place)
+            return a if in_place and result is plain(a) else result
+        if all(classes.is_closed(frame, v.cls) if isinstance(v, Instance) else kinds.is_key(v) for v in (a, b)):
+            exceptions.implicit(frame, "TypeError")
+    if isinstance(a, ListValue) and a.kind in ("set", "frozenset", "view"):
+        return frame.call_method(a, f"__i{name}__" if in_place and a.kind == "set" else f"__{name}__", b)
+    if frame.run.catchers and isinstance(a, _SCALARS) and isinstance(b, _SCALARS):
+        _check_scalars(frame, op, a, b)
     is_sequence = isinstance(a, (tuple, ListValue, str))
     if kinds.is_tensor(a) or (op is ast.MatMult and isinstance(a, Opaque)):
         a = a.as_tensor() if isinstance(a, Opaque) else a
@@ -91,6 +124,20 @@ def binary(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool = Fals
     if op is ast.BitOr and isinstance(a, (External, ClassValue)):
         return (a, b)
     return _numbers(frame, op, a, b)
+
+
+_SCALARS = (int, float, str, type(None))
+
+
+def _check_scalars(frame: Frame, op: Operator, a: Value, b: Value) -> None:
+    if (
+        a is None
+        or (b is None and not isinstance(a, str))
+        or (op is ast.Add and isinstance(a, str) != isinstance(b, str))
+    ):
+        exceptions.implicit(frame, "TypeError")
+    elif b == 0 and op in (ast.Div, ast.FloorDiv, ast.Mod) and not isinstance(a, str):
+        exceptions.implicit(frame, "ZeroDivisionError")
 
 
 def _over_choices(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool) -> Value:
@@ -117,6 +164,9 @@ def _sequences(frame: Frame, op: Operator, a: Value, b: Value, in_place: bool) -
     else:
         return frame.unknown("this operation on a sequence is not understood")
     items = iteration.bounded(frame, items)
+    if in_place and isinstance(a, ListValue):
+        lists.store(frame, a, items)
+        return a
     if isinstance(model, ListValue):
         return ListValue(items)
     return SizeTuple(items) if isinstance(model, SizeTuple) and all(map(_is_dim, items)) else items  # type: ignore[arg-type]

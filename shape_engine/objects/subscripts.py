@@ -9,7 +9,7 @@ from shape_engine.guesses import Guess
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import each_case, fork
 from shape_engine.machine.state import Frame, PathEnds
-from shape_engine.objects import attributes, dicts, iteration, kinds, lists, records
+from shape_engine.objects import attributes, classes, dicts, escapes, exceptions, iteration, kinds, lists, records
 from shape_engine.symbolic import Expr, Role, Shape, Variadic, lone_symbol
 from shape_engine.symbolic.rows import expose
 from shape_engine.values import (
@@ -18,6 +18,7 @@ from shape_engine.values import (
     ClassValue,
     DictValue,
     External,
+    Host,
     Instance,
     ListValue,
     Many,
@@ -28,6 +29,7 @@ from shape_engine.values import (
     constant_of,
     is_exact,
     item_of,
+    plain,
     unknown,
     unknown_size,
 )
@@ -45,6 +47,7 @@ def get(frame: Frame, owner: Value, index: Value) -> Value:
     if isinstance(index, Choice):
         return each_case(frame.run, index, lambda option: get(frame, owner, option))
     if isinstance(owner, (tuple, ListValue)):
+        index = plain(index)
         return _from_sequence(frame, owner, index)
     if isinstance(owner, DictValue):
         return dicts.get(frame, owner, index)
@@ -53,17 +56,37 @@ def get(frame: Frame, owner: Value, index: Value) -> Value:
     if isinstance(owner, Instance):
         if (fields := records.as_mapping(frame, owner)) is not None:
             return get(frame, fields if isinstance(index, str) else records.present_values(frame, fields), index)
+        if classes.lookup(frame, owner.cls, "__getitem__") is ABSENT:
+            missing = classes.lookup(frame, owner.cls, "__missing__")
+            if missing is not ABSENT and isinstance(owner.content, DictValue):
+                return _or_missing(frame, owner, owner.content, index)
+            if owner.content is not ABSENT:
+                return get(frame, owner.content, index)
         return frame.call_method(owner, "__getitem__", index)
-    if isinstance(owner, str):
+    if classes.is_enum(frame, owner):
+        return get(frame, attributes.get(frame, owner, "__members__"), index)
+    if isinstance(owner, Host):
+        return frame.call_method(owner, "__getitem__", index)
+    if isinstance(owner, (str, bytes)):
         parts = (index.start, index.stop, index.step) if isinstance(index, slice) else (index,)
         if all(part is None or isinstance(part, int) for part in parts):
             try:
                 return owner[cast("int", index)]
-            except (IndexError, TypeError, ValueError):
-                pass
+            except (IndexError, TypeError, ValueError) as error:
+                exceptions.implicit(frame, type(error).__name__)
         return frame.unknown("this string is not known", "str")
     is_generic_class = isinstance(owner, ClassValue) or (isinstance(owner, External) and _is_class(frame, owner))
     return owner if is_generic_class else frame.unknown("this item is not known")
+
+
+def _or_missing(frame: Frame, owner: Instance, content: DictValue, key: Value) -> Value:
+    if not kinds.is_key(key) or content.others:
+        lost = frame.unknown("the key is not known")
+        escapes.release(frame, [value for _, value in content.entries()])
+        dicts.update(frame, content, lost)
+        return lost
+    found = content.cells.get(key, ABSENT)
+    return each_case(frame.run, found, lambda v: frame.call_method(owner, "__missing__", key) if v is ABSENT else v)
 
 
 def _names_a_key(index: Value) -> bool:
@@ -78,6 +101,8 @@ def put(frame: Frame, owner: Value, index: Value, value: Value) -> None:
     if isinstance(owner, Choice):
         each_case(frame.run, owner, lambda option: put(frame, option, index, value))
     elif isinstance(owner, DictValue):
+        if value is ABSENT and frame.run.catchers:
+            dicts.get(frame, owner, index)
         dicts.put(frame, owner, index, value)
     elif isinstance(owner, ListValue):
         lists.put(frame, owner, index, value)
@@ -125,7 +150,11 @@ def _from_sequence(frame: Frame, owner: Items | ListValue, index: Value) -> Valu
     items = iteration.items_of(frame, owner)
     if isinstance(index, slice):
         part = _slice(frame, items, index)
-        return ListValue(part) if isinstance(owner, ListValue) else _as_shape(owner, part)
+        return (
+            ListValue(part, "range" if owner.kind == "range" else "list")
+            if isinstance(owner, ListValue)
+            else _as_shape(owner, part)
+        )
     shared = [inner for item in items if isinstance(item, Many) for inner in item.items if isinstance(inner, ListValue)]
     if shared and frame.callee is not None and getattr(frame.callee, "value", None) is frame.node:
         # One list stands for many here, so a method that changes one of them leaves the length of each unknown.
@@ -148,6 +177,7 @@ def _from_sequence(frame: Frame, owner: Items | ListValue, index: Value) -> Valu
         return items[position]
     if isinstance(owner, SizeTuple):
         return frame.fail("axis-out-of-range", "{op} asks for axis {} of {}", position, owner)
+    exceptions.implicit(frame, "IndexError")
     if frame.run.path:
         raise PathEnds
     return frame.unknown("this index is out of range")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+
 from shape_engine.machine.state import Frame
 from shape_engine.objects import classes, kinds
 from shape_engine.symbolic import Condition, Expr, Flag, Truth, all_of, any_of, negate
@@ -14,15 +16,19 @@ from shape_engine.values import (
     Bound,
     Choice,
     ClassValue,
+    Descriptor,
     Device,
     DictValue,
     DType,
     External,
     Function,
+    Generator,
+    Host,
     Instance,
     ListValue,
     Opaque,
     Ratio,
+    Record,
     SizeTuple,
     Tensor,
     Value,
@@ -42,7 +48,10 @@ _BUILTIN_TYPES: dict[type, tuple[str, ...]] = {
     SizeTuple: ("Size", "tuple", "Tuple", *_SEQUENCES),
     tuple: ("tuple", "Tuple", *_SEQUENCES),
     ListValue: ("list", "List", "MutableSequence", *_SEQUENCES),
-    DictValue: ("dict", "Dict", "OrderedDict", "Mapping", "MutableMapping", *_SEQUENCES[1:]),
+    DictValue: ("dict", "Dict", "Mapping", "MutableMapping", *_SEQUENCES[1:]),
+    bytes: ("bytes", *_SEQUENCES),
+    complex: ("complex", "Number"),
+    Generator: ("Iterable", "Iterator", "Generator", "GeneratorType"),
     slice: ("slice",),
     DType: ("dtype",),
     Device: ("device",),
@@ -50,6 +59,16 @@ _BUILTIN_TYPES: dict[type, tuple[str, ...]] = {
     ClassValue: ("type", "Callable"),
     type(None): ("NoneType",),
 }
+_KINDS = {
+    "set": ("set", "Set", "MutableSet", "AbstractSet", *_SEQUENCES[1:]),
+    "frozenset": ("frozenset", "Set", "FrozenSet", "AbstractSet", *_SEQUENCES[1:]),
+    "range": ("range", *_SEQUENCES),
+    "view": _SEQUENCES[1:],
+    "iterator": ("Iterable", "Iterator"),
+}
+_PROTOCOLS = {"Iterable": "__iter__", "Iterator": "__next__", "Sized": "__len__", "Callable": "__call__"}
+_READ = ("builtins.", "enum.", "collections.OrderedDict")
+"""The classes whose bases are all known."""
 _DECLARED: dict[str | None, type] = {"int": int, "bool": bool, "str": str, "dict": DictValue}
 _EXACT: dict[str | None, type] = {"builtins.float": float, "builtins.list": ListValue, "builtins.tuple": tuple}
 
@@ -59,8 +78,29 @@ def type_of(frame: Frame, value: Value) -> Value:
         return value.cls
     if isinstance(value, Tensor):
         return External(value.kind)
-    known = next((names for cls, names in _BUILTIN_TYPES.items() if isinstance(value, cls)), None)
-    return External(f"builtins.{known[0]}") if known else frame.unknown("the type of this value is not known")
+    if isinstance(value, Record) and value.cls is not None:
+        return value.cls
+    if isinstance(value, DictValue):
+        return External(value.kind)
+    known = _type_names(value)
+    if not known or known[0] == "Iterable" or (isinstance(value, ClassValue) and not _is_plain_class(frame, value)):
+        return frame.unknown("the type of this value is not known")
+    return External(f"builtins.{known[0]}")
+
+
+def _is_plain_class(frame: Frame, cls: ClassValue) -> bool:
+    return all(isinstance(c, ClassValue) and not c.node.keywords for c in classes.ancestry(frame, cls))
+
+
+def _type_names(value: Value) -> tuple[str, ...]:
+    """The last names of the builtin and abstract classes that a value belongs to, its own first."""
+    if isinstance(value, ListValue) and value.kind != "list":
+        return _KINDS[value.kind]
+    if isinstance(value, (Function, Descriptor)) and value.kind not in ("plain", "contextmanager", "method"):
+        return (value.kind,) if isinstance(value, Descriptor) or "property" in value.kind else _BUILTIN_TYPES[Function]
+    if isinstance(value, DictValue) and value.kind != "builtins.dict":
+        return ("OrderedDict", *_BUILTIN_TYPES[DictValue])
+    return next((names for kind, names in _BUILTIN_TYPES.items() if isinstance(value, kind)), ())
 
 
 def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
@@ -73,18 +113,38 @@ def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
         cls = External("types.NoneType")
     if not isinstance(cls, (External, ClassValue)):
         return Flag()
+    if cls == External("builtins.object"):
+        return True
     if isinstance(value, Instance):
+        if isinstance(cls, External) and cls.name.startswith(("collections.abc.", "typing.", "numbers.")):
+            method = _PROTOCOLS.get(cls.name.rpartition(".")[2])
+            if method and (
+                classes.lookup(frame, value.cls, method) is not ABSENT or classes.is_closed(frame, value.cls)
+            ):
+                return classes.lookup(frame, value.cls, method) is not ABSENT
+            if value.content is not ABSENT:
+                return is_instance(frame, value.content, cls)
         return is_subclass(frame, value.cls, cls)
     if isinstance(value, Opaque):
         return _opaque_is_instance(frame, value, cls)
     if isinstance(cls, ClassValue):
-        return getattr(value, "cls", None) is cls
+        return isinstance(value, Record) and value.cls is not None and is_subclass(frame, value.cls, cls)
     name = cls.name.rpartition(".")[2]
     if isinstance(value, Tensor):
         return cls.name == value.kind or (name.endswith(("Parameter", "Tensor")) and value.kind == TENSOR and Flag())
+    if isinstance(value, Bound) and name in ("partial", "Callable", "type"):
+        return name == "Callable" or (name == "partial" and value.kwargs is not None)
+    if isinstance(value, External) and name == "type" and (value.name in frame.run.registry.classes or _is_type(value)):
+        return True
+    if isinstance(value, Host):
+        return name in [kind.__name__ for kind in type(value.object).__mro__]
     if isinstance(value, (External, Bound)):
         return name in ("type", "Callable", "partial", "FunctionType") and Flag()
-    return name in next((names for kind, names in _BUILTIN_TYPES.items() if isinstance(value, kind)), ())
+    return name in _type_names(value)
+
+
+def _is_type(value: External) -> bool:
+    return isinstance(getattr(builtins, value.name.removeprefix("builtins."), None), type)
 
 
 def _opaque_is_instance(frame: Frame, value: Opaque, cls: External | ClassValue) -> Truth:
@@ -120,8 +180,12 @@ def is_subclass(frame: Frame, cls: Value, base: Value) -> Truth:
     if not isinstance(cls, (ClassValue, External)) or not isinstance(base, (ClassValue, External)):
         return Flag()
     ancestors = classes.ancestry(frame, cls)
-    if base in ancestors:
+    if base in ancestors or base == External("builtins.object"):
         return True
+    if all(isinstance(c, ClassValue) or (isinstance(c, External) and c.name.startswith(_READ)) for c in ancestors):
+        is_error = External("builtins.BaseException") in ancestors
+        if is_error or isinstance(base, ClassValue) or base.name.startswith(_READ):
+            return False
     registry = frame.run.registry
     is_abstract = isinstance(base, External) and base.name.startswith(("collections.", "typing."))
     is_unlisted = isinstance(base, External) and base.name not in registry.classes and "builtins" not in base.name

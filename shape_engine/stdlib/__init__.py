@@ -1,27 +1,50 @@
 """Builtins and the standard library. Importing this package registers them in `objects.natives`."""
 
+from pathlib import Path
+
+from shape_engine.objects import written
 from shape_engine.stdlib import (
+    copies,
+    enums,
+    functions,
+    hosted,
     importing,
     iterables,
+    iterators,
+    managers,
     mappings,
     numbers,
     options,
+    ordering,
     paths,
+    records,
     reflection,
     sequences,
+    sets,
     system,
     text,
 )
 
 __all__ = [
+    "copies",
+    "enums",
+    "functions",
+    "hosted",
     "importing",
     "iterables",
+    "iterators",
+    "managers",
     "mappings",
     "numbers",
     "options",
+    "ordering",
     "paths",
+    "records",
     "reflection",
     "sequences",
+    "sets",
     "system",
     "text",
 ]
+
+written.FILES.update({path.stem: path for path in (Path(__file__).parent / "written").glob("*.py")})

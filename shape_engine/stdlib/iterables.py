@@ -2,16 +2,36 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Callable
+
 from shape_engine.guesses import Guess
-from shape_engine.machine.branches import fork
+from shape_engine.machine import budgets
+from shape_engine.machine.branches import Exits, fork
 from shape_engine.machine.state import Frame
-from shape_engine.objects import attributes, comparisons, iteration, kinds, lists, loops, operators, subscripts
+from shape_engine.objects import (
+    attributes,
+    classes,
+    comparisons,
+    exceptions,
+    hosting,
+    iteration,
+    iterators,
+    kinds,
+    lists,
+    loops,
+    natives,
+    operators,
+    special,
+    subscripts,
+)
 from shape_engine.objects.natives import builtin
 from shape_engine.symbolic import Flag, Size, Truth, all_of, any_of
 from shape_engine.values import (
     ABSENT,
     Choice,
     DictValue,
+    Generator,
     Instance,
     ListValue,
     Many,
@@ -21,6 +41,7 @@ from shape_engine.values import (
     Value,
     flattened,
     is_exact,
+    plain,
     unknown_size,
 )
 
@@ -36,9 +57,19 @@ def _len(frame: Frame, value: Value) -> Value:
             frame.run.observer.blur(value.place)
             return iteration.opaque_length(value)
         value = value.as_tensor()
+    if plain(value) is not value and not special.has(frame, value, "__len__"):
+        return _len(frame, plain(value))
+    if classes.is_enum(frame, value):
+        value = iteration.source_of(frame, value)
+    is_closed = isinstance(value, Instance) and attributes.is_complete(frame, value)
+    if value is None or isinstance(value, (int, float)) or iterators.is_iterator(value):
+        exceptions.implicit(frame, "TypeError")
+        return frame.unknown("this has no length", "int")
+    if is_closed and not special.has(frame, value, "__len__"):
+        exceptions.implicit(frame, "TypeError")
     if isinstance(value, (Tensor, Instance)):
         return frame.call_method(value, "__len__")
-    if isinstance(value, str):
+    if isinstance(value, (str, bytes)):
         return len(value)
     if isinstance(value, (tuple, ListValue, DictValue)):
         return iteration.length_of(frame, iteration.items_of(frame, value))
@@ -47,19 +78,39 @@ def _len(frame: Frame, value: Value) -> Value:
 
 @builtin("range")
 def _range(frame: Frame, first: Value, stop: Value = ABSENT, step: Value = 1) -> Value:
-    bounds = [kinds.as_size(frame, value) for value in ((0, first, step) if stop is ABSENT else (first, stop, step))]
+    bounds = [
+        kinds.as_size(frame, plain(value)) for value in ((0, first, step) if stop is ABSENT else (first, stop, step))
+    ]
     start, end, stride = bounds
     if start is None or end is None or not stride:
         return ListValue((Many((iteration.index_symbol(frame, low=None),), unknown_size(None, low=0)),))
     is_descending = isinstance(stride, int) and stride < 0
     count = (end - start + stride + (1 if is_descending else -1)) // stride
     if isinstance(count, int) and count <= frame.run.policy.longest_range(frame):
-        return ListValue([start + index * stride for index in range(count)])
-    return ListValue((Many((start + iteration.index_symbol(frame, high=count - 1) * stride,), count),))
+        result = ListValue([start + index * stride for index in range(count)], "range")
+    else:
+        result = ListValue((Many((start + iteration.index_symbol(frame, high=count - 1) * stride,), count),), "range")
+    result.bounds = start, end, stride
+    return result
+
+
+def is_lazy(frame: Frame, value: Value) -> bool:
+    """Whether reading all of it at once would differ from reading it item by item."""
+    if isinstance(value, ListValue):
+        return (
+            value.kind == "iterator" and is_exact(value.items) and len(value.items) <= frame.run.policy.longest_loop()
+        )
+    return isinstance(value, Generator) or special.has(frame, value, "__next__")
+
+
+def _lazily(frame: Frame, name: str, *args: Value) -> Value:
+    return frame.call(natives.external(frame.run, f"itertools.{name}"), args, {})
 
 
 @builtin("enumerate")
 def _enumerate(frame: Frame, iterable: Value, start: Value = 0) -> Value:
+    if is_lazy(frame, iterable):
+        return _lazily(frame, "_enumerated", iterable, start)
     position: Size | None = kinds.as_size(frame, start)
     result: list[Value] = []
     for item in iteration.items_of(frame, iterable):
@@ -70,7 +121,7 @@ def _enumerate(frame: Frame, iterable: Value, start: Value = 0) -> Value:
         else:
             result.append((position, item))
             position += 1
-    return ListValue(result)
+    return ListValue(result, "iterator")
 
 
 def _run_of(frame: Frame, items: Items) -> Many:
@@ -81,8 +132,15 @@ def _run_of(frame: Frame, items: Items) -> Many:
 def _zip(frame: Frame, *iterables: Value, strict: Value = False) -> Value:
     if not is_exact(iterables):
         return _transposed(frame, iterables)
+    if any(is_lazy(frame, iterable) for iterable in iterables):
+        sources = [iterators.iterator_of(frame, iterable) for iterable in iterables]
+        if not any(isinstance(s, Opaque) or (isinstance(s, ListValue) and not is_exact(s.items)) for s in sources):
+            return _lazily(frame, "_zipped", sources[0], tuple(sources[1:]))
+        iterables = tuple(sources)
     columns = [iteration.items_of(frame, iterable) for iterable in iterables]
     exact = [len(column) for column in columns if is_exact(column)]
+    if strict is True and len(set(exact)) > 1:
+        exceptions.implicit(frame, "ValueError")
     if (
         exact
         and min(exact) <= frame.run.policy.longest_loop()
@@ -92,9 +150,11 @@ def _zip(frame: Frame, *iterables: Value, strict: Value = False) -> Value:
             column if is_exact(column) else tuple(_nth(frame, iterable, column, i) for i in range(min(exact)))
             for iterable, column in zip(iterables, columns, strict=True)
         ]
-        return ListValue(zip(*columns, strict=False))
+        return ListValue(zip(*columns, strict=False), "iterator")
     runs = [_run_of(frame, column) for column in columns]
-    return ListValue((Many((tuple(run.items[0] for run in runs),), runs[0].count),)) if runs else ListValue()
+    return (
+        ListValue((Many((tuple(run.items[0] for run in runs),), runs[0].count),), "iterator") if runs else ListValue()
+    )
 
 
 def _nth(frame: Frame, iterable: Value, items: Items, index: int) -> Value:
@@ -112,42 +172,38 @@ def _transposed(frame: Frame, rows: Items) -> Value:
 
 @builtin("reversed")
 def _reversed(frame: Frame, iterable: Value) -> Value:
-    return ListValue(lists.reverse_items(iteration.items_of(frame, iterable)))
-
-
-@builtin("sorted")
-def _sorted(frame: Frame, iterable: Value, key: Value = None, reverse: Value = False) -> Value:
-    items = iteration.items_of(frame, iterable)
-    numbers = [item for item in items if isinstance(item, int)]
-    if key is None and isinstance(reverse, bool) and len(numbers) == len(items):
-        return ListValue(sorted(numbers, reverse=reverse))
-    return ListValue((_run_of(frame, items),) if items else ())
+    if special.has(frame, iterable, "__reversed__"):
+        return frame.call_method(iterable, "__reversed__")
+    return ListValue(lists.reverse_items(iteration.items_of(frame, iterable)), "iterator")
 
 
 @builtin("map")
 def _map(frame: Frame, function: Value, *iterables: Value) -> Value:
-    result, node = ListValue(), frame.node
+    source = iterators.iterator_of(frame, iterables[0] if len(iterables) == 1 else _zip(frame, *iterables))
+    node = frame.node
 
-    def apply(row: Value) -> None:
-        frame.node = node
-        args = row if isinstance(row, tuple) and len(iterables) > 1 else (row,)
-        lists.extend(frame, result, (frame.call(function, args, {}),))
+    def drive(reader: Frame, consume: Callable[[Value], object]) -> None:
+        def apply(row: Value) -> None:
+            reader.node = node if reader is frame else reader.node
+            consume(reader.call(function, row if isinstance(row, tuple) and len(iterables) > 1 else (row,), {}))
 
-    source = iterables[0] if len(iterables) == 1 else _zip(frame, *iterables)
-    loops.loop_over(frame, source, (), apply)
-    return result
+        loops.loop_over(reader, source, (), apply)
+
+    return Generator(drive)
 
 
 @builtin("filter")
 def _filter(frame: Frame, function: Value, iterable: Value) -> Value:
-    result = ListValue()
+    source = iterators.iterator_of(frame, iterable)
 
-    def keep(item: Value) -> None:
-        test = comparisons.truth(frame, item if function is None else frame.call(function, (item,), {}))
-        fork(frame.run, test, lambda: lists.extend(frame, result, (item,)), lambda: None)
+    def drive(reader: Frame, consume: Callable[[Value], object]) -> None:
+        def keep(item: Value) -> None:
+            test = comparisons.truth(reader, item if function is None else reader.call(function, (item,), {}))
+            fork(reader.run, test, lambda: consume(item), lambda: None)
 
-    loops.loop_over(frame, iterable, (), keep)
-    return result
+        loops.loop_over(reader, source, (), keep)
+
+    return Generator(drive)
 
 
 @builtin("functools.reduce")
@@ -168,6 +224,17 @@ def _reduce(frame: Frame, function: Value, iterable: Value, initial: Value = ABS
 
 def _quantified(frame: Frame, iterable: Value, neutral: bool) -> list[Truth]:
     tests: list[Truth] = []
+    if iterators.is_iterator(iterable):
+        source, iterable, done = iterable, ListValue(), Exits(frame.run)
+        seen, depth, fixed_points = iterable, len(frame.run.path), frame.run.fixed_points
+
+        def note(item: Value) -> None:
+            test = comparisons.truth(frame, item)
+            lists.extend(frame, seen, (test,))
+            if test is (not neutral) and (len(frame.run.path), frame.run.fixed_points) == (depth, fixed_points):
+                done.leave()
+
+        done.gather(lambda: loops.loop_over(frame, source, (), note))
     for item in iteration.items_of(frame, iterable):
         inner = [comparisons.truth(frame, part) for part in flattened((item,))]
         tests.append(inner[0] if is_exact((item,)) else neutral if set(inner) == {neutral} else Flag())
@@ -184,18 +251,11 @@ def _any(frame: Frame, iterable: Value) -> Value:
     return any_of(_quantified(frame, iterable, False))
 
 
-@builtin("next")
-def _next(frame: Frame, iterator: Value, default: Value = ABSENT) -> Value:
-    items = iteration.items_of(frame, iterator)
-    if isinstance(iterator, ListValue) and items and is_exact(items[:1]):
-        lists.put(frame, iterator, 0, ABSENT)
-        return items[0]
-    return iteration.any_of_items(frame, (*items, *(() if default is ABSENT else (default,))))
-
-
 @builtin("itertools.repeat")
 def _repeat(frame: Frame, item: Value, times: Value = ABSENT) -> Value:
-    return ListValue(operators.repeated(frame, (item,), times))
+    if times is ABSENT:
+        return _lazily(frame, "cycle", (item,))
+    return ListValue(operators.repeated(frame, (item,), times), "iterator")
 
 
 @builtin("itertools.chain")
@@ -207,11 +267,15 @@ def _chain(frame: Frame, *iterables: Value) -> Value:
         ]
         return tuple(item for part in nested for item in part)
 
-    return ListValue(iteration.bounded(frame, spread(iterables)))
+    if any(is_lazy(frame, iterable) for iterable in iterables):
+        return _lazily(frame, "_chained", iterables)
+    return ListValue(iteration.bounded(frame, spread(iterables)), "iterator")
 
 
 @builtin("itertools.chain.from_iterable")
 def _from_iterable(frame: Frame, iterables: Value) -> Value:
+    if is_lazy(frame, iterables):
+        return _lazily(frame, "_chained", iterables)
     return _chain(frame, *iteration.items_of(frame, iterables))
 
 
@@ -221,7 +285,7 @@ def _pairwise(frame: Frame, iterable: Value) -> Value:
     return _zip(frame, *(subscripts.get(frame, items, part) for part in (slice(-1), slice(1, None))))
 
 
-@builtin("tqdm.tqdm", "tqdm.auto.tqdm", "itertools.cycle")
+@builtin("tqdm.tqdm", "tqdm.auto.tqdm")
 def _progress(frame: Frame, iterable: Value = (), /, *args: Value, **kwargs: Value) -> Value:
     return iterable
 
@@ -231,16 +295,26 @@ def _slice(frame: Frame, first: Value, stop: Value = ABSENT, step: Value = None)
     return slice(first) if stop is ABSENT else slice(first, stop, step)
 
 
-@builtin("operator.getitem")
-def _getitem(frame: Frame, owner: Value, index: Value) -> Value:
-    return subscripts.get(frame, owner, index)
+@builtin("builtins.slice.indices")
+def _indices(frame: Frame, owner: slice, length: Value) -> Value:
+    parts = (owner.start, owner.stop, owner.step)
+    found = hosting.compute(frame, lambda parts, length: slice(*parts).indices(length), (parts, length), {})
+    return frame.unknown("these bounds are not known", "sequence") if found is ABSENT else found
 
 
-@builtin("operator.setitem")
-def _setitem(frame: Frame, owner: Value, index: Value, value: Value) -> None:
-    subscripts.put(frame, owner, index, value)
+def _combinatoric(name: str) -> None:
+    @builtin(f"itertools.{name}")
+    def combine(frame: Frame, *args: Value, **options: Value) -> Value:
+        count = len(args) if name == "product" else 1
+        pools = [iteration.items_of(frame, pool) for pool in args[:count]] if is_exact(args) else [args]
+        numbers = [*args[count:], *options.values()]
+        if all(map(is_exact, pools)) and all(isinstance(n, int) and 0 <= n <= budgets.ALTERNATIVES for n in numbers):
+            rows = getattr(itertools, name)(*pools, *args[count:], **options)
+            if len(found := tuple(itertools.islice(rows, budgets.SEQUENCE_LENGTH + 1))) <= budgets.SEQUENCE_LENGTH:
+                frame.run.spend(len(found))
+                return ListValue(found, "iterator")
+        return frame.unknown("these combinations are not known")
 
 
-@builtin("operator.contains")
-def _contains(frame: Frame, owner: Value, item: Value) -> Value:
-    return comparisons.contains(frame, owner, item)
+for _name in ("product", "permutations", "combinations", "combinations_with_replacement"):
+    _combinatoric(_name)

@@ -9,11 +9,25 @@ from collections.abc import Callable
 
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.state import Frame
-from shape_engine.objects import comparisons, iteration, kinds, operators
+from shape_engine.objects import comparisons, exceptions, hosting, iteration, kinds, operators, special
 from shape_engine.objects.natives import builtin
+from shape_engine.stdlib.ordering import in_order
 from shape_engine.symbolic import Expr, Size, symbols_of
 from shape_engine.symbolic.terms import truncate
-from shape_engine.values import ABSENT, Choice, Many, Ratio, Tensor, Value, flattened, is_exact
+from shape_engine.values import (
+    ABSENT,
+    Choice,
+    DictValue,
+    ListValue,
+    Many,
+    Opaque,
+    Ratio,
+    Tensor,
+    Value,
+    flattened,
+    is_exact,
+    plain,
+)
 
 
 def _lost(frame: Frame, kind: str = "number") -> Value:
@@ -27,12 +41,16 @@ def _rounding(name: str, exact: Callable[[float], int], of_ratio: Callable[[Size
             return each_case(frame.run, value, lambda option: rounded(frame, option, digits))
         if isinstance(value, Tensor) and value.values is not None and len(value.values) == 1:
             value = value.values[0]
-        if digits is not None:
-            return _lost(frame)
-        if isinstance(value, float):
-            return exact(value) if math.isfinite(value) else _lost(frame)
-        if isinstance(value, str):
-            return int(value) if value.isdecimal() and len(value) < 20 else _lost(frame, "int")
+        if special.has(frame, value, method := f"__{name.rpartition('.')[2]}__"):
+            return frame.call_method(value, method, *(() if digits is None else (digits,)))
+        value = plain(value)
+        if digits is not None or isinstance(value, (float, str)):
+            is_small = digits is None or (isinstance(digits, int) and abs(digits) < 100)
+            given = (value,) if digits is None else (value, digits)
+            found = hosting.compute(frame, exact, given, {}) if is_small else ABSENT
+            return _lost(frame, "int" if digits is None else "number") if found is ABSENT else found
+        if value is None or isinstance(value, (tuple, ListValue, DictValue)):
+            exceptions.implicit(frame, "TypeError")
         if isinstance(value, Ratio):
             size = of_ratio(value.top, value.bottom)
         else:
@@ -54,11 +72,11 @@ _rounding("round", round, lambda top, bottom: None)
 
 @builtin("float")
 def _float(frame: Frame, value: Value = 0.0) -> Value:
-    if isinstance(value, (int, float, str)):
-        try:
-            return float(value)
-        except (OverflowError, ValueError):
-            return _lost(frame)
+    if special.has(frame, value, "__float__"):
+        return frame.call_method(value, "__float__")
+    if isinstance(plain(value), (int, float, str)):
+        found = hosting.compute(frame, float, (value,), {})
+        return _lost(frame) if found is ABSENT else found
     return (kinds.is_number(value) and kinds.as_ratio(frame, value)) or _lost(frame)
 
 
@@ -69,7 +87,7 @@ def _bool(frame: Frame, value: Value = False) -> Value:
 
 @builtin("abs")
 def _abs(frame: Frame, value: Value) -> Value:
-    if kinds.is_tensor(value):
+    if kinds.is_tensor(value) or special.has(frame, value, "__abs__"):
         return frame.call_method(value, "__abs__")
     if isinstance(value, Expr):
         return frame.run.facts.maximum(value, -value, typical=False)
@@ -90,6 +108,14 @@ def _extremum(name: str) -> None:
     @builtin(name)
     def extremum(frame: Frame, *args: Value, key: Value = None, default: Value = ABSENT) -> Value:
         items = iteration.items_of(frame, args[0]) if len(args) == 1 and is_exact(args) else args
+        if not items:
+            if default is not ABSENT:
+                return default
+            exceptions.implicit(frame, "ValueError")
+        if items and (key is not None or not all(map(kinds.is_number, items))):
+            is_plain = not any(isinstance(item, (Opaque, Tensor)) for item in items) or key is not None
+            if is_plain and (ordered := in_order(frame, items, key, reverse=name == "max")) is not None:
+                return ordered[0]
         if key is not None or any(map(kinds.is_tensor, flattened(items))):
             return iteration.any_of_items(frame, items)
         numbers = [item for item in items if isinstance(item, (int, float))]
@@ -139,30 +165,31 @@ def _varies(size: Size) -> bool:
     return any(symbol.varying for symbol in symbols_of(size))
 
 
-def _real_function(name: str) -> None:
-    @builtin(f"math.{name}")
-    def function(frame: Frame, *args: Value) -> Value:
-        numbers = [frame.run.facts.resolve(arg) if isinstance(arg, Expr) else arg for arg in args]
-        if all(isinstance(number, (int, float)) for number in numbers):
-            try:
-                return getattr(math, name)(*numbers)
-            except (ArithmeticError, TypeError, ValueError):
-                pass
-        return _lost(frame, "int" if name in ("isqrt", "gcd", "lcm") else "number")
-
-
-for _name in ("sqrt", "isqrt", "log", "log2", "log10", "exp", "pow", "gcd", "lcm", "sin", "cos", "tan", "tanh", "fabs"):
-    _real_function(_name)
-
-
 def _operator(name: str, op: type[ast.operator]) -> None:
     @builtin(f"operator.{name}")
     def function(frame: Frame, a: Value, b: Value) -> Value:
         return operators.binary(frame, op, a, b)
 
 
-for _name, _op in (("add", ast.Add), ("sub", ast.Sub), ("mul", ast.Mult), ("floordiv", ast.FloorDiv)):
+def _comparison(name: str, op: type[ast.cmpop]) -> None:
+    @builtin(f"operator.{name}")
+    def function(frame: Frame, a: Value, b: Value) -> Value:
+        return comparisons.compare(frame, op, a, b)
+
+
+_OPERATORS: dict[str, type[ast.operator]] = {
+    "add": ast.Add, "concat": ast.Add, "sub": ast.Sub, "mul": ast.Mult, "floordiv": ast.FloorDiv, "truediv": ast.Div,
+    "mod": ast.Mod, "pow": ast.Pow, "matmul": ast.MatMult, "and_": ast.BitAnd, "or_": ast.BitOr, "xor": ast.BitXor,
+    "lshift": ast.LShift, "rshift": ast.RShift,
+}  # fmt: skip
+_COMPARISONS: dict[str, type[ast.cmpop]] = {
+    "eq": ast.Eq, "ne": ast.NotEq, "lt": ast.Lt, "le": ast.LtE, "gt": ast.Gt, "ge": ast.GtE, "is_": ast.Is,
+    "is_not": ast.IsNot,
+}  # fmt: skip
+for _name, _op in _OPERATORS.items():
     _operator(_name, _op)
+for _name, _test in _COMPARISONS.items():
+    _comparison(_name, _test)
 
 
 @builtin("random.random", "random.uniform", "random.randint", "random.randrange", "time.time", "time.perf_counter")

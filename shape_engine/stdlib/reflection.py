@@ -1,31 +1,49 @@
-"""Reflection, copying, `functools`, `typing` and `dataclasses`."""
+"""Reflection, `typing`, and calls that have no effect on values."""
 
 from __future__ import annotations
 
 import ast
+import builtins
+from typing import cast
 
 from shape_engine.annotations import contracts
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.state import Frame
-from shape_engine.objects import attributes, comparisons, guards, kinds, records, types
+from shape_engine.objects import (
+    attributes,
+    classes,
+    comparisons,
+    construction,
+    dicts,
+    exceptions,
+    guards,
+    introspection,
+    kinds,
+    types,
+)
 from shape_engine.objects.natives import builtin
-from shape_engine.symbolic import Flag, Role
+from shape_engine.sources.queries import named_parameters
+from shape_engine.symbolic import Flag
 from shape_engine.values import (
     ABSENT,
+    OTHER_KEYS,
     Bound,
     Choice,
     ClassValue,
     DictValue,
     External,
     Function,
+    Host,
     Instance,
     ListValue,
-    Many,
     Opaque,
+    Store,
     Super,
-    Tensor,
     Value,
 )
+
+_UNCHANGING = ("reveal_type", "final", "override", "no_type_check", "runtime_checkable")
+_LEVELS = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log", "warning_once", "info_once")
 
 
 @builtin("isinstance")
@@ -49,7 +67,10 @@ def _callable(frame: Frame, value: Value) -> Value:
         return each_case(frame.run, value, lambda option: _callable(frame, option))
     if isinstance(value, Opaque):
         return value.candidates is not ABSENT or (not kinds.is_number(value) and value.flag("callable"))
-    return isinstance(value, (Function, ClassValue, Bound, External)) or (isinstance(value, Instance) and Flag())
+    if isinstance(value, Instance):
+        is_known = attributes.find(frame, value, "__call__") is not ABSENT
+        return is_known or (not classes.is_closed(frame, value.cls) and Flag())
+    return isinstance(value, (Function, ClassValue, Bound, External))
 
 
 @builtin("hasattr")
@@ -62,13 +83,27 @@ def _hasattr(frame: Frame, owner: Value, name: Value) -> Value:
         return owner.flag(("has", name)) if name not in owner.cells else True
     if isinstance(owner, External):
         return frame.run.flag((owner, name))
-    found = kinds.is_present(attributes.find(frame, owner, name))
+    found = kinds.is_present(_find(frame, owner, name))
+    if found is False and (host := _HOST_TYPES.get(type(owner))) is not None:
+        kind = getattr(builtins, getattr(owner, "kind", ""), host)
+        return hasattr(kind, name) or (getattr(owner, "kind", "") in ("iterator", "view") and Flag())
     return Flag() if found is False and _may_gain(frame, owner) else found
+
+
+_HOST_TYPES: dict[type, type] = {ListValue: list, DictValue: dict, tuple: tuple}
+
+
+def _find(frame: Frame, owner: Value, name: str) -> Value:
+    if not isinstance(owner, Instance) or name in owner.cells:
+        return attributes.find(frame, owner, name)
+    return attributes.unless_missing(frame, lambda: attributes.find(frame, owner, name))
 
 
 def _may_gain(frame: Frame, owner: Value) -> bool:
     """Whether attributes may have been set on it by code that this run has not seen."""
-    return isinstance(owner, Instance) and owner.generic and not frame.run.constructing
+    if not isinstance(owner, Instance):
+        return False
+    return (owner.generic and not frame.run.constructing) or OTHER_KEYS in owner.cells
 
 
 @builtin("getattr")
@@ -79,23 +114,73 @@ def _getattr(frame: Frame, owner: Value, name: Value, default: Value = ABSENT) -
         return frame.unknown("the name of this attribute is not known")
     if isinstance(owner, Opaque) and default is not ABSENT and owner.tensor is None:
         return frame.run.policy.field(frame, owner, name, is_optional=True)
-    if default is ABSENT or isinstance(owner, Choice):
+    if isinstance(owner, Choice) and default is not ABSENT:
+        return each_case(frame.run, owner, lambda option: _getattr(frame, option, name, default))
+    if default is ABSENT:
         return attributes.get(frame, owner, name)
-    found = attributes.find(frame, owner, name)
+    found = _find(frame, owner, name)
     if found is ABSENT and _may_gain(frame, owner):
         return Choice(Flag(default=True), default, attributes.get(frame, owner, name))
     return each_case(frame.run, found, lambda option: default if option is ABSENT else option)
 
 
-@builtin("setattr", "builtins.object.__setattr__")
-def _setattr(frame: Frame, owner: Value, name: Value, value: Value) -> None:
+@builtin("setattr", "delattr")
+def _setattr(frame: Frame, owner: Value, name: Value, value: Value = ABSENT) -> None:
     if isinstance(name, str):
         attributes.put(frame, owner, name, value)
+    elif isinstance(owner, Instance) and frame.run.policy.knows_history:
+        dicts.put(frame, introspection.live_attributes(owner), name, value)
 
 
-@builtin("vars", "dataclasses.asdict")
+@builtin("builtins.object.__setattr__", "builtins.object.__delattr__")
+def _set_plainly(frame: Frame, owner: Value, name: Value, value: Value = ABSENT) -> None:
+    if isinstance(owner, Instance) and isinstance(name, str):
+        attributes.put_plainly(frame, owner, name, value)
+    elif not isinstance(owner, Instance):
+        _setattr(frame, owner, name, value)
+
+
+@builtin("builtins.object.__getattribute__")
+def _get_plainly(frame: Frame, owner: Value, name: Value) -> Value:
+    if not isinstance(owner, Instance) or not isinstance(name, str):
+        return frame.unknown("this attribute is not known")
+
+    def or_raise(found: Value) -> Value:
+        if found is ABSENT and not _may_gain(frame, owner):
+            exceptions.implicit(frame, "AttributeError")
+        return frame.unknown(f"the attribute `{name}` is not set") if found is ABSENT else found
+
+    return each_case(frame.run, attributes.find_plainly(frame, owner, name), or_raise)
+
+
+@builtin("builtins.type.__call__")
+def _construct(frame: Frame, cls: Value, /, *args: Value, **kwargs: Value) -> Value:
+    is_known = isinstance(cls, ClassValue)
+    return (
+        construction.construct(frame, cast("ClassValue", cls), args, kwargs)
+        if is_known
+        else frame.unknown("not a class")
+    )
+
+
+@builtin("object")
+def _object(frame: Frame) -> Value:
+    instance = construction.allocate(frame, External("builtins.object"))
+    instance.generic = False
+    return instance
+
+
+@builtin("vars")
 def _vars(frame: Frame, owner: Value) -> Value:
-    return DictValue(dict(owner.cells)) if isinstance(owner, Instance) else owner
+    return attributes.get(frame, owner, "__dict__") if isinstance(owner, (Instance, ClassValue, Function)) else owner
+
+
+@builtin("id")
+def _id(frame: Frame, value: Value) -> Value:
+    """Programs only compare these. The number is not Python's, so it is not shown as one."""
+    if isinstance(value, Store) and not isinstance(value, Opaque) and frame.run.policy.knows_history:
+        return Host(value)
+    return frame.unknown("this number differs from run to run", "int")
 
 
 @builtin("locals")
@@ -105,28 +190,32 @@ def _locals(frame: Frame) -> Value:
 
 @builtin("super")
 def _super(frame: Frame, cls: Value = None, receiver: Value = None) -> Value:
-    function = frame.function
-    if cls is None and function is not None and function.node.args.args:
-        cls, receiver = function.owner, frame.scope.cells.get(function.node.args.args[0].arg)
+    if cls is None and (scope := classes.method_scope(frame)) is not None and scope.function is not None:
+        first = next(iter(named_parameters(scope.function.node)), None)
+        cls, receiver = first and scope.function.owner, first and scope.cells.get(first.arg)
     return Super(cls, receiver) if isinstance(cls, ClassValue) else frame.unknown("this `super()` is not understood")
 
 
-@builtin("print", "warnings.warn", "builtins.object.__init__")
+@builtin("print", "builtins.object.__init__", "builtins.object.__init_subclass__")
+@builtin(*[f"warnings.{name}" for name in ("warn", "filterwarnings", "simplefilter")])
+@builtin(*[f"logging{owner}.{name}" for owner in ("", ".Logger") for name in (*_LEVELS, "basicConfig", "setLevel")])
 def _nothing(frame: Frame, /, *args: Value, **kwargs: Value) -> None:
     return None
 
 
-@builtin("functools.partial")
-def _partial(frame: Frame, function: Value, /, *args: Value, **kwargs: Value) -> Value:
-    return Bound(function, args, kwargs)
+@builtin("logging.getLogger")
+def _logger(frame: Frame, name: Value = None) -> Value:
+    return Instance(External("logging.Logger"), frame.place)
 
 
-@builtin("functools.wraps", "functools.lru_cache")
+@builtin("typing.dataclass_transform", "typing_extensions.dataclass_transform", "typing_extensions.deprecated")
+@builtin("typing.NewType", "warnings.deprecated")
 def _decorator_factory(frame: Frame, /, *args: Value, **kwargs: Value) -> Value:
     return External("shapelens.identity")
 
 
-@builtin("shapelens.identity", "staticmethod", "reveal_type", "typing.reveal_type", "typing_extensions.reveal_type")
+@builtin("shapelens.identity", "reveal_type", "abc.abstractmethod", "enum.unique", "types.MappingProxyType")
+@builtin(*[f"typing{kind}.{name}" for kind in ("", "_extensions") for name in _UNCHANGING])
 def _identity(frame: Frame, value: Value) -> Value:
     return value
 
@@ -155,46 +244,3 @@ def _check(frame: Frame, test: Value, /, *args: Value, **kwargs: Value) -> None:
 @builtin("shapelens.moved")
 def _moved(frame: Frame, value: Opaque, /, *args: Value, **kwargs: Value) -> Value:
     return kinds.like(frame, value)
-
-
-@builtin("shapelens.fill_fields")
-def _fill_fields(frame: Frame, cls: ClassValue, instance: Instance, /, *args: Value, **kwargs: Value) -> None:
-    records.fill_fields(frame, cls, instance, args, kwargs)
-
-
-@builtin("copy.copy", "copy.deepcopy", "dataclasses.replace")
-def _copy(frame: Frame, value: Value, /, **changes: Value) -> Value:
-    result = _duplicate(value, {})
-    if isinstance(value, Opaque) and value.role is Role.PARAMETER and value.type in (None, "object"):
-        # The copy has the same fields until they are assigned.
-        result = Opaque(value.role, value.name, value.place)
-        result.cls, result.type, result.candidates, result.may_be_none = value.cls, value.type, value.candidates, False
-        result.children, result.cells = value.children, dict(value.cells)
-    for name, changed in changes.items():
-        attributes.put(frame, result, name, changed)
-    return result
-
-
-def _duplicate(value: Value, copies: dict[int, Value]) -> Value:
-    if id(value) in copies:
-        return copies[id(value)]
-    if isinstance(value, Many):
-        return Many(tuple(_duplicate(item, copies) for item in value.items), value.count, value.guard)
-    if type(value) is tuple:
-        return tuple(_duplicate(item, copies) for item in value)
-    if isinstance(value, Tensor) and value.leaf is not None:
-        return value.restated(leaf=copies.setdefault(id(value.leaf), value.leaf.copy()))
-    result: Instance | ListValue | DictValue
-    if isinstance(value, Instance):
-        result = Instance(value.cls, value.place)
-        result.arguments, result.sizes, result.generic = value.arguments, value.sizes, value.generic
-    elif isinstance(value, ListValue):
-        result = ListValue((), value.kind)
-    elif isinstance(value, DictValue):
-        result = DictValue()
-        result.origin = value.origin
-    else:
-        return value
-    copies[id(value)] = result
-    result.cells.update({key: _duplicate(item, copies) for key, item in value.cells.items()})
-    return result

@@ -2,27 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import cast
+
 from shape_engine.machine.state import Frame
-from shape_engine.objects import comparisons, iteration, lists
-from shape_engine.objects.natives import builtin
+from shape_engine.objects import comparisons, construction, exceptions, iteration, iterators, lists, subscripts
+from shape_engine.objects.natives import F, builtin
+from shape_engine.stdlib.ordering import sorted_list
 from shape_engine.values import (
     ABSENT,
-    Bound,
     Choice,
+    ClassValue,
     External,
     ListValue,
     Opaque,
-    Record,
     Value,
+    flattened,
     is_exact,
+    plain,
 )
 
 
-@builtin("list", "iter", "collections.deque")
-def _list(frame: Frame, iterable: Value = (), maxlen: Value = None) -> Value:
-    if maxlen is not None:
-        return frame.unknown("what a bounded queue holds is not tracked")
+@builtin("list")
+def _list(frame: Frame, iterable: Value = ()) -> Value:
     return iterable if _is_unknown(iterable) else ListValue(iteration.items_of(frame, iterable))
+
+
+@builtin("builtins.list.__init__")
+def _initialize(frame: Frame, owner: ListValue, iterable: Value = ()) -> None:
+    lists.store(frame, owner, iteration.items_of(frame, iterable))
 
 
 @builtin("tuple")
@@ -37,11 +45,6 @@ def _is_unknown(value: Value) -> bool:
     return isinstance(value, Opaque) and value.tensor is None and value.type != "tensor"
 
 
-@builtin("set", "frozenset")
-def _set(frame: Frame, iterable: Value = ()) -> Value:
-    return lists.make_set(frame, iteration.items_of(frame, iterable))
-
-
 @builtin("builtins.list.append")
 def _append(frame: Frame, owner: ListValue, item: Value) -> None:
     lists.extend(frame, owner, (item,))
@@ -50,11 +53,6 @@ def _append(frame: Frame, owner: ListValue, item: Value) -> None:
 @builtin("builtins.list.extend")
 def _extend(frame: Frame, owner: ListValue, iterable: Value) -> None:
     lists.extend(frame, owner, iteration.items_of(frame, iterable))
-
-
-@builtin("builtins.list.__setitem__")
-def _set_item(frame: Frame, owner: ListValue, index: Value, item: Value) -> None:
-    lists.put(frame, owner, index, item)
 
 
 @builtin("builtins.list.insert")
@@ -79,56 +77,92 @@ def _reverse(frame: Frame, owner: ListValue) -> None:
     lists.store(frame, owner, lists.reverse_items(owner.items))
 
 
-@builtin("builtins.list.clear")
+@builtin("builtins.list.clear", "builtins.set.clear")
 def _clear(frame: Frame, owner: ListValue) -> None:
     lists.store(frame, owner, ())
 
 
-@builtin("builtins.list.copy")
+@builtin("builtins.list.copy", "builtins.set.copy")
 def _copy(frame: Frame, owner: ListValue) -> Value:
     return ListValue(owner.items, owner.kind)
 
 
-@builtin("builtins.list.add")
-def _add(frame: Frame, owner: ListValue, item: Value) -> None:
-    lists.store(frame, owner, lists.make_set(frame, (*owner.items, item)).items)
+@builtin("builtins.list.sort")
+def _sort(frame: Frame, owner: ListValue, *, key: Value = None, reverse: Value = False) -> None:
+    lists.store(frame, owner, sorted_list(frame, owner, key, reverse).items)
 
 
-@builtin(*[f"builtins.list.{name}" for name in ("sort", "remove", "discard", "update", "popleft", "appendleft")])
-def _shuffle(frame: Frame, owner: ListValue, *args: Value, **options: Value) -> Value:
-    lists.forget(frame, owner)
-    return iteration.any_of_items(frame, owner.items)
+@builtin("builtins.list.remove")
+def _remove(frame: Frame, owner: ListValue, item: Value) -> None:
+    lists.put(frame, owner, _index(frame, owner, item), ABSENT)
 
 
 @builtin("builtins.list.index", "builtins.tuple.index")
-def _index(frame: Frame, owner: Value, item: Value) -> Value:
+def _index(frame: Frame, owner: Value, item: Value, start: Value = 0) -> Value:
     for position, other in enumerate(iteration.items_of(frame, owner)):
-        outcome = frame.run.facts.decide(comparisons.equal(frame, other, item)) if is_exact((other,)) else None
-        if outcome is not False:
-            return position if outcome else frame.unknown("this position is not known", "int")
+        is_known = is_exact((other,)) and isinstance(start, int) and start >= 0
+        outcome = frame.run.facts.decide(comparisons.equal(frame, other, item)) if is_known else None
+        if outcome is None:
+            break
+        if outcome and position >= cast("int", start):
+            return position
+    else:
+        exceptions.implicit(frame, "ValueError")
     return frame.unknown("this position is not known", "int")
 
 
-@builtin("builtins.tuple._replace")
-def _replace(frame: Frame, owner: Value, /, **changes: Value) -> Value:
-    if not isinstance(owner, Record):
-        return frame.unknown("this tuple has no fields")
-    return owner.with_items(tuple(changes.get(name, item) for name, item in zip(owner.fields, owner, strict=True)))
-
-
-@builtin("collections.namedtuple")
-def _namedtuple(frame: Frame, name: Value, field_names: Value, **options: Value) -> Value:
-    fields = (
-        field_names.replace(",", " ").split()
-        if isinstance(field_names, str)
-        else iteration.items_of(frame, field_names)
+@builtin("builtins.list.count", "builtins.tuple.count")
+def _count(frame: Frame, owner: Value, item: Value) -> Value:
+    items = iteration.items_of(frame, owner)
+    found = [frame.run.facts.decide(comparisons.equal(frame, other, item)) for other in flattened(items)]
+    return (
+        found.count(True) if is_exact(items) and None not in found else frame.unknown("this count is not known", "int")
     )
-    return Bound(External("shapelens.record"), (tuple(fields),))
 
 
-@builtin("shapelens.record")
-def _record(frame: Frame, fields: tuple[Value, ...], /, *args: Value, **kwargs: Value) -> Value:
-    if not all(isinstance(name, str) for name in fields) or not is_exact(args):
-        return frame.unknown("the fields of this tuple are not known")
-    given = dict(zip(fields, args, strict=False)) | kwargs
-    return Record(**{str(name): given[name] if name in given else frame.unknown("no value") for name in fields})
+@builtin("builtins.tuple.__new__", "builtins.str.__new__", "builtins.int.__new__", "builtins.float.__new__")
+@builtin("builtins.dict.__new__", "builtins.list.__new__", "builtins.object.__new__")
+def _new(frame: Frame, cls: Value, /, *args: Value, **kwargs: Value) -> Value:
+    is_known = isinstance(cls, (ClassValue, External))
+    return (
+        construction.allocate(frame, cast("ClassValue", cls), args)
+        if is_known
+        else frame.unknown("this class is not known")
+    )
+
+
+def _methods(*names: str) -> Callable[[F], F]:
+    return builtin(*[f"builtins.{kind}.{name}" for kind in ("list", "tuple", "dict", "set") for name in names])
+
+
+@_methods("__getitem__")
+@builtin("operator.getitem")
+def _get_item(frame: Frame, owner: Value, index: Value) -> Value:
+    return subscripts.get(frame, owner, index)
+
+
+@_methods("__setitem__", "__delitem__")
+@builtin("operator.setitem", "operator.delitem")
+def _set_item(frame: Frame, owner: Value, index: Value, value: Value = ABSENT) -> None:
+    subscripts.put(frame, owner, index, value)
+
+
+@_methods("__contains__")
+@builtin("operator.contains")
+def _contains(frame: Frame, owner: Value, item: Value) -> Value:
+    return comparisons.contains(frame, owner, item)
+
+
+@_methods("__len__")
+def _length(frame: Frame, owner: Value) -> Value:
+    return iteration.length_of(frame, iteration.items_of(frame, owner))
+
+
+@_methods("__iter__")
+def _iterate(frame: Frame, owner: Value) -> Value:
+    return iterators.iterator_of(frame, owner)
+
+
+@_methods("__eq__")
+def _equals(frame: Frame, owner: Value, other: Value) -> Value:
+    return comparisons.equal(frame, owner, plain(other))

@@ -53,14 +53,16 @@ class Ratio:
 
 
 class ListValue(Store):
-    """A list, a set, or what an iterator will yield."""
+    """By its `kind`: a `list`, `set`, `frozenset`, `range`, a dict's `view`, or what an `iterator` has yet to yield."""
 
-    __slots__ = ("kind", "read_at")
+    __slots__ = ("bounds", "kind", "read_at")
     is_object = False
 
     def __init__(self, items: Iterable[Value] = (), kind: str = "list") -> None:
         super().__init__({"items": tuple(items)})
         self.kind = kind
+        self.bounds: tuple[Size, Size, Size] | None = None
+        """Those of a range."""
         self.read_at = -1
         """When the items were last read. A loop that only appends to a list need not be run again for it."""
 
@@ -79,11 +81,14 @@ def _if_present(key: Value, value: Value) -> list[Value]:
 
 
 class DictValue(Store):
-    __slots__ = ("lookup", "origin")
+    __slots__ = ("attributes_of", "kind", "lookup", "origin")
     is_object = False
 
     def __init__(self, cells: dict[object, Value] | None = None) -> None:
         super().__init__(cells)
+        self.kind = "builtins.dict"
+        self.attributes_of: Store | None = None
+        """For a `__dict__`: the object whose cells these are, and to which writes go."""
         self.origin: Value = None
         """For a `**kwargs` whose keys are not known: the value whose children stand for its entries."""
         self.lookup: Callable[[Any, str, bool], Value] | None = None
