@@ -191,6 +191,6 @@ for _name in _TESTS:
     _test(_name)
 
 
-@builtin("shapelens.is_key")
+@builtin("_shapelens.is_key")
 def _is_key(frame: Frame, value: Value) -> bool:
     return kinds.is_key(value)

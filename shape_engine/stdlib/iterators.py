@@ -59,7 +59,7 @@ def next_item(frame: Frame, iterator: Value, default: Value = ABSENT) -> Value:
     return each_case(frame.run, item, or_default)
 
 
-@builtin("shapelens.advance")
+@builtin("_shapelens.advance")
 def _advance(frame: Frame, iterator: Value) -> Value:
     """A tuple of the next item, or an empty one."""
     return each_case(frame.run, iterators.advance(frame, iterator), lambda item: () if item is ABSENT else (item,))

@@ -163,11 +163,11 @@ def _namedtuple(frame: Frame, name: Value, field_names: Value, *, defaults: Valu
     return cls
 
 
-@builtin("shapelens.is_known_record")
+@builtin("_shapelens.is_known_record")
 def _is_known_record(frame: Frame, value: Value) -> bool:
     return isinstance(value, Instance) and _fields_in(frame, value) is not None
 
 
-@builtin("shapelens.is_container")
+@builtin("_shapelens.is_container")
 def _is_container(frame: Frame, value: Value) -> bool:
     return type(value) in (tuple, DictValue) or (isinstance(value, ListValue) and value.kind == "list")

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from shapelens import is_container, is_known_record
+from _shapelens import is_container, is_known_record
 
 
 def _converted(value, convert):

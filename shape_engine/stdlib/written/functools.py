@@ -2,7 +2,7 @@
 
 from functools import update_wrapper
 
-from shapelens import is_key
+from _shapelens import is_key
 
 
 def _cached(function):

@@ -1,6 +1,6 @@
 """`itertools`, and the lazy forms of builtins. The evaluator runs this text; nothing imports it."""
 
-from shapelens import advance
+from _shapelens import advance
 
 
 def count(start=0, step=1):
