@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
 from dataclasses import replace
 
 from shape_engine.machine.state import Frame
@@ -142,9 +141,9 @@ def _field_parameters(frame: Frame, cls: ClassValue) -> list[Parameter]:
 
 def _own_parameters(frame: Frame, function: Function) -> list[Parameter]:
     signature, defaults = function.node.args, arguments.defaults(frame, function)
-    groups: tuple[Sequence[ast.arg | None], ...]
-    groups = (signature.posonlyargs, signature.args, [signature.vararg], signature.kwonlyargs, [signature.kwarg])
-    return [(p.arg, kind, defaults.get(p.arg, ABSENT)) for kind, group in enumerate(groups) for p in group if p]
+    rest, keywords = ([parameter] if parameter else [] for parameter in (signature.vararg, signature.kwarg))
+    groups = (signature.posonlyargs, signature.args, rest, signature.kwonlyargs, keywords)
+    return [(p.arg, kind, defaults.get(p.arg, ABSENT)) for kind, group in enumerate(groups) for p in group]
 
 
 @builtin("inspect.signature")
