@@ -8,6 +8,7 @@ import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -93,11 +94,16 @@ def _choices(parts: Iterable[tuple[Any, Any]]) -> tuple[int, int]:
     return repeats, ways
 
 
+@lru_cache(maxsize=256)
+def _choices_of(pattern: re.Pattern[str]) -> tuple[int, int]:
+    with warnings.catch_warnings(action="ignore"):
+        return _choices(_PARSER.parse(pattern.pattern, pattern.flags))
+
+
 def check_search(pattern: re.Pattern[str], arguments: Iterable[object]) -> None:
     """A search cannot be interrupted, so refuse one whose backtracking could take long."""
     length = 1 + sum(len(text) for text in arguments if isinstance(text, (str, bytes)))
-    with warnings.catch_warnings(action="ignore"):
-        repeats, ways = _choices(_PARSER.parse(pattern.pattern, pattern.flags))
+    repeats, ways = _choices_of(pattern)
     if ways * math.comb(length + repeats + 1, repeats + 1) + length * length > 10 * budgets.HOST_WORK:
         raise hosting.NotConcrete
 

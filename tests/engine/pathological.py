@@ -108,6 +108,31 @@ PROGRAMS = {
     "doubling chain of layers": (doubling("nn.ReLU()", "nn.Sequential(v, v)", last=f"{ONES}; x = v(x)"), "steps"),
     "doubling rank": (doubling("torch.ones(n)", "v.reshape(*v.shape, *[1] * v.dim())"), None),
     "growing polynomial": (doubling("n", "v * (v + c)", last="x = torch.ones(v)"), None),
+    "conditional stores": (
+        function("v = [0] * n", "for i, w in enumerate([1] * 40):", "    if c[i]:", "        v[i] = w", "x = [*v]"),
+        None,
+    ),
+    "conditional removals": (function("v = [x, n, c]", repeated("if c.f{i}:\n    v.remove(c.g{i})", 60)), None),
+    "doubling runs": (doubling("[x] * n", "[*v, *v] * n", last="x = len(v), torch.tensor(v)"), None),
+    "backtracking pattern": (
+        function("import re", "v = re.match('(a*)*b', 'a' * 99), re.search('a*' * 30 + 'b', 'a' * 99)"),
+        None,
+    ),
+    "huge results of the host": (
+        function(
+            "import itertools, json, math",
+            "v = math.factorial(10 ** 9), 'a'.center(10 ** 12), '{:9999999999}'.format(1)",
+            "v = list(itertools.permutations(range(8))), json.dumps([1], indent=10 ** 12), (1).to_bytes(10 ** 12)",
+        ),
+        None,
+    ),
+    "endless iterators": (
+        function("from itertools import count, cycle", "v = sum(count()), list(cycle([1])), -1 in count()"),
+        None,
+    ),
+    "generator that reads itself": (function("v = (i for i in range(3) for j in v)", "x = list(v)"), None),
+    "recursive generator": ("def g():\n    yield from g()\n    yield from g()\n" + function("x = list(g())"), None),
+    "nested handlers": (function(nested("with c.suppress():", 18, "x = c.g(c.g(x))")), None),
     "long function": (function(ONES, repeated("v{i} = x + {i}", 2000)), None),
     "many errors": (function(repeated("v{i} = torch.ones(2) + torch.ones(3)", 2000)), None),
     "many parameters": (function("pass", parameters="x, " + repeated("p{i}: torch.Tensor,", 3000)), None),
