@@ -1,5 +1,6 @@
 import shutil
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,22 @@ def browser():
 def vscode(tmp_path_factory, browser):
     """VS Code with the packaged extension."""
     return Installation(tmp_path_factory.mktemp("vscode"), browser)
+
+
+@pytest.fixture
+def project(make_project):
+    return make_project()
+
+
+@pytest.fixture
+def launch(request, vscode, project):
+    with ExitStack() as stack:
+
+        def launch(file, **options):
+            request.node.funcargs["window"] = window = stack.enter_context(vscode.open(project, file, **options))
+            return window
+
+        yield launch
 
 
 @pytest.hookimpl(wrapper=True)

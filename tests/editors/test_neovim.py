@@ -13,13 +13,13 @@ from tests.editors.machine import PATIENCE_S, ROOT, calls, environment, program,
 
 @pytest.fixture(scope="module")
 def run_neovim(make_project, tmp_path_factory):
-    def run(plugin, path, settings=""):
+    def run(plugin, path, settings="", script="neovim.lua"):
         home = tmp_path_factory.mktemp("neovim")
         packages = home / "nvim" / "site" / "pack" / "plugins" / "start"
         packages.mkdir(parents=True)
         (packages / "shapelens").symlink_to(plugin)
         (home / "init.lua").write_text(settings + documented("vim.lsp.enable("))
-        script = Path(__file__).with_name("neovim.lua")
+        script = Path(__file__).with_name(script)
         folders = {f"XDG_{kind}_HOME": str(home) for kind in ("CONFIG", "DATA", "STATE", "CACHE")}
         result = subprocess.run(
             [program("nvim"), "--headless", "-n", "-i", "NONE", "-u", home / "init.lua", "-l", script],
@@ -74,3 +74,8 @@ def test_the_plugins_own_server_with_settings(run_neovim, installed_server, tmp_
     hints = run_neovim(tmp_path, [], documented("vim.lsp.config("))["hints"]
     assert "parts = parts.relu()" in hints
     assert "ones: Tensor[2, 3] float16 =" in hints
+
+
+def test_beside_another_server_and_with_an_import_that_changes_on_disk(run_neovim, installed_server):
+    seen = run_neovim(ROOT, [installed_server.parent], script="neovim_beside.lua")
+    assert seen == {"before": "ruff", "after": "ruff shapelens"}

@@ -1,5 +1,7 @@
 """A new user's first window: the packaged extension, a Python, and nothing else."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -54,17 +56,25 @@ def test_hints(window, heads):
     expect(window.status).to_have_text("7/7 shapes")
 
 
-def test_a_long_line_of_hints_is_not_cut_off(window, heads):
-    shape = "Tensor[batch, length, heads, head_width]"
-    window.expect_line(f"left: {shape}, right: {shape} =")
+def test_names_that_are_alike_share_a_hint(window, heads):
+    window.expect_line("left, right: Tensor[batch, length, heads, head_width] =")
+
+
+def test_pointing_inside_a_hint(window):
+    window.show("layers.py")
+    expect(window.status).to_have_text("4/5 shapes")
+    expect(window.point_at(window.line("y.sum(1)").locator(HINT, has_text="B"))).to_contain_text("axis 0 of x")
+    window.page.mouse.move(0, 0)
+    expect(window.point_at(window.line("unknown:").locator(HINT, has_text="?"))).to_contain_text("line 18")
+    window.page.mouse.move(0, 0)
+    expect(window.status).to_have_attribute("aria-label", re.compile("Imports are read from"))
 
 
 def test_a_size_in_a_hint_leads_to_its_definition(window, heads):
     size = window.line(RETURN).locator(HINT, has_text="head_width")
-    box = eventually(size.bounding_box)
     window.page.keyboard.down("Control")
     try:
-        window.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
+        window.point_at(size)
         expect(size).to_have_css("text-decoration-line", "underline")
         window.page.mouse.down()
         window.page.mouse.up()
@@ -155,6 +165,19 @@ def test_a_notebook_is_one_program(window):
     window.page.keyboard.press("End")
     window.page.keyboard.insert_text("[:4]")
     window.expect_line("z: Tensor[8, 16] =")
+    window.expect_errors(0)
+
+
+def test_cells_are_counted_as_they_stand_and_may_move(window):
+    window.show("moves.ipynb")
+    window.expect_line("y: Tensor[5] =")
+    window.expect_errors(1)
+    window.line("z = y +").click()
+    window.page.keyboard.press("End")
+    expect(window.hover()).to_contain_text("line 1 of cell 3")
+    window.page.keyboard.press("Escape")
+    window.run("Notebook: Move Cell Up")
+    window.expect_line("y: Tensor[3] =")
     window.expect_errors(0)
 
 

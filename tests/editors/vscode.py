@@ -171,7 +171,13 @@ class Window:
         self.run("Show or Focus Hover")
         return self.page.locator(".monaco-hover:not(.hidden):visible")
 
+    def point_at(self, element):
+        box = eventually(element.bounding_box)
+        self.page.mouse.move(box["x"] + box["width"] * 0.8, box["y"] + box["height"] / 2, steps=5)
+        return self.page.locator(".monaco-hover:not(.hidden):visible")
+
     def quick_fix(self, title):
+        expect(self.page.locator(".lightBulbWidget:visible, [class*='codicon-gutter-lightbulb']").first).to_be_visible()
         self.page.keyboard.press("Control+.")
         expect(self.page.locator(".action-widget .monaco-list-row.focused")).to_contain_text(title)
         self.page.keyboard.press("Enter")

@@ -40,9 +40,10 @@ async def test_pointing_inside_a_hint_says_where_a_size_came_from_or_why_it_is_u
     await editor.start()
     uri = editor.open("model.py", MODEL.replace("y.sum(1)", "torch.zeros(B, mystery()) * 2"))
     hints = [await editor.ask(types.INLAY_HINT_RESOLVE, hint) for hint in await editor.hints(uri, 11, 13)]
-    bound, returned = ({part.value: part for part in hint.label if part.tooltip} for hint in (hints[0], hints[-1]))
+    bound, returned = ({part.value: part for part in hint.label if part.location} for hint in (hints[0], hints[-1]))
     assert list(bound) == ["B", "T", "width"]
     assert "768" in bound["width"].tooltip.value and "768" not in bound["B"].tooltip.value
+    assert "768" in hints[0].label[0].tooltip.value
     assert "mystery" in returned["?"].tooltip.value
     assert returned["?"].location.range.start.line == 13
     foreign = types.InlayHint(types.Position(0, 0), "x", data=["not", "ours"])

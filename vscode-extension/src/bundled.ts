@@ -28,6 +28,16 @@ function moduleOf(python: string, ...args: string[]): Command {
   return { command: python, args: ["-I", "-m", ...args] };
 }
 
+/** Without a network, pip's last line says only that it found no version of some library. */
+function whyNot(error: unknown): string {
+  const isOffline = error instanceof Error && /connection broken|proxyerror/i.test(String(error.cause));
+  const cause = isOffline
+    ? "It could not reach its package index. Connect and try again, or install shapelens yourself and name it in " +
+      "the setting shapelens.path."
+    : messageOf(error);
+  return `shapelens could not install its server, for which pip has to download a few libraries. ${cause}`;
+}
+
 export class BundledServer {
   private readonly storage: string;
   private readonly bundle: string;
@@ -105,11 +115,7 @@ export class BundledServer {
         progress.report({ message: "installing the server. This happens once." });
         await this.programs.run(moduleOf(pythonIn(folder), "pip", "install", ...flags, wheel), options);
       } catch (error) {
-        throw new SetupError(
-          token.isCancellationRequested
-            ? "The set-up of shapelens was cancelled."
-            : `shapelens could not install its server, for which pip has to download a few libraries. ${messageOf(error)}`,
-        );
+        throw new SetupError(token.isCancellationRequested ? "The set-up of shapelens was cancelled." : whyNot(error));
       }
     });
   }

@@ -81,7 +81,10 @@ export class Programs {
     });
   }
 
-  /** Runs a program to its end and gives its output. A failure's message is the last line of its error output. */
+  /**
+   * Runs a program to its end and gives its output. A failure's message is the last line of its error output,
+   * and its cause is all of that.
+   */
   run({ command, args }: Command, options: { signal?: AbortSignal; env?: NodeJS.ProcessEnv }): Promise<string> {
     this.log.info(`Running ${[command, ...args].join(" ")}`);
     const { cwd, env } = this.options;
@@ -93,7 +96,7 @@ export class Programs {
           this.log.info(output);
         }
         if (error) {
-          reject(new Error(stderr.trim().split("\n").at(-1) || error.message));
+          reject(new Error(stderr.trim().split("\n").at(-1) || error.message, { cause: stderr }));
         } else {
           resolve(stdout.trim());
         }

@@ -21,7 +21,7 @@ from shapelens.text import Lines
 Shape = tuple[str, ...]
 
 _OPERAND = re.compile(r"^\s+(.+): \[([^][]*)\]$", re.MULTILINE)
-_SIZE = re.compile(r"`([^`]*)`|\[[^]]*\]|\bline \d+|\b(\d+)\b")
+_SIZE = re.compile(r"`([^`]*)`|\[[^]]*\]|\b(?:line|cell) \d+|\b(\d+)\b")
 _INSTALLED = {"site-packages", "dist-packages"}
 
 

@@ -43,6 +43,10 @@ class Client:
         return bool(self._capability("workspace.inlay_hint.refresh_support"))
 
     @property
+    def asks_for_fixes(self) -> bool:
+        return self._capability("text_document.code_action") is not None
+
+    @property
     def shows_progress(self) -> bool:
         return bool(self._capability("window.work_done_progress"))
 

@@ -55,18 +55,19 @@ def explained(snapshot: Snapshot, cell: Cell, hint: types.InlayHint, markdown: b
     if hover is None or isinstance(hint.label, str):
         return hint
     writer = HoverWriter(snapshot.source, snapshot.locator, markdown)
+    targets = {part.text: part.target for part in hover.label.parts if part.target}
     for part in hint.label:
-        if remarks := _remarks(hover, part.value):
-            part.tooltip = writer.content(map(writer.remark, remarks))
-            part.location = part.location or snapshot.locator.location(remarks[0].span)
+        if is_unknown(Part(part.value)) and hover.unknown:
+            remarks, target = [hover.unknown], hover.unknown.span
+        elif target := targets.get(part.value):
+            remarks = _about(part.value, hover) or [Remark(f"{part.value} is set here", target)]
+        else:  # VS Code takes the left half of a character for the part before, so this must answer for all.
+            remarks, target = [*filter(None, [hover.unknown]), *hover.sizes], None
+        part.tooltip = writer.content(map(writer.remark, remarks)) if remarks else None
+        part.location = snapshot.locator.location(target)
     return hint
 
 
-def _remarks(hover: Hover, size: str) -> list[Remark]:
-    if is_unknown(Part(size)):
-        return [hover.unknown] if hover.unknown else []
-    target = next((part.target for part in hover.label.parts if part.text == size), None)
-    if target is None:
-        return []
-    about = re.compile(rf"`?{re.escape(size.lstrip('*'))}(?![\w.])")
-    return [each for each in hover.sizes if about.match(each.message)] or [Remark(f"{size} is set here", target)]
+def _about(size: str, hover: Hover) -> list[Remark]:
+    subject = re.compile(rf"`?{re.escape(size.lstrip('*'))}(?![\w.])")
+    return [remark for remark in hover.sizes if subject.match(remark.message)]

@@ -8,6 +8,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from importlib import import_module
 
 from lsprotocol import types
 
@@ -122,6 +123,8 @@ class Reporter:
             report, diagnostics = await self._report_in_turn(buffer, source)
             await self._typist.pause()
             self._deliver(buffer, report, diagnostics)
+            if diagnostics and self._client.asks_for_fixes:  # An editor gives up on a fix that is slow to come.
+                await asyncio.to_thread(import_module, "shapelens.fixes.repairs")
         except Outdated:
             pass
         except Exception:

@@ -51,8 +51,8 @@ class Typist:
             shift = change.shift
             self._lines = {shift.place((line, 0))[0] for line in self._lines}
             self._lines.update(range(shift.start[0], shift.new_end[0] + 1))
-        last = changes[-1]
-        if NEWLINE.search(last.inserted) and _is_left(buffer.source.lines, last):
+        last, lines = changes[-1], buffer.source.lines
+        if NEWLINE.search(last.inserted) and _is_finished(lines, lines.offset(*last.shift.start)):
             self._lines = set(range(last.shift.start[0], last.shift.new_end[0] + 1))
             self.stop()
         elif last.whole and not goes_on:  # Whole texts mostly come from tools, so one alone is not yet typing.
@@ -77,7 +77,7 @@ class Typist:
 
     def _time_out(self, patient: bool) -> None:
         lines = self._buffer.source.lines if self._buffer else None
-        if patient and lines and _is_unfinished(lines.text, lines.offset(min(self._lines) + 1, 0) - 1):
+        if patient and lines and not _is_finished(lines, lines.offset(max(self._lines), len(lines.text))):
             self._wait(PAUSE_IN_UNFINISHED_S - PAUSE_S, patient=False)
         else:
             self.stop()
@@ -95,17 +95,10 @@ def _is_completion(change: Change) -> bool:
     return not change.whole and change.shift.start[1] > 0 and not NEWLINE.search(change.removed + change.inserted)
 
 
-def _is_left(lines: Lines, enter: Change) -> bool:
-    """Whether a line break came after a whole statement."""
-    offset = lines.offset(*enter.shift.start)
-    inside = any(each.start < offset < each.code_end for each in statements(lines.text))
-    return not inside and not _is_unfinished(lines.text, offset)
-
-
-def _is_unfinished(text: str, offset: int) -> bool:
-    """Whether the statement around a place has an open bracket, or ends with an operator or a colon."""
-    for statement in statements(text):
-        if statement.end >= offset:
-            code = text[statement.start : statement.code_end]
-            return statement.start <= offset and (not statement.balanced or code.endswith(_GOES_ON))
-    return False
+def _is_finished(lines: Lines, offset: int) -> bool:
+    """Whether the statement around a place ends there, with no open bracket and no last operator or colon."""
+    statement = next((each for each in statements(lines.text) if each.end >= offset), None)
+    if statement is None or offset <= statement.start:
+        return True
+    code = lines.text[statement.start : statement.code_end]
+    return statement.code_end <= offset and statement.balanced and not code.endswith(_GOES_ON)

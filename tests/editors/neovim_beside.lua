@@ -1,0 +1,39 @@
+-- Runs ruff's language server beside shapelens, changes an import on disk, and prints what it saw as JSON.
+
+local function wait(what, condition)
+  assert(vim.wait(tonumber(vim.env.PATIENCE_S) * 1000, condition, 50), "never saw " .. what)
+end
+
+local function problems()
+  local sources = vim.tbl_map(function(each)
+    return each.source:lower()
+  end, vim.diagnostic.get(0))
+  table.sort(sources)
+  return table.concat(sources, " ")
+end
+
+local function hints()
+  return vim.inspect(vim.lsp.inlay_hint.get({ bufnr = 0 }))
+end
+
+local function write_library(size)
+  vim.fn.writefile({ "import torch", "def make():", "    return torch.zeros(" .. size .. ")" }, "library.py")
+end
+
+vim.lsp.config("ruff", { cmd = { "ruff", "server" }, filetypes = { "python" } })
+vim.lsp.enable("ruff")
+vim.fn.writefile({ "[lint]", 'select = ["F401"]' }, "ruff.toml")
+write_library(11)
+vim.fn.writefile({ "import os", "from library import make", "table = make()", "table.view(11)" }, "user.py")
+
+vim.cmd.edit("user.py")
+wait("a hint and the other server's problem", function()
+  return hints():find("Tensor[11]", 1, true) and problems() ~= ""
+end)
+local before = problems()
+
+write_library(22)
+wait("the changed import", function()
+  return hints():find("Tensor[22]", 1, true) and problems() ~= before
+end)
+io.stdout:write(vim.json.encode({ before = before, after = problems() }))
