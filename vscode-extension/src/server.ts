@@ -1,7 +1,7 @@
 /** The life of the language server: one at a time, started, replaced and kept up to date with the settings. */
 
 import * as fs from "node:fs/promises";
-import { type ExtensionContext, type InlayHint, type LogOutputChannel } from "vscode";
+import { type ExtensionContext, type LogOutputChannel } from "vscode";
 import {
   DidChangeConfigurationNotification,
   LanguageClient,
@@ -11,6 +11,7 @@ import {
 } from "vscode-languageclient/node";
 import { BundledServer } from "./bundled";
 import { Complaint } from "./complaint";
+import { hintMiddleware } from "./hints";
 import type { Interpreter } from "./interpreter";
 import { locateServer } from "./locate";
 import { type Command, messageOf, Programs } from "./programs";
@@ -27,18 +28,6 @@ const askForCounts: StaticFeature = {
   getState: () => ({ kind: "static" }),
   clear() {},
 };
-
-/** VS Code follows a location by asking another server for the definition there, so a command opens it directly. */
-function withDirectLinks(hint: InlayHint): InlayHint {
-  for (const part of typeof hint.label === "string" ? [] : hint.label) {
-    if (part.location) {
-      const { uri, range } = part.location;
-      part.command = { title: "Go to Definition", command: "vscode.open", arguments: [uri, { selection: range }] };
-      part.location = undefined;
-    }
-  }
-  return hint;
-}
 
 export class Server {
   private client: LanguageClient | undefined;
@@ -95,14 +84,7 @@ export class Server {
     const client = new LanguageClient(SECTION, "shapelens", executable, {
       documentSelector: SCHEMES.map((scheme) => ({ scheme, language: "python" })),
       initializationOptions: () => serverSettings(this.interpreter.path),
-      middleware: {
-        provideInlayHints: async (document, range, token, next) =>
-          (await next(document, range, token))?.map(withDirectLinks),
-        resolveInlayHint: async (hint, token, next) => {
-          const resolved = await next(hint, token);
-          return resolved && withDirectLinks(resolved);
-        },
-      },
+      middleware: hintMiddleware,
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
     });

@@ -1,0 +1,34 @@
+/** Fits the server's hints to VS Code. */
+
+import type { InlayHint } from "vscode";
+import type { Middleware } from "vscode-languageclient/node";
+
+/** VS Code follows a location by asking another server for the definition there, so a command opens it directly. */
+function withDirectLinks(hint: InlayHint): InlayHint {
+  for (const part of typeof hint.label === "string" ? [] : hint.label) {
+    if (part.location) {
+      const { uri, range } = part.location;
+      part.command = { title: "Go to Definition", command: "vscode.open", arguments: [uri, { selection: range }] };
+      part.location = undefined;
+    }
+  }
+  return hint;
+}
+
+export const hintMiddleware: Middleware = {
+  /** A request that a keystroke overtakes gives nothing, for which VS Code would wipe every hint until its next one. */
+  async provideInlayHints(document, range, token, next) {
+    for (;;) {
+      const version = document.version;
+      const hints = await next(document, range, token);
+      if (document.version === version || token.isCancellationRequested) {
+        return hints?.map(withDirectLinks);
+      }
+    }
+  },
+
+  async resolveInlayHint(hint, token, next) {
+    const resolved = await next(hint, token);
+    return resolved && withDirectLinks(resolved);
+  },
+};
