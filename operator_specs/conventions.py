@@ -3,6 +3,7 @@
 import re
 
 from operator_specs.common.names import words
+from operator_specs.nn.hooks import HOOKS
 from operator_specs.nn.wrappers import COMPILING
 from shape_engine.rules import ARRAY, TENSOR, Context, Conventions, Guess, Registry, Tensor, Value
 
@@ -74,6 +75,8 @@ CONVENTIONS = Conventions(
         "einops": TENSOR,
     },
     moving_methods=frozenset(("to", "cuda", "cpu")),
+    hooks=HOOKS,
+    in_place=re.compile(r".*[^_]_|__i(add|sub|mul|truediv|floordiv|mod|pow|and|or|xor)__"),
     initial_flags={"training": True, **dict.fromkeys(COMPILING, False)},
     managing_decorators=frozenset(("autocast",)),
 )

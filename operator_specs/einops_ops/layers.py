@@ -92,4 +92,6 @@ def mix(ctx: Context, self: Instance, input: Tensor) -> Tensor:
         if is_regrouped or size != 1 or group[0] not in lengths.known:
             lengths.solve(input, group, size)
     dtype = require_same_dtype(ctx, weight, input)
+    if summed := [lengths.of(name) for name in mixed if name in left.names and name not in right.names]:
+        ctx.cost(2, *lengths.shape(right, rest), *summed)
     return Tensor(lengths.shape(right, rest), dtype, common_device(ctx, (input, weight)))

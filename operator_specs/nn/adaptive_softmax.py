@@ -33,6 +33,15 @@ def construct(
         head_size = bounds[0] + len(items)
         ctx.set(self, cutoffs=bounds, shortlist_size=bounds[0], n_clusters=len(items))
     ctx.set(self, head_size=head_size, head=ctx.call(f"{NN}.Linear", in_features, head_size, head_bias, device, dtype))
+    if not items or not isinstance(in_features, int) or not isinstance(div_value, int | float) or div_value <= 0:
+        ctx.set(self, tail=ctx.unknown("the sizes of the clusters are not known"))
+        return
+    clusters = []
+    for index, (low, high) in enumerate(pairwise(bounds), 1):
+        sizes = (in_features, int(in_features // div_value**index), high - low)
+        layers = [ctx.call(f"{NN}.Linear", *pair, False, device, dtype) for pair in pairwise(sizes)]
+        clusters.append(ctx.call(f"{NN}.Sequential", *layers))
+    ctx.set(self, tail=ctx.call(f"{NN}.ModuleList", clusters))
 
 
 def _head(ctx: Context, self: Instance, input: Tensor) -> Tensor:
@@ -45,11 +54,14 @@ def forward(ctx: Context, self: Instance, input_: Tensor, target_: Tensor) -> Re
     batch = ctx.dims(input_, (1, 2))[:-1]
     ctx.require_same_shape(target_, batch, message="{op} expects a target of {} but gets {}")
     scores = _head(ctx, self, input_)
+    ctx.cost(ctx.fresh("which clusters are scored depends on the targets"))
     return Record(output=scores.with_shape(*batch), loss=scores.with_shape())
 
 
 @method(specs, _NAME, "log_prob")
 def log_prob(ctx: Context, self: Instance, input: Tensor) -> Tensor:
+    for cluster in ctx.items(ctx.get(self, "tail")) if ctx.counts_costs else ():
+        ctx.call(cluster, input)
     return _head(ctx, self, input).with_shape(ctx.dims(input, 2)[0], ctx.get(self, "n_classes", Size))
 
 

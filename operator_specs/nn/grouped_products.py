@@ -42,6 +42,7 @@ def scaled_mm(
     if "contraction_dim" in options or len(scales) > 8:
         ctx.give_up("other axes may be contracted")
     contract(ctx, inner, depth, mat_a, mat_b)
+    ctx.cost(2, rows, inner, columns)
     dtype = read_dtype(scales[7] if len(scales) > 7 else output_dtype, mat_a.dtype)
     return Tensor((rows, columns), dtype, common_device(ctx, (mat_a, mat_b)))
 

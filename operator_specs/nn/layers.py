@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from operator_specs.common.dtypes import default_device, default_dtype, read_device, read_dtype
+from operator_specs.nn.members import set_buffers
 from shape_engine.rules import (
     CONTIGUOUS,
     Choice,
@@ -50,13 +51,14 @@ def plain_layer(
     /,
     **defaults: Value,
 ) -> None:
-    """Declare a layer whose constructor only keeps its arguments, which `defaults` lists in order."""
+    """Declare a layer whose constructor only keeps its arguments, which `defaults` lists in order. A weight is a buffer."""
 
     def construct(ctx: Context, self: Instance, *values: Value) -> None:
         arguments = dict(zip(defaults, values, strict=True))
         if check:
             check(ctx, arguments)
         ctx.set(self, **arguments)
+        set_buffers(ctx, self, **{name: value for name, value in arguments.items() if name.endswith("weight")})
 
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     parameters = [inspect.Parameter("ctx", kind), inspect.Parameter("self", kind, annotation=Instance)]

@@ -1,7 +1,7 @@
 """What a module holds: its children, parameters and buffers, under torch's names.
 
-They are the instance's attributes. A container that is like a list has its own in `_layers`, with their names in
-`_names` unless those are their positions, and one that is like a dict has them in `_entries`.
+They are the instance's attributes. A container that is like a list has its own in `_layers`, each named by the
+attribute that holds it too, or else by its position. One that is like a dict has them in `_entries`.
 """
 
 from collections.abc import Iterator
@@ -46,30 +46,35 @@ def persists(module: Instance, buffer: Member) -> Value:
     return module.cells.get(buffer_mark(buffer.name), leaf and leaf.cells.get("persistent"))
 
 
-def names_in(container: Instance) -> list[Value]:
-    """The name of each item of a container that is like a list."""
-    layers, names = container.cells.get("_layers"), container.cells.get("_names")
-    if isinstance(names, ListValue):
-        return list(names.items)
+def given_names(container: Instance) -> list[str | None]:
+    """For each item of a container that is like a list, the attribute that holds it too."""
+    layers = container.cells.get("_layers")
+    holders: dict[frozenset[int], list[str]] = {}
+    for name, value in container.cells.items():
+        if isinstance(value, Instance | Choice | Opaque) and isinstance(name, str):
+            holders.setdefault(frozenset(map(id, alternatives(value))), []).append(name)
+    items = layers.items if isinstance(layers, ListValue) else ()
+    found = (holders.get(frozenset(map(id, alternatives(item)))) for item in items)
+    return [names.pop(0) if names else None for names in found]
+
+
+def names_in(container: Instance) -> list[str | None]:
+    """The name of each item of such a container. Those from the first run of unknown length on have no position."""
+    layers = container.cells.get("_layers")
     items = layers.items if isinstance(layers, ListValue) else ()
     first_run = next((index for index, item in enumerate(items) if isinstance(item, Many)), len(items))
-    return [str(index) if index < first_run else None for index in range(len(items))]
+    return [name or (str(index) if index < first_run else None) for index, name in enumerate(given_names(container))]
 
 
-def _held(ctx: Context, module: Instance) -> Iterator[tuple[Value, Value]]:
+def _held(ctx: Context, module: Instance) -> list[tuple[Value, Value]]:
     layers, entries = module.cells.get("_layers"), module.cells.get("_entries")
-    listed: dict[Value, Value] = {}
+    listed: list[tuple[Value, Value]] = []
     if isinstance(layers, ListValue) and ctx.is_instance(module, LISTING):
-        names = names_in(module)
-        for index, layer in enumerate(layers.items):
-            name = names[index] if len(names) == len(layers.items) else None
-            listed[name] = layer
-            yield name, layer
+        listed += zip(names_in(module), layers.items, strict=True)
     elif isinstance(entries, DictValue) and ctx.is_instance(module, MAPPING):
-        listed = entries.cells
-        for pair in entries.pairs():
-            yield pair if isinstance(pair, tuple) else (None, pair)
-    yield from ((name, value) for name, value in module.cells.items() if name not in listed)
+        listed += (pair if isinstance(pair, tuple) else (None, pair) for pair in entries.pairs())
+    names = {name for name, _ in listed if isinstance(name, str)}
+    return [*listed, *((name, value) for name, value in module.cells.items() if name not in names)]
 
 
 def _kind(ctx: Context, module: Instance, name: Value, value: Value) -> Kind | None:

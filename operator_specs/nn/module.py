@@ -6,6 +6,7 @@ from operator_specs.common import dtypes
 from operator_specs.common.names import under
 from operator_specs.nn.members import MODULE, buffer_mark
 from shape_engine.rules import (
+    ABSENT,
     Choice,
     Context,
     Device,
@@ -33,20 +34,22 @@ specs.alias("torch._check", "shapelens.check")
 
 
 @specs.rule(*under(MODULE, "__init__ zero_grad load_state_dict compile reset_parameters extra_repr"))
-@specs.rule(*under(MODULE, "register_forward_hook register_forward_pre_hook register_full_backward_hook"))
+@specs.rule(
+    *under(MODULE, "register_full_backward_hook _register_load_state_dict_pre_hook register_load_state_dict_pre_hook")
+)
 @specs.rule(*under(MODULE, "register_backward_hook register_load_state_dict_post_hook register_state_dict_pre_hook"))
 def no_effect(ctx: Context, self: Value, /, *args: Value, **kwargs: Value) -> Value:
     return ctx.unknown("this has no shape")
 
 
-@specs.rule(f"{MODULE}.__call__")
-def call(ctx: Context, self: Value, /, *args: Value, **kwargs: Value) -> Value:
-    return ctx.call_method(self, "forward", *args, **kwargs)
-
-
 @specs.rule(f"{MODULE}.training", is_property=True)
 def training(ctx: Context, self: Value) -> Value:
     return ctx.flag("training")
+
+
+@specs.rule(f"{MODULE}.__delattr__")
+def delete(ctx: Context, self: Instance, name: str) -> None:
+    ctx.set(self, **{name: ABSENT, buffer_mark(name): ABSENT})
 
 
 def put(ctx: Context, self: Instance, name: Value, value: Value) -> None:

@@ -5,6 +5,7 @@ from operator_specs.nn.layers import NN, F, blank, layer, method
 from shape_engine.rules import Context, External, Instance, Many, Registry, Size, Tensor, Value, alternatives, flattened
 
 specs = Registry()
+_MAX_COPIES = 1024
 _RELU = External(f"{F}.relu")
 
 
@@ -32,18 +33,14 @@ def _declare_layer(name: str, attentions: tuple[str, ...]) -> None:
         parts = {
             name: build("MultiheadAttention", d_model, nhead, dropout, batch_first=batch_first) for name in attentions
         }
-        for index in range(1, len(attentions) + 2):
-            parts[f"norm{index}"] = build("LayerNorm", d_model, layer_norm_eps)
-            parts[f"dropout{index}"] = ctx.call(f"{NN}.Dropout", dropout)
-        ctx.set(
-            self,
-            **parts,
-            linear1=build("Linear", d_model, dim_feedforward),
-            linear2=build("Linear", dim_feedforward, d_model),
-            dropout=ctx.call(f"{NN}.Dropout", dropout),
-            activation=External(f"{F}.{activation}") if isinstance(activation, str) else activation,
-            norm_first=norm_first,
-        )
+        parts["linear1"] = build("Linear", d_model, dim_feedforward)
+        parts["dropout"] = ctx.call(f"{NN}.Dropout", dropout)
+        parts["linear2"] = build("Linear", dim_feedforward, d_model)
+        blocks = range(1, len(attentions) + 2)
+        parts |= {f"norm{index}": build("LayerNorm", d_model, layer_norm_eps) for index in blocks}
+        parts |= {f"dropout{index}": ctx.call(f"{NN}.Dropout", dropout) for index in blocks}
+        activation = External(f"{F}.{activation}") if isinstance(activation, str) else activation
+        ctx.set(self, **parts, activation=activation, norm_first=norm_first)
 
 
 _declare_layer("TransformerEncoderLayer", ("self_attn",))
@@ -59,11 +56,16 @@ def _attend(
     return result[0] if isinstance(result, tuple) else ctx.unknown("the attention layer is not known")
 
 
+def _dropped(ctx: Context, self: Instance, name: str, x: Value) -> Value:
+    return ctx.call(ctx.get(self, name), x) if ctx.counts_costs else x
+
+
 @method(specs, _LAYERS, "_sa_block")
 def self_attention_block(
     ctx: Context, self: Instance, x: Tensor, attn_mask: Value, key_padding_mask: Value, is_causal: Value = False
 ) -> Value:
-    return _attend(ctx, ctx.get(self, "self_attn"), x, x, attn_mask, key_padding_mask, is_causal)
+    update = _attend(ctx, ctx.get(self, "self_attn"), x, x, attn_mask, key_padding_mask, is_causal)
+    return _dropped(ctx, self, "dropout1", update)
 
 
 @method(specs, "TransformerDecoderLayer", "_mha_block")
@@ -76,12 +78,24 @@ def cross_attention_block(
     key_padding_mask: Value,
     is_causal: Value = False,
 ) -> Value:
-    return _attend(ctx, ctx.get(self, "multihead_attn"), x, mem, attn_mask, key_padding_mask, is_causal)
+    update = _attend(ctx, ctx.get(self, "multihead_attn"), x, mem, attn_mask, key_padding_mask, is_causal)
+    return _dropped(ctx, self, "dropout2", update)
 
 
 @method(specs, _LAYERS, "_ff_block")
 def feed_forward_block(ctx: Context, self: Instance, x: Tensor) -> Value:
-    return ctx.chain(tuple([ctx.get(self, name) for name in ("linear1", "activation", "linear2")]), x)
+    update = ctx.chain(tuple([ctx.get(self, name) for name in ("linear1", "activation", "dropout", "linear2")]), x)
+    return _dropped(ctx, self, "dropout3" if "dropout3" in self.cells else "dropout2", update)
+
+
+def _every_step(ctx: Context, self: Instance, x: Value, *blocks: tuple[str, tuple[Value, ...]]) -> Value:
+    """A layer's whole work, of which its shapes need only the attention. A block is a method and its other arguments."""
+    norm_first = ctx.get(self, "norm_first", bool)
+    for index, (name, args) in enumerate((*blocks, ("_ff_block", ())), 1):
+        norm = ctx.get(self, f"norm{index}")
+        x = ctx.call("torch.add", x, ctx.call_method(self, name, ctx.call(norm, x) if norm_first else x, *args))
+        x = x if norm_first else ctx.call(norm, x)
+    return x
 
 
 def _residual(ctx: Context, x: Tensor, update: Value) -> Tensor:
@@ -98,7 +112,9 @@ def encoder_layer_forward(
     src_mask: Value = None,
     src_key_padding_mask: Value = None,
     is_causal: Value = False,
-) -> Tensor:
+) -> Value:
+    if ctx.counts_costs:
+        return _every_step(ctx, self, src, ("_sa_block", (src_mask, src_key_padding_mask, is_causal)))
     update = ctx.call_method(self, "_sa_block", src, src_mask, src_key_padding_mask, is_causal=is_causal)
     return _residual(ctx, src, update)
 
@@ -115,20 +131,28 @@ def decoder_layer_forward(
     memory_key_padding_mask: Value = None,
     tgt_is_causal: Value = False,
     memory_is_causal: Value = False,
-) -> Tensor:
-    ctx.call_method(self, "_sa_block", tgt, tgt_mask, tgt_key_padding_mask, tgt_is_causal)
-    update = ctx.call_method(self, "_mha_block", tgt, memory, memory_mask, memory_key_padding_mask, memory_is_causal)
-    return _residual(ctx, tgt, update)
+) -> Value:
+    own = (tgt_mask, tgt_key_padding_mask, tgt_is_causal)
+    crossed = (memory, memory_mask, memory_key_padding_mask, memory_is_causal)
+    if ctx.counts_costs:
+        return _every_step(ctx, self, tgt, ("_sa_block", own), ("_mha_block", crossed))
+    ctx.call_method(self, "_sa_block", tgt, *own)
+    return _residual(ctx, tgt, ctx.call_method(self, "_mha_block", tgt, *crossed))
 
 
 def _set_stack(ctx: Context, self: Instance, block: Value, count: Size, norm: Value) -> None:
-    ctx.set(self, layers=ctx.call(f"{NN}.ModuleList", (Many((block,), count),)), num_layers=count, norm=norm)
+    blocks: list[Value] = [Many((block,), count)]
+    if ctx.lists_members and isinstance(count, int) and count <= _MAX_COPIES:
+        blocks = [ctx.call("copy.deepcopy", block) for _ in range(count)]
+    ctx.set(self, layers=ctx.call(f"{NN}.ModuleList", blocks), num_layers=count, norm=norm)
 
 
 def _run_stack(ctx: Context, self: Instance, x: Value, *args: Value, **kwargs: Value) -> Value:
-    """The layers of a stack are copies of one, so that each can take what the one before gives, and one run will do."""
-    blocks = list(flattened(ctx.items(ctx.get(self, "layers"))))
-    for block in {id(block): block for block in blocks}.values():
+    """In a run of copies each can take what the one before gives, so that one call shows the shapes of all."""
+    blocks = ctx.items(ctx.get(self, "layers"))
+    if ctx.counts_costs and any(isinstance(block, Many) for block in blocks):
+        ctx.cost(ctx.fresh("the number of layers is not known"))
+    for block in flattened(blocks):
         x = ctx.call(block, x, *args, **kwargs)
     for norm in alternatives(ctx.get(self, "norm")):
         if isinstance(norm, Instance):

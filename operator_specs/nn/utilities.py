@@ -1,4 +1,4 @@
-"""`torch.nn.utils`: reparametrised weights, pruning, clipping, fusing, and the helpers that repeat a size."""
+"""`torch.nn.utils`: clipping, fusing, and the helpers that repeat a size."""
 
 from operator_specs.common.names import under
 from operator_specs.nn.layers import NN
@@ -21,53 +21,8 @@ _UTILS = f"{NN}.utils"
 _LONGEST_REPEAT = 64
 
 
-@specs.rule(
-    *under(_UTILS, "remove_weight_norm remove_spectral_norm"),
-    *under(_UTILS, "convert_conv2d_weight_memory_format convert_conv3d_weight_memory_format"),
-    *under(f"{_UTILS}.parametrizations", "weight_norm spectral_norm orthogonal"),
-    *under(f"{_UTILS}.parametrize", "remove_parametrizations"),
-    *under(f"{_UTILS}.prune", "identity random_unstructured l1_unstructured random_structured ln_structured"),
-    *under(f"{_UTILS}.prune", "custom_from_mask remove"),
-)
-def same_module(ctx: Context, module: Value, *options: Value, **named: Value) -> Value:
-    """The module's weights get other values, and keep their shapes."""
-    return module
-
-
-@specs.rule(f"{_UTILS}.parametrize.register_parametrization")
-def register_parametrization(
-    ctx: Context, module: Value, tensor_name: Value, parametrization: Value, *, unsafe: Value = False
-) -> Value:
-    """Only an unsafe parametrisation may change a shape."""
-    if unsafe is not False and isinstance(module, Instance) and isinstance(tensor_name, str):
-        ctx.set(module, **{tensor_name: ctx.unknown("a parametrisation may have changed this shape")})
-    return module
-
-
-def _known_weight(ctx: Context, module: Value, name: Value) -> Tensor | None:
-    weight = ctx.get(module, name) if isinstance(module, Instance) and isinstance(name, str) else None
-    return weight if isinstance(weight, Tensor) and ctx.rank(weight) else None
-
-
-@specs.rule(f"{_UTILS}.weight_norm")
-def weight_norm(ctx: Context, module: Value, name: Value = "weight", dim: Value = 0) -> Value:
-    weight = _known_weight(ctx, module, name)
-    if weight is not None and isinstance(module, Instance):
-        ctx.set(module, **{f"{name}_v": weight})
-        if dim is None or dim == -1:
-            ctx.set(module, **{f"{name}_g": weight.with_shape()})
-        elif isinstance(dim, int):
-            shape, kept = ctx.axis(weight, dim)
-            sizes = [size if index == kept else 1 for index, size in enumerate(shape)]
-            ctx.set(module, **{f"{name}_g": weight.with_shape(*sizes)})
-    return module
-
-
-@specs.rule(f"{_UTILS}.spectral_norm")
-def spectral_norm(ctx: Context, module: Value, name: Value = "weight", *options: Value, **named: Value) -> Value:
-    weight = _known_weight(ctx, module, name)
-    if weight is not None and isinstance(module, Instance):
-        ctx.set(module, **{f"{name}_orig": weight})
+@specs.rule(*under(_UTILS, "convert_conv2d_weight_memory_format convert_conv3d_weight_memory_format"))
+def same_module(ctx: Context, module: Value, memory_format: Value) -> Value:
     return module
 
 
@@ -97,7 +52,7 @@ def skip_init(ctx: Context, module_cls: Value, *args: Value, **kwargs: Value) ->
 def fuse_layers(ctx: Context, layer: Instance, bn: Value, transpose: Value = False) -> Value:
     fused = ctx.call("copy.deepcopy", layer)
     if isinstance(fused, Instance) and fused is not layer:
-        ctx.set(fused, bias=ctx.get(bn, "running_mean"))
+        ctx.set(fused, bias=ctx.call(f"{NN}.Parameter", ctx.get(bn, "running_mean")))
     return fused
 
 

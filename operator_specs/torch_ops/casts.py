@@ -140,4 +140,6 @@ def restored(ctx: Context, self: Tensor, *args: Value, **options: Value) -> Tens
 def requires_grad_(ctx: Context, self: Tensor, requires_grad: Value = True) -> Tensor:
     if requires_grad is True and is_integral(self.dtype):
         ctx.fail("dtype-mismatch", "{op} expects a floating-point tensor but gets {}", self.dtype)
+    if self.leaf is not None:
+        ctx.set(self.leaf, requires_grad=requires_grad)
     return self.replace(bounds=None, marks=self.marks & {Mark.EXACT})

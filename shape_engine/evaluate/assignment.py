@@ -97,7 +97,7 @@ def assign(frame: Frame, target: ast.expr, value: Value, is_shown: bool = True) 
         _name(frame, value, target.attr)
         owner = frame.evaluate(target.value)
         if isinstance(owner, Tensor) and target.attr == "data" and isinstance(value, Tensor):
-            assign(frame, target.value, value, is_shown=False)
+            assign(frame, target.value, value.restated(leaf=owner.leaf), is_shown=False)
         frame.node = target
         attributes.put(frame, owner, attributes.private_name(frame, target.attr), value)
     elif isinstance(target, ast.Subscript):

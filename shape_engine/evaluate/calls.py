@@ -122,6 +122,7 @@ def _call_of(frame: Frame, instance: Instance) -> Value:
     method = attributes.find(frame, instance, "__call__")
     conventions = frame.run.registry.conventions
     is_plain_module = isinstance(method, Bound) and method.function == External(f"{conventions.module_base}.__call__")
+    is_plain_module = is_plain_module and conventions.hooks not in instance.cells
     return (
         attributes.get(frame, instance, conventions.entry_points[0]) if method is ABSENT or is_plain_module else method
     )

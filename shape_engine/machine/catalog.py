@@ -50,6 +50,10 @@ class Conventions:
     """The members of a tensor that the arrays of other libraries have too, besides those with a rule for NumPy."""
     array_packages: dict[str, str | None] = field(default_factory=dict)
     """The packages that show what kind of array some code works with, the most telling first. None has no rules."""
+    hooks: str | None = None
+    """The attribute of a module without which calling it is just calling its first entry point."""
+    in_place: re.Pattern[str] | None = None
+    """The last names of the operators that change their first operand and return it."""
     initial_flags: dict[str, bool] = field(default_factory=dict)
     """The outcome of some of the tests that rules ask for by name, in a program that does not set them."""
     managing_decorators: frozenset[str] = frozenset()

@@ -131,6 +131,8 @@ def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
         return isinstance(value, Record) and value.cls is not None and is_subclass(frame, value.cls, cls)
     name = cls.name.rpartition(".")[2]
     if isinstance(value, Tensor):
+        if name == "Parameter" and value.leaf is not None and value.leaf.is_certain:
+            return not value.leaf.is_buffer
         return cls.name == value.kind or (name.endswith(("Parameter", "Tensor")) and value.kind == TENSOR and Flag())
     if isinstance(value, Bound) and name in ("partial", "Callable", "type"):
         return name == "Callable" or (name == "partial" and value.kwargs is not None)

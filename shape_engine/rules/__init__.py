@@ -53,6 +53,7 @@ from shape_engine.symbolic import (
     variadic_index,
 )
 from shape_engine.values import (
+    ABSENT,
     ARRAY,
     CONTIGUOUS,
     TENSOR,
@@ -86,7 +87,7 @@ Scalar: TypeAlias = bool | int | float | complex | Expr | Ratio | Condition | Op
 Operand: TypeAlias = Tensor | Scalar
 
 __all__ = [
-    "ARRAY",
+    "ABSENT", "ARRAY",
     "CONTIGUOUS",
     "TENSOR",
     "Choice",

@@ -10,7 +10,7 @@ from shape_engine.machine import budgets
 from shape_engine.machine.branches import fork
 from shape_engine.machine.catalog import Rule
 from shape_engine.machine.findings import Message
-from shape_engine.machine.state import ERROR, Arguments, Frame, Keywords, PathEnds
+from shape_engine.machine.state import ERROR, Arguments, Frame, Keywords, PathEnds, Run
 from shape_engine.objects import attributes, iteration, loops, types
 from shape_engine.places import Place, Reason
 from shape_engine.rules.contents import follow_contents
@@ -23,6 +23,7 @@ from shape_engine.values import (
     DictValue,
     External,
     Instance,
+    Leaf,
     ListValue,
     Opaque,
     Record,
@@ -117,7 +118,9 @@ class RuleCall:
         node = frame.node.func if isinstance(frame.node, ast.Call) else frame.node
         target = node.value if isinstance(node, (ast.Attribute, ast.Subscript)) else None
         if isinstance(target, (ast.Name, ast.Attribute)) and not _is_module_name(frame, target):
-            place = frame.node
+            place, old = frame.node, self.operands[0]
+            if isinstance(value, Tensor) and isinstance(old, Tensor) and (old.leaf or old.flow):
+                value = value.restated(leaf=old.leaf, flow=old.flow)
             frame.assign(target, _imported(frame, value), is_shown=False)
             frame.node = place
 
@@ -205,8 +208,8 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
             positional, keywords = signature_of(rule).bind(run.facts, args, kwargs)
             call = RuleCall(frame, [*positional, *keywords.values()] if keywords else positional)
             result = _imported(frame, rule.function(Context(call, name), *positional, **keywords))
-            if args and type(result) is Tensor and result.leaf and _is_derived(result, args[0], name):
-                result = result.restated(leaf=None)
+            if args and type(args[0]) is Tensor and args[0].leaf and type(result) is Tensor:
+                result = _made_from_parameter(run, name, args[0], result)
             if run.policy.knows_history:
                 result = follow_contents(frame, name, args, kwargs, result)
             if run.observer.follows_data:
@@ -237,10 +240,15 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
     return frame.unknown(f"no rule for `{name}` takes these arguments")
 
 
-def _is_derived(result: Tensor, first: Value, name: str) -> bool:
-    """A rule may hand back its operand to say that nothing known has changed. That makes the result no parameter."""
-    is_in_place = name.endswith("_") and not name.endswith("__")
-    return isinstance(first, Tensor) and first.leaf is result.leaf and not is_in_place
+def _made_from_parameter(run: Run, name: str, parameter: Tensor, result: Tensor) -> Tensor:
+    """The result is the parameter itself only if the operation is in place, or moves it to where it is."""
+    conventions, method = run.registry.conventions, name.rpartition(".")[2]
+    if conventions.in_place is not None and conventions.in_place.fullmatch(method):
+        return result.restated(leaf=parameter.leaf)
+    if method in conventions.moving_methods and result.dtype == parameter.dtype:
+        if result.device is None or result.device == parameter.device:
+            return result.restated(leaf=Leaf(is_certain=False) if result.device is None else parameter.leaf)
+    return result.restated(leaf=None) if result.leaf is parameter.leaf else result
 
 
 def _no_tensor(value: Value, may_be_unset: bool) -> str | None:
