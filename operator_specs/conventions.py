@@ -2,6 +2,7 @@
 
 import re
 
+from operator_specs.autograd import retention
 from operator_specs.common.names import words
 from operator_specs.nn.hooks import HOOKS
 from operator_specs.nn.wrappers import COMPILING
@@ -77,6 +78,7 @@ CONVENTIONS = Conventions(
     moving_methods=frozenset(("to", "cuda", "cpu")),
     hooks=HOOKS,
     in_place=re.compile(r".*[^_]_|__i(add|sub|mul|truediv|floordiv|mod|pow|and|or|xor)__"),
+    retention=retention,
     initial_flags={"training": True, **dict.fromkeys(COMPILING, False)},
     managing_decorators=frozenset(("autocast",)),
 )

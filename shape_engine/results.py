@@ -154,23 +154,85 @@ class Count:
 class Layer:
     """One call of a layer. Its counts include those of the layers inside it."""
 
+    id: int
     name: str
     """As `named_modules()` gives it. A layer that is no part of the model has its class's name in angle brackets."""
     kind: str
     span: Span
-    """The call."""
+    """Where the layer is built."""
     inputs: tuple[Axes, ...]
     outputs: tuple[Axes | None, ...]
     """Each tensor in the result. None stands for a part that is not known."""
     parameters: Count
     trainable: Count
     flops: Count
+    activations: Count
+    """The bytes that are kept for the backward pass."""
     layers: tuple[Layer, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    """A step between layers, such as the sum that ends a skip connection. Or `input` or `output`, in no layer."""
+
+    id: int
+    name: str
+    layer: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """A tensor that depends on the model's input, on its way between two layers or operations."""
+
+    source: int
+    target: int
+    shape: Axes
 
 
 @dataclass(frozen=True, slots=True)
 class ModelCall:
     model: Layer
+    span: Span
+    method: str | None
+    """The method that the program called, if it did not call the model itself."""
+    weights: Count
+    """In bytes, with the buffers."""
+    gradients: Count
+    optimizer: Count
+    """Adam's two moments."""
+    operations: tuple[Operation, ...] = ()
+    edges: tuple[Edge, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    shape: Axes
+    """Numbers and names."""
+    dtype: str = "float32"
+    name: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Scenario:
+    """What to run. With no target, the file as a program."""
+
+    target: str | None = None
+    """The name in the file of a class, a function that builds a model, or a model."""
+    arguments: tuple[tuple[str, str], ...] = ()
+    """For the target: each name with a Python expression."""
+    inputs: tuple[Input, ...] = ()
+    argv: tuple[str, ...] = ()
+    dtype: str | None = None
+    """Memory is counted as if every floating-point tensor had this type."""
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """Why a scenario cannot be run as it was asked for."""
+
+    message: str
+    missing_argument: str | None = None
+    missing_input: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -182,7 +244,8 @@ class Summary:
     gaps: tuple[Remark, ...] = ()
     """The parts of the program that were not followed, and the limits that were reached."""
     syntax_errors: tuple[Remark, ...] = ()
+    refusal: Refusal | None = None
     dependencies: frozenset[str] = frozenset()
     """The files and folders that were read, or looked for."""
     is_repeatable: bool = True
-    """False if the run was cut short by the clock."""
+    """False if the run was cut short by the clock, or by an internal error."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,9 +11,9 @@ from shape_engine import syntax
 from shape_engine.cancel import CancelToken
 from shape_engine.ide.document import Document
 from shape_engine.ide.scenarios import summary_of
-from shape_engine.results import Hint, Hover, Report, Summary
+from shape_engine.results import Hint, Hover, Report, Scenario, Summary
 from shape_engine.rules import Registry
-from shape_engine.scenario.program import run_program
+from shape_engine.scenario.program import run_scenario
 from shape_engine.sources.files import Files
 from shape_engine.sources.loader import Loader
 from shape_engine.sources.module import Module
@@ -109,14 +108,13 @@ class Workspace:
         document = self._documents.get(path)
         return _with_room(document.hover, line, column, cancel or CancelToken()) if document else None
 
-    def summary(self, path: str, cancel: CancelToken | None = None) -> Summary:
-        """Follow a buffer as a program, from its first line, and describe each outermost call of a model."""
+    def summary(self, path: str, scenario: Scenario | None = None, cancel: CancelToken | None = None) -> Summary:
+        """Follow a buffer as a program, or run one of its models, and describe each outermost call of a model."""
         module = self._files.module(path)
         if module is None:
             return Summary()
-        loader = self._loader(module)
-        trace = _with_room(run_program, self._registry, loader, module, cancel or CancelToken())
-        return replace(summary_of(trace, self._registry), dependencies=frozenset(loader.dependencies))
+        arguments = self._registry, self._loader, module, scenario or Scenario(), cancel or CancelToken()
+        return summary_of(_with_room(run_scenario, *arguments), self._registry)
 
     def _loader(self, module: Module) -> Loader:
         return Loader(self._files, module, self._search_paths, self._stub_paths, self._packages)

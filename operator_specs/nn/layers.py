@@ -51,7 +51,7 @@ def plain_layer(
     /,
     **defaults: Value,
 ) -> None:
-    """Declare a layer whose constructor only keeps its arguments, which `defaults` lists in order. A weight is a buffer."""
+    """Declare a layer that only keeps its arguments, which `defaults` lists in order. A weight becomes a buffer."""
 
     def construct(ctx: Context, self: Instance, *values: Value) -> None:
         arguments = dict(zip(defaults, values, strict=True))

@@ -89,7 +89,7 @@ def feed_forward_block(ctx: Context, self: Instance, x: Tensor) -> Value:
 
 
 def _every_step(ctx: Context, self: Instance, x: Value, *blocks: tuple[str, tuple[Value, ...]]) -> Value:
-    """A layer's whole work, of which its shapes need only the attention. A block is a method and its other arguments."""
+    """A layer's whole work, of which shapes need only the attention. A block is a method with its other arguments."""
     norm_first = ctx.get(self, "norm_first", bool)
     for index, (name, args) in enumerate((*blocks, ("_ff_block", ())), 1):
         norm = ctx.get(self, f"norm{index}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,25 +15,29 @@ from shape_engine.infer.log import Log
 from shape_engine.infer.units import SCRIPT, Unit
 from shape_engine.infer.views import View
 from shape_engine.places import Reason
-from shape_engine.results import Axes, Count, Diagnostic, Layer, ModelCall, Part, Remark, Span, Summary
+from shape_engine.results import Axes, Count, Diagnostic, Edge, Layer, ModelCall, Operation, Part, Remark, Span, Summary
 from shape_engine.rules import Registry
+from shape_engine.scenario.census import trainable_part
+from shape_engine.scenario.flow import bytes_of
 from shape_engine.scenario.program import Trace
 from shape_engine.scenario.recorder import Recording
-from shape_engine.scenario.steps import Step
+from shape_engine.scenario.steps import INPUT, Step
 from shape_engine.scenario.tally import Tally, total
 from shape_engine.symbolic import Dim, Expr, Facts, Role, Variadic, lone_symbol
-from shape_engine.values import ClassValue, Instance, Tensor
+from shape_engine.values import ClassValue, DType, Instance, Tensor
 
 
 def summary_of(trace: Trace, registry: Registry) -> Summary:
     path = trace.module.path
     errors = [Remark(e.message, Span(path, e.line, e.column, e.line, e.column)) for e in trace.module.source.errors]
     return Summary(
-        tuple(_Wording(recording).call() for recording in _models(trace.recorder.recordings)),
+        tuple(_Wording(recording, trace.floats).call() for recording in _models(trace.recorder.recordings)),
         tuple({(d.span, d.code): d for d in reversed(list(_diagnostics(trace, registry)))}.values())[::-1],
         tuple(map(_remark, trace.gaps)),
         tuple(errors),
-        is_repeatable=trace.is_repeatable,
+        trace.refusal,
+        frozenset(trace.dependencies),
+        trace.is_repeatable,
     )
 
 
@@ -77,29 +82,74 @@ def _class_name(layer: Instance) -> str:
 
 
 class _Wording:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, floats: DType | None) -> None:
         self._recording = recording
+        self._floats = floats
+        self._numbers = itertools.count()
+        self._ids: dict[Step, int] = {}
+        """The node of the diagram that shows each operation."""
+        self._operations: list[Operation] = []
+        self._parameters: dict[Instance, tuple[Count, Count]] = {}
 
     def call(self) -> ModelCall:
-        return ModelCall(self._layer(self._recording.root, self._recording.model)[0])
+        recording, root = self._recording, self._recording.root
+        for entry in recording.entries:
+            self._add(entry, INPUT, None)
+        model = self._layer(root, recording.model)[0]
+        self._add(root, "output", None)
+        edges = (
+            Edge(self._ids[source], target, self._axes(tensor))
+            for step, target in self._ids.items()
+            for source, tensor in step.sources
+            if self._ids.get(source, target) != target
+        )
+        held = recording.census.holdings[recording.model].values()
+        weights = total(self._bytes(each.elements, each.dtype) for each in held)
+        gradients = total(self._bytes(trainable_part(each), each.dtype) for each in held)
+        memory = self._count(weights), self._count(gradients), self._count(total((gradients, gradients)))
+        graph = tuple(self._operations), tuple(dict.fromkeys(edges))
+        return ModelCall(model, span_of(root.place), recording.method, *memory, *graph)
 
-    def _layer(self, step: Step, layer: Instance) -> tuple[Layer, Tally]:
-        census, kind = self._recording.census, _class_name(layer)
-        inside = [self._layer(inner, inner.what) for inner in step.steps if isinstance(inner.what, Instance)]
-        own = [inner.flops for inner in step.steps if isinstance(inner.what, str)]
-        flops = total([*(tally for _, tally in inside), *own, step.flops])
+    def _bytes(self, elements: Tally, dtype: DType | None) -> Tally:
+        return elements._replace(known=elements.known * bytes_of(dtype, self._floats))
+
+    def _add(self, step: Step, name: str, layer: int | None) -> None:
+        self._ids[step] = next(self._numbers)
+        self._operations.append(Operation(self._ids[step], name, layer))
+
+    def _layer(self, step: Step, layer: Instance) -> tuple[Layer, Tally, Tally]:
+        """A layer that calls no other is one node of the diagram."""
+        census, kind, number = self._recording.census, _class_name(layer), next(self._numbers)
+        is_leaf = all(isinstance(inner.what, str) for inner in step.steps)
+        layers, flops, activations = [], [], []
+        for inner in step.steps:
+            counts = inner.flops, inner.activations
+            if isinstance(inner.what, Instance):
+                shown, *_ = found = self._layer(inner, inner.what)
+                layers.append(shown)
+                counts = found[1:]
+            elif inner.sources and is_leaf:
+                self._ids[inner] = number
+            elif inner.sources:
+                self._add(inner, inner.what.rpartition(".")[2].strip("_"), number)
+            flops.append(counts[0])
+            activations.append(counts[1])
+        sums = total([*flops, step.flops]), total([*activations, step.activations])
+        if layer not in self._parameters:
+            self._parameters[layer] = self._count(census.parameters(layer)), self._count(census.trainable(layer))
         shown = Layer(
+            number,
             census.names.get(layer, f"<{kind}>"),
             kind,
-            span_of(step.place),
+            span_of(layer.place or step.place),
             tuple(map(self._axes, step.inputs)),
             tuple(None if tensor is None else self._axes(tensor) for tensor in step.outputs),
-            self._count(census.parameters(layer)),
-            self._count(census.trainable(layer)),
-            self._count(flops),
-            tuple(inner for inner, _ in inside),
+            *self._parameters[layer],
+            self._count(sums[0]),
+            self._count(sums[1]),
+            tuple(layers),
         )
-        return shown, flops
+        return shown, *sums
 
     def _axes(self, tensor: Tensor) -> Axes:
         return tuple(map(_size, self._recording.facts.shape(tensor.shape)))

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from shape_engine.values import Value
+from shape_engine.values import Tensor, Value
 
 
 @dataclass(slots=True, eq=False)
@@ -20,6 +20,17 @@ class Rule:
 class LibraryClass:
     base: str | None
     shown: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Retention:
+    """What one operation means for the memory of a training step."""
+
+    saved: Sequence[Tensor] = ()
+    """What it keeps for the backward pass: operands, its result, or tensors of its own."""
+    is_view: bool = False
+    """Its results share the memory of its first operand."""
+    stops_gradient: bool = False
 
 
 @dataclass(slots=True)
@@ -54,6 +65,8 @@ class Conventions:
     """The attribute of a module without which calling it is just calling its first entry point."""
     in_place: re.Pattern[str] | None = None
     """The last names of the operators that change their first operand and return it."""
+    retention: Callable[[str, Sequence[Value], Tensor, Callable[[Tensor], bool]], Retention] | None = None
+    """Takes an operator's name, its operands, its result, and a test of whether a tensor needs a gradient."""
     initial_flags: dict[str, bool] = field(default_factory=dict)
     """The outcome of some of the tests that rules ask for by name, in a program that does not set them."""
     managing_decorators: frozenset[str] = frozenset()

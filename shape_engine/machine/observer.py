@@ -57,6 +57,9 @@ class Observer:
     def skipped(self, frame: Frame, reason: Reason, operands: Sequence[Value]) -> None:
         """An operation was not followed."""
 
+    def unending(self, place: Place) -> None:
+        """A `while` loop showed no end in the turns that were followed one by one."""
+
     def chained(self, frame: Frame, layer: Value, result: Value) -> None:
         """One of a chain of layers gave its result."""
 

@@ -43,6 +43,10 @@ class Policy:
         """The same for any other loop."""
         return budgets.SEQUENCE_LENGTH
 
+    def pace(self, frame: Frame) -> Callable[[], bool] | None:
+        """For a loop that starts now: a test, made before each turn, of whether to take the rest together."""
+        return None
+
     def basis_of_path(self, frame: Frame) -> int:
         """The guesses on which it rests that the present path can be taken. Asked only under an undecided test."""
         return reachability.basis(frame)

@@ -14,6 +14,7 @@ from shape_engine.values import (
     Choice,
     DictValue,
     Instance,
+    Leaf,
     ListValue,
     Many,
     Opaque,
@@ -128,7 +129,8 @@ class Widener:
         }
         if shape is old.shape and not changed:
             return old
-        return old.replace(shape=shape, marks=old.marks & new.marks, **changed)
+        leaf = old.leaf if old.leaf is new.leaf else Leaf(is_certain=False)
+        return old.restated(shape=shape, marks=old.marks & new.marks, leaf=leaf, **changed)
 
     def _tuples(self, old: tuple[Value, ...], new: tuple[Value, ...], facts: Facts) -> Value:
         if len(old) != len(new) or not (is_exact(old) and is_exact(new)):

@@ -307,5 +307,9 @@ def put_plainly(frame: Frame, owner: Instance, name: str, value: Value) -> None:
         frame.call_method(member, hook, owner, *given)
     elif given and traits.setter is not None:
         frame.call(traits.setter, (owner, name, value), {})
+    elif not given and classes.is_module_class(frame, owner.cls):
+        libraries = (base.name for base in classes.ancestry(frame, owner.cls) if isinstance(base, External))
+        rule = next(rule for base in libraries if (rule := f"{base}.__delattr__") in frame.run.registry.rules)
+        frame.call(External(rule), (owner, name), {})
     else:
         frame.run.journal.write(owner, name, value)

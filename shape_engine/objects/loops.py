@@ -41,14 +41,15 @@ def loop_over(frame: Frame, iterable: Value, targets: tuple[str, ...], body: Cal
         if option is None and isinstance(iterable, Choice):
             raise PathEnds
         source = iteration.source_of(frame, option)
+        turn = _paced(frame, source, body)
         if isinstance(source, Generator):
-            source.drive(frame, body)
+            source.drive(frame, turn)
         elif isinstance(source, ListValue) and source.kind == "iterator":
-            _use_up(frame, source, body)
+            _use_up(frame, source, turn)
         elif isinstance(source, ListValue) and source.kind == "list":
-            _follow_list(frame, source, body)
+            _follow_list(frame, source, turn)
         else:
-            loop_over_items(frame, iteration.items_of(frame, source), body)
+            loop_over_items(frame, iteration.items_of(frame, source), turn)
 
     outer = frame.loop_targets
     frame.loop_targets = targets
@@ -56,6 +57,25 @@ def loop_over(frame: Frame, iterable: Value, targets: tuple[str, ...], body: Cal
         each_case(frame.run, iterable, over)
     finally:
         frame.loop_targets = outer
+
+
+def _paced(frame: Frame, source: Value, body: Callable[[Value], object]) -> Callable[[Value], object]:
+    """Once the policy has had enough of a long loop, one fixed point stands for all the turns that are left."""
+    run, has_had_enough = frame.run, frame.run.policy.pace(frame)
+    items = source.cells["items"] if isinstance(source, ListValue) else source
+    if has_had_enough is None or (isinstance(items, tuple) and len(items) <= budgets.UNROLLED_RANGE):
+        return body
+    level, is_over = (run.fixed_points, len(run.path)), False
+
+    def turn(item: Value) -> None:
+        nonlocal is_over
+        if not is_over and (level != (run.fixed_points, len(run.path)) or not has_had_enough()):
+            body(item)
+        elif not is_over:
+            is_over = True
+            _FixedPoint(frame, unknown_size(None), lambda: body(frame.unknown("this is a later turn's item"))).run()
+
+    return turn
 
 
 def _use_up(frame: Frame, iterator: ListValue, body: Callable[[Value], object]) -> None:
@@ -132,7 +152,10 @@ def continuable(frame: Frame, body: Callable[[], object]) -> None:
 def loop_while(frame: Frame, holds: Callable[[], Truth], body: Callable[[], object], is_endless: bool) -> None:
     run = frame.run
     is_entered, pending, start = is_endless, run.pending_exits, run.steps
+    place, has_had_enough = frame.place, run.policy.pace(frame)
     for _ in range(run.policy.longest_range(frame) if is_endless else run.policy.longest_loop()):
+        if has_had_enough and has_had_enough():
+            break
         if is_endless and (run.pending_exits != pending or run.steps - start > budgets.STEPS_UNROLLED):
             break
         run.step()
@@ -143,6 +166,10 @@ def loop_while(frame: Frame, holds: Callable[[], Truth], body: Callable[[], obje
         if not outcome:
             return
         body()
+    else:
+        is_endless = True
+    if is_endless and run.pending_exits == pending:
+        run.observer.unending(place)
 
     def once() -> None:
         fork(run, holds(), body, _stop)

@@ -76,7 +76,7 @@ def _suits(name: str, receiver: Value, owner: type | None) -> bool:
 
 def external(run: Run, name: str) -> Value:
     name = run.registry.aliases.get(name, name)
-    if name in STATEFUL:
+    if name in STATEFUL or name in run.natives:
         if name not in run.natives:
             run.natives[name] = STATEFUL[name]()
         return run.natives[name]

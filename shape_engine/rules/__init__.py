@@ -22,7 +22,7 @@ A rule returns a `Tensor`, a size, a constant, a test, a tuple, a `Record`, a li
 from typing import TypeAlias
 
 from shape_engine.guesses import Guess
-from shape_engine.machine.catalog import Conventions
+from shape_engine.machine.catalog import Conventions, Retention
 from shape_engine.rules.context import Context
 from shape_engine.rules.doubts import maker_of
 from shape_engine.rules.registry import Registry
@@ -110,7 +110,7 @@ __all__ = [
     "Operand",
     "Ratio",
     "Record",
-    "Registry",
+    "Registry", "Retention",
     "Role",
     "Scalar",
     "Shape",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, cast
 
+from shape_engine.machine import budgets
 from shape_engine.machine.state import Frame
 from shape_engine.objects import classes
 from shape_engine.places import Place, Reason
@@ -47,8 +48,7 @@ class Census:
         found = self.holdings[layer] = {}
         if (reason := self._unknown_base(layer)) is not None:
             found[reason] = Holding(Tally(0, reason))
-        lister = External(f"{self._frame.run.registry.conventions.module_base}._members")
-        for kind, key, value in cast("tuple[tuple[str, str, Value], ...]", self._frame.call(lister, (layer,), {})):
+        for kind, key, value in self._members(layer):
             path = None if name is None else f"{name}.{key}" if name else key
             if kind == "module" and isinstance(value, Instance):
                 found |= self._visit(value, path)
@@ -58,6 +58,11 @@ class Census:
                 reason = _why_not_known(value, key, layer.place)
                 found[reason] = Holding(Tally(0, reason))
         return found
+
+    def _members(self, layer: Instance) -> tuple[tuple[str, str, Value], ...]:
+        """The kind, name and value of each, as the library's rules list them."""
+        lister = External(f"{self._frame.run.registry.conventions.module_base}._members")
+        return cast("tuple[tuple[str, str, Value], ...]", self._frame.call(lister, (layer,), {}))
 
     def _holding(self, value: Value, is_buffer: bool) -> Holding:
         if not isinstance(value, Tensor):
@@ -99,6 +104,8 @@ def trainable_part(held: Holding) -> Tally:
 
 def _why_not_known(value: Value, name: str, place: Place | None) -> Reason:
     if isinstance(value, Many):
+        if isinstance(value.count, int):
+            return Reason(f"a run of {value.count:,} layers is past the limit of {budgets.SEQUENCE_LENGTH:,}", place)
         return Reason("the number of layers in a container is not known", place)
     if isinstance(value, Opaque) and value.reason is not None:
         return Reason(f"`{name}` is not known: {value.reason.text}", value.reason.place or place)

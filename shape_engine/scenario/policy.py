@@ -3,39 +3,76 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 
 from shape_engine.machine import budgets
 from shape_engine.machine.policy import Policy
 from shape_engine.machine.state import Arguments, Frame, Keywords, Run
+from shape_engine.objects import classes
 from shape_engine.places import Reason
-from shape_engine.values import Bound, External, Opaque, Value
+from shape_engine.scenario import command_line
+from shape_engine.scenario.recorder import Recorder
+from shape_engine.values import Bound, External, Function, Instance, Opaque, Tensor, Value
 
-SECONDS = 14
+SECONDS = 15.0
 """Of processor time, for the whole program."""
-STEPS_BETWEEN_CHECKS = 500
+STEPS_BETWEEN_CHECKS = 200
 LONGEST_LOOP = 100_000
+STEPS_PER_IDLE_LOOP = 50_000
+"""For a loop of the program's own file that neither builds nor calls a model."""
+_TOO_LONG = f"this loop passed the limit of {STEPS_PER_IDLE_LOOP:,} steps, so its later turns were taken together"
 
 
 class ScenarioPolicy(Policy):
-    def __init__(self, seconds: float = SECONDS) -> None:
-        self._seconds = seconds
-        self._deadline = time.thread_time() + seconds
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._deadline = time.thread_time() + SECONDS
 
     def out_of_steps(self, run: Run) -> None:
         run.step_limit = run.steps + STEPS_BETWEEN_CHECKS
         if time.thread_time() > self._deadline:
-            raise budgets.LimitReached(f"{self._seconds:g} seconds")
+            raise budgets.LimitReached(f"{SECONDS:g} seconds")
 
     def longest_loop(self) -> int:
         return LONGEST_LOOP
 
+    def pace(self, frame: Frame) -> Callable[[], bool] | None:
+        """A loop over data or epochs has had enough once a turn only repeats earlier calls of models."""
+        run, recorder, place = frame.run, self._recorder, frame.place
+        if run.constructing or recorder.is_in_model:
+            return None
+        start, first_call = run.steps, recorder.calls
+        calls, recorded = first_call, len(recorder.recordings)
+
+        def has_had_enough() -> bool:
+            nonlocal calls, recorded
+            repeats = recorder.calls > calls and len(recorder.recordings) == recorded
+            calls, recorded = recorder.calls, len(recorder.recordings)
+            if calls == first_call and frame.module is run.main and run.steps - start > STEPS_PER_IDLE_LOOP:
+                recorder.gaps[Reason(_TOO_LONG, place)] = None
+                return True
+            return repeats
+
+        return has_had_enough
+
     def call(self, frame: Frame, spelling: str, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
+        if isinstance(callee, External) and callee.name == "argparse.ArgumentParser":
+            return command_line.new_parser(frame, kwargs)
         place = frame.place
         result = frame.call(callee, args, kwargs)
         if isinstance(result, Opaque) and result.type is None and not _is_builtin(callee):
             reason = result.reason or Reason("it is not known what this call does")
-            frame.run.observer.skipped(frame, Reason(reason.text, reason.place or place), (*args, *kwargs.values()))
+            self._recorder.skipped(frame, Reason(reason.text, reason.place or place), (*args, *kwargs.values()))
         return result
+
+    def follow(self, frame: Frame, function: Function, values: dict[str, Value], body: Callable[[], Value]) -> Value:
+        """A method of a model that gets a tensor, such as `encode`, is a call of the model too."""
+        if function.owner is not None and not (self._recorder.is_in_model or frame.run.constructing):
+            model, *operands = values.values() or [None]
+            has_tensor = isinstance(model, Instance) and any(isinstance(value, Tensor) for value in operands)
+            if has_tensor and isinstance(model, Instance) and classes.is_module_class(frame, model.cls):
+                return self._recorder.outermost(frame, model, function.name, operands, body)
+        return body()
 
 
 def _is_builtin(callee: Value) -> bool:

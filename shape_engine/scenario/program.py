@@ -1,20 +1,26 @@
-"""Running a program from its first line."""
+"""Running a program from its first line, or one of its models."""
 
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from shape_engine.cancel import CancelToken
 from shape_engine.evaluate.python import PYTHON
 from shape_engine.machine import budgets
 from shape_engine.machine.state import Frame, PathEnds, Run
 from shape_engine.places import Place, Reason
+from shape_engine.results import Refusal, Scenario
 from shape_engine.rules import Registry
+from shape_engine.scenario import command_line, targets
 from shape_engine.scenario.policy import ScenarioPolicy
 from shape_engine.scenario.recorder import Recorder
+from shape_engine.scenario.refusal import Refused
 from shape_engine.sources.loader import Loader
 from shape_engine.sources.module import Module
+from shape_engine.values import DType
 
 _LOG = logging.getLogger(__name__)
 
@@ -22,34 +28,56 @@ _LOG = logging.getLogger(__name__)
 @dataclass(slots=True, eq=False)
 class Trace:
     module: Module
-    recorder: Recorder = field(default_factory=Recorder)
+    floats: DType | None
+    recorder: Recorder
     gaps: list[Reason] = field(default_factory=list)
     """The parts of the program that were not followed."""
+    refusal: Refusal | None = None
     is_repeatable: bool = True
+    dependencies: set[str] = field(default_factory=set)
 
 
-def run_program(registry: Registry, loader: Loader, module: Module, cancel: CancelToken) -> Trace:
+def run_scenario(
+    registry: Registry, make_loader: Callable[[Module], Loader], module: Module, scenario: Scenario, cancel: CancelToken
+) -> Trace:
     """Never raises but to cancel: a limit or an internal error leaves what was seen until then."""
-    trace = Trace(module)
-    run = Run(PYTHON, ScenarioPolicy(), trace.recorder, registry, loader, module, cancel)
+    loader = make_loader(targets.driver_for(module.path) if scenario.target else module)
+    module = (scenario.target and loader.load(module.path)) or module
+    floats = DType(scenario.dtype) if scenario.dtype else None
+    trace = Trace(module, floats, Recorder(floats), dependencies=loader.dependencies)
+    run = Run(PYTHON, ScenarioPolicy(trace.recorder), trace.recorder, registry, loader, loader.main, cancel)
     run.step_limit = 0
-    for statement in module.source.tree.body:
-        place, facts = Place(module, statement), run.facts
-        try:
-            Frame(run, run.scope_of(module), statement).execute([statement])
-        except PathEnds:
-            run.facts = facts
-            trace.gaps.append(Reason("this statement seems not to run to its end", place))
-        except budgets.LimitReached as limit:
-            trace.gaps.append(Reason(f"the analysis stopped here, at its limit of {limit}", place))
-            trace.is_repeatable = False
+    command_line.set_arguments(run, module.path, scenario.argv)
+    if scenario.target:
+        _attempt(trace, run, None, partial(targets.run_target, run, module, scenario))
+    for statement in loader.main.source.tree.body:
+        frame = Frame(run, run.scope_of(module), statement)
+        if not _attempt(trace, run, frame.place, partial(frame.execute, [statement])):
             break
-        except (RecursionError, MemoryError):
-            trace.gaps.append(Reason("the analysis stopped here, at its limit on the depth of the stack", place))
-            break
-        except Exception as error:
-            _LOG.exception("Internal error in a scenario at %s:%d", module.path, statement.lineno)
-            trace.gaps.append(Reason(f"shapelens failed here: {type(error).__name__}: {error}", place))
-            break
+    trace.gaps += trace.recorder.gaps
     trace.gaps += [Reason(f"the analysis reached its limit of {limit}") for limit in sorted(trace.recorder.limits)]
     return trace
+
+
+def _attempt(trace: Trace, run: Run, place: Place | None, action: Callable[[], object]) -> bool:
+    """Whether to go on."""
+    facts = run.facts
+    try:
+        action()
+        return True
+    except PathEnds:
+        run.facts = facts
+        trace.gaps.append(Reason("this code seems not to run to its end", place))
+        return True
+    except Refused as refused:
+        trace.refusal = refused.refusal
+    except budgets.LimitReached as limit:
+        trace.gaps.append(Reason(f"the analysis stopped here, at its limit of {limit}", place))
+        trace.is_repeatable = False
+    except (RecursionError, MemoryError):
+        trace.gaps.append(Reason("the analysis stopped here, at its limit on the depth of the stack", place))
+    except Exception as error:
+        _LOG.exception("Internal error in a scenario of %s", trace.module.path)
+        trace.gaps.append(Reason(f"shapelens failed here: {type(error).__name__}: {error}", place))
+        trace.is_repeatable = False
+    return False

@@ -2,102 +2,170 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from shape_engine.machine import budgets
 from shape_engine.machine.observer import Observer
 from shape_engine.machine.state import Frame, Run
 from shape_engine.objects import classes
-from shape_engine.places import Reason
+from shape_engine.places import Place, Reason
 from shape_engine.scenario.census import Census
-from shape_engine.scenario.steps import Step, tensors_in
+from shape_engine.scenario.flow import Tracer
+from shape_engine.scenario.steps import INPUT, Step, tensors_in
 from shape_engine.scenario.tally import Tally, product_of, total
 from shape_engine.symbolic import Facts, Shape
-from shape_engine.values import Instance, Opaque, Tensor, Value
+from shape_engine.values import DType, Instance, ListValue, Opaque, Tensor, Value
+
+CALLS_PER_PLACE = 8
+"""How many calls with different shapes are kept of one model at one place."""
+_UNENDING = "this loop did not end within the limit on its turns, so the later ones were taken together"
+_IN_LOOP = f"this is in a loop of unknown length, or of more than the limit of {budgets.SEQUENCE_LENGTH:,} turns"
 
 
 @dataclass(slots=True, eq=False)
 class Recording:
     model: Instance
+    method: str | None
+    """The method that the program called, if it did not call the model itself."""
     root: Step
+    entries: list[Step]
+    """One for each input."""
     census: Census
     facts: Facts
+
+
+@dataclass(slots=True, eq=False)
+class _Call:
+    """An outermost call that is running."""
+
+    tracer: Tracer
+    doubts: tuple[int, int, int]
+    method: str | None
+    open: list[Step] = field(default_factory=list)
+    is_superseded: bool = False
+    """The method turned out to call the model itself, as `generate` does."""
 
 
 class Recorder(Observer):
     follows_data = True
 
-    def __init__(self) -> None:
+    def __init__(self, floats: DType | None = None) -> None:
         super().__init__()
         self.recordings: list[Recording] = []
+        self.calls = 0
+        """How many outermost calls there have been, repeated ones too."""
         self.layer_of: dict[object, Instance] = {}
         """The innermost layer that was running at each finding."""
-        self._open: list[Step] = []
-        self._entry = (0, 0, 0)
+        self.gaps: dict[Reason, None] = {}
+        self._floats = floats
+        self._call: _Call | None = None
         self._seen: set[object] = set()
+        self._kept: Counter[object] = Counter()
+
+    @property
+    def is_in_model(self) -> bool:
+        return self._call is not None and not self._call.is_superseded
 
     def through(self, frame: Frame, callee: Instance, operands: Sequence[Value], call: Callable[[], Value]) -> Value:
-        run = frame.run
-        if run.previewing or not classes.is_module_class(frame, callee.cls):
+        if frame.run.previewing or not classes.is_module_class(frame, callee.cls):
             return call()
-        step = Step(callee, frame.place, _known_tensors(operands))
-        if self._open:
-            self._open[-1].steps.append(step)
-        else:
-            self._entry = _doubts(run)
-        self._open.append(step)
+        running = self._call
+        if running is not None and running.method is not None and running.open[0].what is callee:
+            running.is_superseded = True
+        if running is None or running.is_superseded:
+            return self.outermost(frame, callee, None, operands, call)
+        running.open[-1].steps.append(step := Step(callee, frame.place, _known_tensors(operands)))
+        return self._run(running, step, callee, call)
+
+    def outermost(
+        self, frame: Frame, model: Instance, method: str | None, operands: Sequence[Value], call: Callable[[], Value]
+    ) -> Value:
+        outer, root = self._call, Step(model, frame.place, _known_tensors(operands))
+        running = self._call = _Call(Tracer(frame.run.registry.conventions, self._floats), _doubts(frame.run), method)
+        entries = [Step(INPUT, root.place, [], [tensor]) for tensor in root.inputs]
+        for tensor, entry in zip(root.inputs, entries, strict=True):
+            running.tracer.enter(tensor, entry)
+        try:
+            return self._run(running, root, model, call)
+        finally:
+            self._call = outer
+            root.sources = [(s, x) for x in filter(None, root.outputs) if (s := running.tracer.source_of(x))]
+            if method is None or (not running.is_superseded and any(isinstance(s.what, Instance) for s in root.steps)):
+                self._keep(frame, model, method, root, entries)
+
+    def _run(self, running: _Call, step: Step, layer: Instance, call: Callable[[], Value]) -> Value:
+        running.open.append(step)
         said = len(self.findings)
         try:
             result = call()
-            step.outputs = list(tensors_in(result))
+            step.outputs = list({id(tensor): tensor for tensor in tensors_in(result)}.values())
             return result
         except BaseException:
             step.outputs = [None]
-            step.flops = total((step.flops, Tally(0, Reason("this call was not followed to its end", step.place))))
+            step.flops = step.activations = Tally(0, Reason("this call was not followed to its end", step.place))
             raise
         finally:
-            self._open.pop()
+            running.open.pop()
             for finding in self.findings[said:]:
-                self.layer_of.setdefault(finding, callee)
-            if not self._open:
-                self._keep(frame, callee, step)
+                self.layer_of.setdefault(finding, layer)
 
-    def _keep(self, frame: Frame, model: Instance, root: Step) -> None:
-        key = (model, tuple(frame.run.facts.shape(tensor.shape) for tensor in root.inputs))
-        if key not in self._seen:
-            self._seen.add(key)
-            self.recordings.append(Recording(model, root, Census(frame, model), frame.run.facts.copy()))
+    def _keep(self, frame: Frame, model: Instance, method: str | None, root: Step, entries: list[Step]) -> None:
+        """A call that repeats another is left out, and so is a later turn of a loop about which less is known."""
+        self.calls += 1
+        facts, site = frame.run.facts, (model, root.place)
+        shapes = tuple(facts.shape(tensor.shape) for tensor in root.inputs)
+        is_vague = not shapes or any(product_of(shape, facts).lost for shape in shapes)
+        if (model, method, shapes) in self._seen or self._kept[site] >= (1 if is_vague else CALLS_PER_PLACE):
+            return
+        self._seen.add((model, method, shapes))
+        self._kept[site] += 1
+        self.recordings.append(Recording(model, method, root, entries, Census(frame, model), facts.copy()))
 
     def operated(
         self, frame: Frame, name: str, operands: Sequence[Value], result: Value, costs: Sequence[Shape]
     ) -> Value:
-        if self._open and costs:
-            step = Step(name, frame.place, _known_tensors(operands), list(tensors_in(result)))
-            step.flops = self._doubt(frame) or total(product_of(factors, frame.run.facts) for factors in costs)
-            self._open[-1].steps.append(step)
+        running = self._call
+        if running is None or running.is_superseded or not (costs or isinstance(result, _HOLDERS)):
+            return result
+        step = Step(name, frame.place, _known_tensors(operands))
+        step.outputs = [x for x in _known_tensors((result,)) if running.tracer.is_new(x, step.inputs)]
+        if step.outputs:
+            result = running.tracer.follow(step, name, operands, result, frame.run.facts)
+        if costs:
+            step.flops = total(product_of(factors, frame.run.facts) for factors in costs)
+        if (costs or step.activations != Tally()) and (doubt := self._doubt(frame, running)):
+            step.flops, step.activations = Tally(0, doubt if costs else None), Tally(0, doubt)
+        if step.outputs or costs:
+            running.open[-1].steps.append(step)
         return result
 
     def skipped(self, frame: Frame, reason: Reason, operands: Sequence[Value]) -> None:
-        if self._open and any(isinstance(value, Tensor) or _is_lost(value) for value in operands):
-            self._open[-1].steps.append(Step("?", frame.place, _known_tensors(operands), [None], Tally(0, reason)))
+        if self._call and self.is_in_model and any(isinstance(x, Tensor) or _is_lost(x) for x in operands):
+            self._call.open[-1].steps.append(Step("?", frame.place, [], [], Tally(0, reason), Tally(0, reason)))
 
-    def _doubt(self, frame: Frame) -> Tally | None:
+    def unending(self, place: Place) -> None:
+        self.gaps[Reason(_UNENDING, place)] = None
+
+    def _doubt(self, frame: Frame, running: _Call) -> Reason | None:
         """Why it is not known how often the present operation runs."""
         run = frame.run
-        tests, exits, loops = (now > then for now, then in zip(_doubts(run), self._entry, strict=True))
+        tests, exits, loops = (now > then for now, then in zip(_doubts(run), running.doubts, strict=True))
         if loops:
-            return Tally(0, Reason("this is in a loop that is not followed turn by turn", frame.place))
-        if tests or exits:
-            place = run.tests.get(run.path[-1]) if tests else None
-            return Tally(0, Reason("it is not known which way a branch goes", place or frame.place))
-        return None
+            return Reason(_IN_LOOP, frame.place)
+        place = run.tests.get(run.path[-1]) if tests else None
+        return Reason("it is not known which way a branch goes", place or frame.place) if tests or exits else None
 
     def mark(self) -> int:
-        return len(self._open[-1].steps) if self._open else 0
+        return len(self._call.open[-1].steps) if self._call else 0
 
     def retract(self, mark: int) -> None:
-        if self._open:
-            del self._open[-1].steps[mark:]
+        if self._call:
+            del self._call.open[-1].steps[mark:]
+
+
+_HOLDERS = (Tensor, tuple, ListValue)
 
 
 def _doubts(run: Run) -> tuple[int, int, int]:
@@ -108,6 +176,5 @@ def _is_lost(value: Value) -> bool:
     return isinstance(value, Opaque) and value.type in (None, "tensor")
 
 
-def _known_tensors(operands: Sequence[Value]) -> list[Tensor]:
-    given = tuple(value for value in operands if not isinstance(value, Instance))
-    return [tensor for tensor in tensors_in(given) if tensor is not None]
+def _known_tensors(values: Sequence[Value]) -> list[Tensor]:
+    return [tensor for tensor in tensors_in(tuple(values), opens_objects=False) if tensor is not None]
