@@ -82,7 +82,8 @@ def _hasattr(frame: Frame, owner: Value, name: Value) -> Value:
     if isinstance(owner, Opaque):
         return owner.flag(("has", name)) if name not in owner.cells else True
     if isinstance(owner, External):
-        return frame.run.flag((owner, name))
+        is_there = frame.run.policy.knows_history and frame.run.registry.covers(f"{owner.name}.{name}")
+        return is_there or frame.run.flag((owner, name))
     found = kinds.is_present(_find(frame, owner, name))
     if found is False and (host := _HOST_TYPES.get(type(owner))) is not None:
         kind = getattr(builtins, getattr(owner, "kind", ""), host)

@@ -68,7 +68,7 @@ class Analyser:
         gc.set_threshold(_GC_THRESHOLD)
 
     @contextmanager
-    def _opened(self, source: Source) -> Iterator[Workspace]:
+    def opened(self, source: Source) -> Iterator[Workspace]:
         from shape_engine.workspace import Workspace
 
         paths = self.projects.of(source.path).paths
@@ -83,7 +83,7 @@ class Analyser:
                 workspace.close(source.path)
 
     def report(self, source: Source) -> Report:
-        with self._opened(source) as workspace:
+        with self.opened(source) as workspace:
             return workspace.report(source.path)
 
     def check(self, path: str) -> Checked:
@@ -100,7 +100,7 @@ class Analyser:
     def _check(self, source: Source, own_stamp: str) -> Checked:
         from shapelens.cli.reach import is_tensor_free, signs_in
 
-        with self._opened(source) as workspace:
+        with self.opened(source) as workspace:
             loader = workspace.loader(source.path)
             is_skipped = is_tensor_free(loader, signs_in(registry()))
             report = Report() if is_skipped else workspace.report(source.path)

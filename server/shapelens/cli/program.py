@@ -14,6 +14,7 @@ from shapelens.cli.status import BROKEN_PIPE, FAILED, complain, silence_the_engi
 _EXAMPLES = """examples:
   shapelens show model.py          see the shape of every tensor
   shapelens check .                find shape bugs in a project
+  shapelens summary train.py       list a model's layers, parameters and memory
   shapelens explain size-mismatch  learn what a code means"""
 
 
@@ -46,7 +47,9 @@ def _discard_output() -> None:
 
 def _dispatch(argv: Sequence[str] | None) -> int:
     parser = _parser()
-    arguments = parser.parse_args(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
+    own = words.index("--") if words[:1] == ["summary"] and "--" in words else len(words)
+    arguments = parser.parse_args(words[:own], argparse.Namespace(argv=words[own + 1 :]))
     if arguments.version:
         from shapelens.version import version
 
@@ -64,7 +67,7 @@ def _dispatch(argv: Sequence[str] | None) -> int:
     return status
 
 
-def _jobs(text: str) -> int:
+def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"must be a whole number from 1 up, not {text!r}")
     return int(text)
@@ -95,15 +98,24 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--format", choices=["text", "json", "github", "sarif"], default="text", help="(default: text)")
     check.add_argument("--report-unused-ignores", action="store_true", help="report ignore comments that hide nothing")
     check.add_argument("--force-exclude", action="store_true", help="apply include and exclude to named files too")
-    check.add_argument("--jobs", metavar="N", type=_jobs, help="processes to use (default: one for each usable core)")
+    check.add_argument(
+        "--jobs", metavar="N", type=_positive, help="processes to use (default: one for each usable core)"
+    )
     check.add_argument("--cache-dir", metavar="FOLDER", help="where to keep results (default: the user's cache folder)")
     check.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
     check.add_argument("--verbose", action="store_true", help="name the configuration, environment and cache in use")
 
-    summary = command("summary", "print the layers, parameters, FLOPs and memory of a model")
-    summary.add_argument("file", metavar="FILE", help="a script or a notebook")
-    summary.add_argument("--format", choices=["json"], default="json")
-    summary.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    scripts = "Arguments after -- go to the script."
+    summary = command("summary", "print the layers, parameters, FLOPs and memory of a model", scripts)
+    option = summary.add_argument
+    option("file", metavar="FILE[:NAME]", help="a script or a notebook, or a class or a factory in one")
+    shapes = "an input, such as 8,3,224,224 or B,T:int64 or mask=8,256:bool; may repeat"
+    option("--input", metavar="SHAPE", action="append", default=[], help=shapes)
+    option("--arg", metavar="NAME=VALUE", action="append", default=[], help="an argument of the class; may repeat")
+    option("--depth", metavar="N", type=_positive, default=2, help="how many levels of layers to show (default: 2)")
+    option("--dtype", help="count memory as if all floats were float32, bfloat16, float16 or float64")
+    option("--format", choices=["text", "json", "markdown", "html"], default="text", help="(default: text)")
+    option("--no-cache", action="store_true", help="neither read nor write the cache")
 
     ops = command("ops", "list the operators that have a shape rule")
     ops.add_argument("pattern", metavar="PATTERN", nargs="?", help="part of a name, or a glob such as 'torch.fft.*'")

@@ -2,48 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from shape_engine.results import Count, Layer, ModelCall, Remark
+from shape_engine.results import Count, Layer, ModelCall, Remark, Span
 from shapelens.cli.analysis import place_of
-from shapelens.source import Sources
+from shapelens.cli.files import display_path
+from shapelens.source import Source, Sources
 
 Json: TypeAlias = dict[str, Any]
 
 
-def remark_data(remark: Remark, sources: Sources) -> Json:
-    return {"message": remark.message, **(place_of(remark.span, sources).as_json() if remark.span else {})}
+class Encoder:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._sources = Sources([source])
+        self._places: dict[Span, Json] = {}
+
+    def remark(self, remark: Remark) -> Json:
+        return {"message": remark.message, **({"place": self._place(remark.span)} if remark.span else {})}
+
+    def call(self, call: ModelCall) -> Json:
+        model = call.model
+        memory = {"weights": call.weights, "gradients": call.gradients, "optimizer": call.optimizer}
+        memory["memory"] = _sum([*memory.values(), model.activations])
+        return self._layer(model, memory) | {
+            "method": call.method,
+            "place": self._place(call.span),
+            "layers": [self._layer(layer, {}) | {"parent": parent.id} for layer, parent in _inside(model)],
+            "operations": [{"id": each.id, "name": each.name, "parent": each.layer} for each in call.operations],
+            "edges": [{"from": edge.source, "to": edge.target, "shape": list(edge.shape)} for edge in call.edges],
+        }
+
+    def _layer(self, layer: Layer, more: dict[str, Count]) -> Json:
+        outputs = [None if shape is None else list(shape) for shape in layer.outputs]
+        counts = {name: getattr(layer, name) for name in ("parameters", "trainable", "flops", "activations")} | more
+        partial = {name: {"at_least": c.known, **self.remark(c.lost)} for name, c in counts.items() if c.lost}
+        return {
+            "id": layer.id,
+            "name": layer.name,
+            "class": layer.kind,
+            "place": self._place(layer.span),
+            "inputs": list(map(list, layer.inputs)),
+            "output": outputs[0] if outputs else None,
+            "outputs": outputs,
+            **{name: None if count.lost else count.known for name, count in counts.items()},
+            "partial": partial,
+        }
+
+    def _place(self, span: Span) -> Json:
+        if span not in self._places:
+            place = {"path": display_path(span.path), "line": span.line}
+            if span.path == self._source.path:
+                own = place_of(span, self._sources).as_json()
+                place = {key: own[key] for key in ("path", "cell", "line") if key in own}
+            self._places[span] = place
+        return self._places[span]
 
 
-def call_data(call: ModelCall, sources: Sources) -> Json:
-    layers = [_layer(layer, sources) | {"depth": depth} for layer, depth in _inside(call.model, 1)]
-    return _layer(call.model, sources) | {"layers": layers}
-
-
-def _inside(layer: Layer, depth: int) -> Iterator[tuple[Layer, int]]:
+def _inside(layer: Layer) -> Iterator[tuple[Layer, Layer]]:
     for inner in layer.layers:
-        yield inner, depth
-        yield from _inside(inner, depth + 1)
+        yield inner, layer
+        yield from _inside(inner)
 
 
-def _layer(layer: Layer, sources: Sources) -> Json:
-    counts = {"parameters": layer.parameters, "trainable": layer.trainable, "flops": layer.flops}
-    return {
-        "name": layer.name,
-        "class": layer.kind,
-        "inputs": layer.inputs,
-        "output": layer.outputs[0] if layer.outputs else None,
-        "outputs": layer.outputs,
-        **_counts(counts, sources),
-    }
-
-
-def _counts(counts: dict[str, Count], sources: Sources) -> Json:
-    partial = {
-        name: {"at_least": count.known, **remark_data(count.lost, sources)}
-        for name, count in counts.items()
-        if count.lost
-    }
-    exact = {name: None if count.lost else count.known for name, count in counts.items()}
-    return {**exact, "partial": partial} if partial else exact
+def _sum(counts: Sequence[Count]) -> Count:
+    number = sum(count.known for count in counts if isinstance(count.known, int))
+    formulas = [count.known for count in counts if isinstance(count.known, str)]
+    known = " + ".join([*formulas, *[str(number)] * bool(number)]) if formulas else number
+    return Count(known, next((count.lost for count in counts if count.lost), None))

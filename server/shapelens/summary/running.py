@@ -1,0 +1,39 @@
+"""Running a scenario, for results that can be printed and stored without the engine."""
+
+from __future__ import annotations
+
+from shape_engine.results import Refusal, Report, Scenario
+from shape_engine.sources.stamps import stamp
+from shapelens.cli.analysis import Analyser, announce_broken_plugins, registry
+from shapelens.fingerprint import loaded_files, plugin_packages
+from shapelens.project import Projects
+from shapelens.source import read_source
+from shapelens.summary.data import Encoder, Json
+
+
+def summarise(path: str, scenario: Scenario, projects: Projects) -> tuple[Json, dict[str, str] | None]:
+    """The result, and the stamp of every path that it rests on. None if it should not be kept."""
+    own_stamp, source = stamp(path), read_source(path)
+    announce_broken_plugins()
+    analyser, encoder = Analyser(projects), Encoder(source)
+    with analyser.opened(source) as workspace:
+        summary = workspace.summary(path, scenario)
+        read = {*summary.dependencies, *loaded_files(plugin_packages())}
+        stamps = {other: workspace.stamp(other) for other in read} | {path: own_stamp}
+    outcome = analyser.outcome(source, Report(diagnostics=summary.diagnostics, syntax_errors=summary.syntax_errors))
+    result = {
+        "calls": list(map(encoder.call, summary.calls)),
+        "gaps": list(map(encoder.remark, summary.gaps)),
+        "refusal": summary.refusal and advice_on(summary.refusal),
+        "outcome": outcome.as_data(),
+    }
+    may_recur = summary.is_repeatable and not registry().problems and stamp(path) == own_stamp
+    return result, stamps if may_recur else None
+
+
+def advice_on(refusal: Refusal) -> str:
+    if refusal.missing_argument:
+        return f"{refusal.message}; add --arg {refusal.missing_argument}=VALUE"
+    if refusal.missing_input:
+        return f"{refusal.message}; add --input SIZES[:DTYPE], such as --input 8,3,224,224 or --input 8,256:int64"
+    return refusal.message
