@@ -139,8 +139,7 @@ def _sequence(frame: Frame, parts: list[ast.pattern], value: Value, captures: Ca
         found = assignment.distribute(items, len(parts), star)
     elif (
         value is None
-        or isinstance(value, (int, float, str, DictValue, Generator, ListValue))
-        and not isinstance(items, tuple)
+        or (isinstance(value, (int, float, str, DictValue, Generator, ListValue)) and not isinstance(items, tuple))
         or attributes.is_complete(frame, value)
     ):
         return False
