@@ -25,6 +25,8 @@ from shape_engine.values import (
     settle_items,
 )
 
+_NO_SEQUENCES = (int, float, str, DictValue, Generator, ListValue)
+"""Sets and iterators are the only `ListValue`s that get as far as this test."""
 Captures = list[tuple[str, Value]]
 
 
@@ -137,11 +139,7 @@ def _sequence(frame: Frame, parts: list[ast.pattern], value: Value, captures: Ca
         if test is False:
             return False
         found = assignment.distribute(items, len(parts), star)
-    elif (
-        value is None
-        or (isinstance(value, (int, float, str, DictValue, Generator, ListValue)) and not isinstance(items, tuple))
-        or attributes.is_complete(frame, value)
-    ):
+    elif value is None or isinstance(items, _NO_SEQUENCES) or attributes.is_complete(frame, value):
         return False
     else:
         test, found = Flag(), [_lost(frame) for _ in parts]
