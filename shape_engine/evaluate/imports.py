@@ -6,8 +6,8 @@ import ast
 
 from shape_engine.evaluate import modules, names, registries, steps
 from shape_engine.evaluate.origins import missing_module, origin_of
-from shape_engine.machine.state import Frame, PathEnds
-from shape_engine.objects import natives
+from shape_engine.machine.state import Frame
+from shape_engine.objects import exceptions, natives
 from shape_engine.sources.module import Module, statements
 from shape_engine.sources.steps import Import, catches_import, top_level
 from shape_engine.values import ABSENT, ModuleValue, Value
@@ -17,8 +17,8 @@ def execute_import(frame: Frame, node: Import) -> None:
     run, is_at_top = frame.run, frame.scope.parent is None
     if is_at_top:
         steps.progress_of(run, frame.module).is_script = True
-    if _is_attempted(frame, node) and missing_module(run, frame.module, node) is not None:
-        raise PathEnds
+    if run.catchers and _is_attempted(frame, node) and missing_module(run, frame.module, node) is not None:
+        exceptions.implicit(frame, "ModuleNotFoundError")
     if run.policy.knows_history:
         for module in _modules_of(frame, node):
             registries.note_import(frame, module)

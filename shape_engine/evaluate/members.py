@@ -76,7 +76,8 @@ def _from_hook(frame: Frame, module: Module, name: str) -> Value:
     found: list[Value] = [ABSENT]
 
     def call() -> None:
-        found[0] = frame.call(global_of(frame, module, "__getattr__"), (name,), {})
+        hook = global_of(frame, module, "__getattr__")
+        found[0] = attributes.unless_missing(frame, lambda: frame.call(hook, (name,), {}))
 
     frame.run.resolving.add((module, name))
     try:

@@ -120,8 +120,8 @@ def _at(frame: Frame, module: Module, name: str, position: int, is_strict: bool)
         if not progress.is_script:
             uses = sorted({*top.binders.get(name, ()), *top.affecting(name, True)}, key=position_of)
             steps.take_effect(frame, module, [step for step in uses if step.position < position])
-        if name in cells:
-            return cells[name]
+        if name in cells or not (progress.is_script or _is_imported(top.binders.get(name, []))):
+            return cells.get(name, ABSENT)
     binders = [step for step in top.binders.get(name, ()) if step.position < position]
     if top.stars and not hasattr(builtins, name) and not name.startswith("__"):
         binders = _with_stars(frame, module, name, binders, position)
@@ -140,6 +140,10 @@ def _at(frame: Frame, module: Module, name: str, position: int, is_strict: bool)
     if changes and not steps.take_effect(frame, module, changes) and isinstance(value, (DictValue, ListValue)):
         return _changing(module, name)
     return value
+
+
+def _is_imported(binders: list[Step]) -> bool:
+    return any(isinstance(step.statement, Import) for step in binders)
 
 
 def _changes(frame: Frame, module: Module, name: str, value: Value) -> list[Step]:
@@ -188,7 +192,7 @@ def _bound(frame: Frame, module: Module, name: str, binders: list[Step], is_stri
     top = top_level(module)
     if top.is_lazy:
         binders = sorted(binders, key=lambda step: all(guard.holds or guard.is_test for guard in step.guards))
-    is_plain = top.is_lazy or (len(binders) == 1 and not is_strict)
+    is_plain = top.is_lazy or (len(binders) == 1 >= len(top.binders.get(name, ())) and not is_strict)
     found: list[tuple[Truth, Value]] = []
     for step in reversed(binders):
         if step.guards and not is_plain and name not in step.names and _given(frame, module, step, name) is ABSENT:

@@ -300,7 +300,11 @@ def equal(frame: Frame, a: Value, b: Value) -> Truth:
             return eq(left, right)
     if isinstance(a, External) and isinstance(b, External) and all(kinds.is_library(frame, v) for v in (a, b)):
         return a == b
+    if any(kinds.is_library(frame, p) and isinstance(q, (ClassValue, Function)) for p, q in ((a, b), (b, a))):
+        return False
     if isinstance(a, DType) and isinstance(b, DType):
+        return a == b
+    if isinstance(a, Device) and isinstance(b, Device) and (a.type != b.type or a.type in ("cpu", "meta")):
         return a == b
     unsure = (Opaque, Expr, Ratio, External, Device, Condition, Tensor)
     return _remembered(frame, ast.Eq, a, b) if isinstance(a, unsure) or isinstance(b, unsure) else False
@@ -338,6 +342,8 @@ def contains(frame: Frame, container: Value, item: Value) -> Truth:
         return Flag() if found is False and container.others else found
     if isinstance(container, (tuple, ListValue, DictValue)) and not isinstance(item, Tensor):
         items = iteration.items_of(frame, container)
+        if isinstance(item, str) and any(type(other) is str and other == item for other in items):
+            return True
         found = any_of([equal(frame, item, other) for other in flattened(items)])
         return found if is_exact(items) or found is False else Flag()
     if isinstance(container, Instance) and attributes.find(frame, container, "__contains__") is not ABSENT:

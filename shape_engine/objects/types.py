@@ -136,8 +136,8 @@ def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
         return cls.name == value.kind or (name.endswith(("Parameter", "Tensor")) and value.kind == TENSOR and Flag())
     if isinstance(value, Bound) and name in ("partial", "Callable", "type"):
         return name == "Callable" or (name == "partial" and value.kwargs is not None)
-    if isinstance(value, External) and name == "type" and (value.name in frame.run.registry.classes or _is_type(value)):
-        return True
+    if isinstance(value, External) and (value.name in frame.run.registry.classes or _is_type(value)):
+        return name in _BUILTIN_TYPES[ClassValue]
     if isinstance(value, Host):
         return name in [kind.__name__ for kind in type(value.object).__mro__]
     if isinstance(value, (External, Bound)):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from shape_engine.machine.state import Frame, PathEnds
-from shape_engine.objects import natives
+from shape_engine.machine.state import Frame
+from shape_engine.objects import exceptions, natives
 from shape_engine.objects.natives import builtin
 from shape_engine.values import ABSENT, Choice, DictValue, External, Instance, ModuleValue, Record, Value
 
@@ -28,8 +28,8 @@ def _import_module(frame: Frame, name: Value, package: Value = None) -> Value:
     if (dotted := _absolute(name, package)) is None:
         return frame.unknown("the name of this module is not known", "object")
     found = frame.run.evaluator.import_module(frame, dotted)
-    if found is ABSENT and frame.run.policy.knows_history:
-        raise PathEnds
+    if found is ABSENT:
+        exceptions.implicit(frame, "ModuleNotFoundError")
     return frame.unknown(f"`{dotted}` was not found", "object") if found is ABSENT else found
 
 
@@ -58,8 +58,8 @@ def _version(frame: Frame, distribution_name: Value) -> Value:
             return found
         if run.policy.knows_history and distribution_name in run.registry.conventions.versions:
             return run.registry.conventions.versions[distribution_name]
-        if run.policy.knows_history and not run.can_import(distribution_name):
-            raise PathEnds
+        if not run.can_import(distribution_name):
+            exceptions.implicit(frame, "ModuleNotFoundError")
     return frame.unknown("this version is not known", "str")
 
 
@@ -94,6 +94,8 @@ def _modules() -> DictValue:
     return table
 
 
+for _package in ("importlib.metadata", "importlib_metadata"):
+    natives.ALIASES[f"{_package}.PackageNotFoundError"] = "builtins.ModuleNotFoundError"
 natives.STATEFUL["sys.modules"] = _modules
 
 

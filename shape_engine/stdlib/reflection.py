@@ -23,6 +23,7 @@ from shape_engine.objects import (
 )
 from shape_engine.objects.natives import builtin
 from shape_engine.sources.queries import named_parameters
+from shape_engine.stdlib import libraries
 from shape_engine.symbolic import Flag
 from shape_engine.values import (
     ABSENT,
@@ -82,8 +83,7 @@ def _hasattr(frame: Frame, owner: Value, name: Value) -> Value:
     if isinstance(owner, Opaque):
         return owner.flag(("has", name)) if name not in owner.cells else True
     if isinstance(owner, External):
-        is_there = frame.run.policy.knows_history and frame.run.registry.covers(f"{owner.name}.{name}")
-        return is_there or frame.run.flag((owner, name))
+        return libraries.has_member(frame, owner, name)
     found = kinds.is_present(_find(frame, owner, name))
     if found is False and (host := _HOST_TYPES.get(type(owner))) is not None:
         kind = getattr(builtins, getattr(owner, "kind", ""), host)

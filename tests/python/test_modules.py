@@ -139,7 +139,7 @@ PROGRAMS = {
                 raise AttributeError(name)
         """,
         "pack/inner": "WIDTH = 6",
-        "main": "import pack\nfrom pack import WIDTH\nresult = WIDTH, pack.WIDTH",
+        "main": "import pack\nfrom pack import WIDTH\nresult = WIDTH, hasattr(pack, 'other')",
     },
     "a lazy package": {
         "pack/__init__": """
@@ -193,6 +193,27 @@ PROGRAMS = {
             result = lib.HAS, lib.x, lib.y, found, version("Some-Package")
         """,
         "some_package-1.2.dist-info/METADATA": "Name: some-package\nVersion: 1.2",
+    },
+    "imports that a script and a function try": {
+        "main": """
+            import importlib, importlib.metadata
+            try:
+                import not_installed_anywhere as backend
+            except ImportError:
+                backend = None
+            def attempt(action):
+                try:
+                    action("not_installed_anywhere")
+                except importlib.metadata.PackageNotFoundError:
+                    return 1
+                except ImportError:
+                    return 1
+            result = backend, attempt(importlib.import_module), attempt(importlib.metadata.version)
+        """,
+    },
+    "a branch that is not taken binds no global": {
+        "lib": "import os\nif 'NOT_SET' in os.environ:\n    n = 1\nelse:\n    n = 2\ndef f():\n    global n\n    n = 3",
+        "main": "import lib\nresult = lib.n",
     },
     "the environment and paths": {
         "pack/lib": "import os\nNAME = os.path.splitext(os.path.basename(__file__))[0], __name__, __package__",
