@@ -38,6 +38,7 @@ class Guess(Enum):
     USUAL_RANK = "an operator that takes several ranks gets the usual one, with a batch", Weight.USUAL
     TWO_ENDS = "an input's first axis is not also its last", Weight.USUAL
     NO_NEW_AXES = "an operand of unknown rank adds no axes to a vector or a matrix", Weight.USUAL
+    UNSET = "an attribute that starts as None is not set from outside", Weight.USUAL
     CACHE_STEPS = "a cache grows along its last axis but one", Weight.USUAL
     EAGER = "the code is not being scripted, traced or compiled", Weight.USUAL
     CHECKS_HOLD = "inputs pass a check even where a switch turns it off", Weight.USUAL
@@ -46,7 +47,6 @@ class Guess(Enum):
 
     DOCUMENTED_SIZES = "inputs have their documented sizes", Weight.WEAK
     SETTINGS = "a hyperparameter of unknown type is a number", Weight.WEAK
-    UNSET = "an attribute that starts as None is not set from outside", Weight.WEAK
     REACHABLE = "these branches can be taken together", Weight.WEAK
 
     def __init__(self, words: str, weight: Weight) -> None:

@@ -74,6 +74,7 @@ def indexed(ctx: Context, x: Tensor, index: Value) -> Tensor:
     lengths: dict[int, Size] = {}
     arrays: list[Shape] = []
     places: set[int] = set()
+    is_tight = sizes_of(shape) is not None and sum(item.width for item in items) == len(shape)
     steps = False
     is_parted = False  # In NumPy an ellipsis keeps two index arrays apart even if it stands for no axis.
     for item, axis, end in zip(items, starts, [*starts[1:], len(shape)], strict=True):
@@ -93,7 +94,7 @@ def indexed(ctx: Context, x: Tensor, index: Value) -> Tensor:
             if is_advanced and x.kind == ARRAY:
                 places.add(len(sources) + is_parted)
         else:
-            arrays.append(_selection(ctx, item, shape, axis, is_alone=_count_arrays(items) == 1))
+            arrays.append(_selection(ctx, item, shape, axis, _count_arrays(items) == 1, is_tight))
             places.add(len(sources) + is_parted)
     view = rearranged(x.replace(shape=shape), sources)
     result = tuple([lengths.get(axis, dim) for axis, dim in enumerate(view.shape)]) if lengths else view.shape
@@ -128,8 +129,11 @@ def check_position(ctx: Context, shape: Shape, axis: int, position: Value) -> No
         ctx.fail("index-out-of-range", "{op} asks for position {} of an axis of size {} in {}", position, size, shape)
 
 
-def _selection(ctx: Context, item: Item, shape: Shape, axis: int, is_alone: bool) -> Shape:
-    """The axes that an index array or a mask puts in the place of those it uses up."""
+def _selection(ctx: Context, item: Item, shape: Shape, axis: int, is_alone: bool, is_tight: bool) -> Shape:
+    """The axes that an index array or a mask puts in the place of those it uses up.
+
+    If the index `is_tight`, it leaves no axis over, so that a mask could cover only one.
+    """
     if item.kind is Kind.MASK:
         for offset, size in enumerate(ctx.dims(item.shape)):
             expected = cast("Size", shape[axis + offset])
@@ -141,7 +145,8 @@ def _selection(ctx: Context, item: Item, shape: Shape, axis: int, is_alone: bool
     if not item.is_doubtful or not is_alone or not _may_be_mask(ctx, item.shape, shape[axis:]):
         return item.shape
     why = "it is not known whether the index holds positions or is a mask"
-    if variadic_index(item.shape) is not None and sizes_of(shape) and all(map(is_parametric, ctx.dims(shape))):
+    is_table = sizes_of(shape) and all(map(is_parametric, ctx.dims(shape)))
+    if variadic_index(item.shape) is not None and (is_tight or is_table):
         return (ctx.fresh_axes(why),)
     return (ctx.fresh(why, low=0),) if ctx.rank(item.shape) == 1 else ctx.give_up(why)
 

@@ -50,6 +50,8 @@ _AXIS_LIKE = re.compile(
 _TELLING = re.compile(rf"^\w\w?$|[A-Z\d*]|^[nd]_|(?<![a-z])(?:size|num|{'|'.join(_AXIS_WORDS.split())})s?(?![a-z])")
 _NAMES_OF_VALUES = (["q", "k", "v"], ["k", "v"], ["x", "y"], ["x", "y", "z"], ["i", "j"], ["x1", "y1", "x2", "y2"])
 
+_BATCHES = ("B", "N", "b", "batch", "batch_size", "bsz", "bs", "n_batch")
+
 
 @dataclass(frozen=True, slots=True)
 class WrittenShape:
@@ -139,7 +141,7 @@ def _bracketed(text: str, start: int, end: int) -> WrittenShape | None:
     elif not words[-1]:
         words.pop()
         labelled |= len(words) == 1 and words[0].isidentifier()
-    if not labelled and (2 * _axis_like(words) < len(words) or words in _NAMES_OF_VALUES):
+    if not labelled and (2 * _axis_like(words) + (words[0] in _BATCHES) <= len(words) or words in _NAMES_OF_VALUES):
         return None
     shape = _pattern(words, labelled)
     return WrittenShape(shape, start, end, style, labelled) if shape else None

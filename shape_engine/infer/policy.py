@@ -92,7 +92,7 @@ class ViewPolicy(Policy):
                 return body()
             with run.uncounted():
                 return body()
-        steps = budgets.STEPS_PER_HELPER * (5 if relevance.has_ranked_tensor(run.facts, values) else 1)
+        steps = budgets.STEPS_PER_HELPER * (10 if relevance.has_ranked_tensor(run.facts, values) else 1)
         result = ABSENT if (node, steps) in self.seeds.too_long else relevance.within(run, steps, body)
         if result is ABSENT:
             self.seeds.too_long.add((node, steps))

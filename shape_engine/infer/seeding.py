@@ -6,6 +6,7 @@ from typing import cast
 
 from shape_engine.guesses import Guess
 from shape_engine.infer.seeds import (
+    FROM_AFAR,
     Blind,
     CallableSeed,
     ConfigSeed,
@@ -70,7 +71,7 @@ def observe_call(frame: Frame, seeds: Seeds, function: Function, values: dict[st
         annotated = {parameter.arg for parameter in function.node.args.args if parameter.annotation}
         given = [(name, value) for name, value in given if _informs_constructor(value, name in annotated)]
     for call in _Describer(frame, function.owner is None).calls(given):
-        seeds.observe(function.node, "", call)
+        seeds.observe(function.node, "" if frame.watched else FROM_AFAR, call)
 
 
 def _informs_constructor(value: Value, is_annotated: bool) -> bool:
@@ -118,7 +119,7 @@ class _Describer:
         """One call with each parameter's first alternative, and one more for each further alternative."""
         # A first argument that is lost on one path is taken to keep its rank. A mask is as likely to change it.
         options = [
-            (name, [] if i and self._is_partly_lost(v) else self._seeds(v)) for i, (name, v) in enumerate(values)
+            (name, [Blind()] if i and self._is_partly_lost(v) else self._seeds(v)) for i, (name, v) in enumerate(values)
         ]
         count = max([len(seeds) for _, seeds in options], default=0)
         return [tuple((name, seeds[min(i, len(seeds) - 1)]) for name, seeds in options if seeds) for i in range(count)]

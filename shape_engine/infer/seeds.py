@@ -64,6 +64,9 @@ Key: TypeAlias = tuple[str, str]
 """A function's qualified name, and the spelling of a callee in it or an empty string for its own parameters."""
 MAX_CALLABLES = 4
 
+FROM_AFAR = "*"
+"""In a key: the calls that were seen from the view of a caller's caller."""
+
 
 class Seeds:
     def __init__(self, keys: dict[ast.AST, str], known: dict[str, dict[str, Call]] | None = None) -> None:
@@ -78,7 +81,14 @@ class Seeds:
         return self.known.get(key, {})
 
     def of(self, node: ast.AST, callee: str = "") -> dict[str, Seed]:
-        call = self.about(self.keys.get(node, "")).get(callee, ())
+        about = self.about(self.keys.get(node, ""))
+        call = about.get(callee, ())
+        if not callee:
+            # A caller's own view knows best what it passes. Views further out only fill its gaps.
+            sure = {
+                name for name, seed in call if isinstance(seed, TensorSeed) and not (seed.is_open or seed.is_partial)
+            }
+            call = _Meeting().calls(call, tuple(pair for pair in about.get(FROM_AFAR, ()) if pair[0] not in sure))
         return {name: seed for name, seed in call if not isinstance(seed, Blind)}
 
     def observe(self, node: ast.AST, callee: str, call: Call) -> None:
@@ -110,8 +120,7 @@ class _Meeting:
 
     def seeds(self, a: Seed | None, b: Seed | None) -> Seed | None:
         if isinstance(a, Blind) or isinstance(b, Blind):
-            other = b if isinstance(a, Blind) else a
-            return Blind() if other is None or isinstance(other, Blind) else self.seeds(_without_numbers(other), None)
+            return self.seeds(_beside_blind(a), _beside_blind(b)) or Blind()
         some = a or b
         if a is not None and b is not None and type(a) is not type(b):
             return Mixed()
@@ -142,7 +151,9 @@ class _Meeting:
         return SizeSeed(group, constant, any(seed.may_be_one for seed in known), known[0].name or known[-1].name)
 
 
-def _without_numbers(seed: Seed) -> Seed:
+def _beside_blind(seed: Seed | None) -> Seed | None:
+    if isinstance(seed, Blind):
+        return None
     if isinstance(seed, TensorSeed):
         return replace(seed, axes=tuple(replace(axis, constant=None) for axis in seed.axes), is_partial=True)
     return seed

@@ -279,7 +279,7 @@ def equal(frame: Frame, a: Value, b: Value) -> Truth:
         return _is_same_object(frame, a, b)
     if isinstance(a, DictValue) and isinstance(b, DictValue):
         return _equal_dicts(frame, a, b)
-    if a is None or b is None or isinstance(b, bool):
+    if a is None or b is None or (isinstance(b, bool) and isinstance(a, (Opaque, Condition))):
         return identical(frame, a, b)
     if isinstance(a, Opaque) and isinstance(b, str):
         return a.equals(b)
