@@ -51,6 +51,7 @@ CONVENTIONS = Conventions(
         "encoder_hidden_states": "batch source_seq _",
     },
     axis_names={1: "N", 2: "B D", 3: "B T C", 4: "B C H W", 5: "B C D H W"},
+    batch_names=frozenset(words("B b bs bsz batch batch_size n_batch")),
     entry_points=("forward", "__call__"),
     versions={"torch": "2.13.0", "numpy": "2.4.6", "einops": "0.8.2"},
     module_base="torch.nn.Module",

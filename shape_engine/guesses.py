@@ -47,6 +47,7 @@ class Guess(Enum):
 
     DOCUMENTED_SIZES = "inputs have their documented sizes", Weight.WEAK
     SETTINGS = "a hyperparameter of unknown type is a number", Weight.WEAK
+    ONE_BATCH = "the inputs have one batch", Weight.WEAK
     REACHABLE = "these branches can be taken together", Weight.WEAK
 
     def __init__(self, words: str, weight: Weight) -> None:

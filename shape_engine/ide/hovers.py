@@ -10,16 +10,15 @@ from shape_engine.guesses import words_of
 from shape_engine.ide.labels import dim_parts, size_options, tensor_of, text_of
 from shape_engine.ide.naming import Lens
 from shape_engine.ide.presentation import Presentation
+from shape_engine.ide.requirements import requirements
 from shape_engine.ide.spans import excerpt, span_of
 from shape_engine.ide.spelling import Unnamed, spell
 from shape_engine.infer.log import Sighting
 from shape_engine.places import Node, Place, Reason
 from shape_engine.results import Hover, Label, Part, Remark, Span
 from shape_engine.sources.queries import last_line
-from shape_engine.symbolic import Dim, Expr, Role, Size, Symbol, Truth, Variadic, default_of, evaluate
-from shape_engine.symbolic.conditions import NonNegative, Not, Zero
-from shape_engine.symbolic.ranges import Range, input_ranges
-from shape_engine.symbolic.terms import all_terms, ordered, term
+from shape_engine.symbolic import Dim, Expr, Role, Size, Symbol, Variadic, default_of, evaluate
+from shape_engine.symbolic.terms import ordered
 from shape_engine.values import External, Instance, ListValue, Opaque, Value, alternatives, basis_of, flattened
 
 MAX_LINES = 12
@@ -171,39 +170,10 @@ def _about(symbol: Symbol, lens: Lens) -> Remark | None:
 
 def _of_function(shown: Presentation, span: Span) -> Hover | None:
     view, signature = shown.view, shown.signature
-    lens = shown.namer.outer_lens(view.facts.about_inputs())
-    certain = [test for test in view.log.requirements if view.facts.decide(test, typical=True)]
-    ranges, others = input_ranges(certain, lens.size)
-    requirements = [text for found in ranges for text in _range(lens, found)]
-    requirements += [text for test in others for text in _requirements(lens, test)]
-    if view.unit.node is None or (signature is None and not requirements):
+    needs = requirements(view, shown.namer.outer_lens(view.facts.about_inputs()))
+    if view.unit.node is None or (signature is None and not needs):
         return None
     parameters = ", ".join(f"{p.name}: {p.label.text}" for p in signature.parameters) if signature else ""
     returns = f" -> {signature.returns.text}" if signature and signature.returns else ""
     label = Label((Part(f"def {view.unit.node.name}({parameters}){returns}"),))
-    return Hover(span, None, label, requirements=tuple(dict.fromkeys(requirements))[:MAX_LINES])
-
-
-def _range(lens: Lens, found: Range) -> list[str]:
-    names = [_text(axis.expr, lens) for axis in found.axes]
-    if found.high is None:
-        text = f"{names[0]} >= {found.low}"
-    else:
-        text = f"{names[0]} == {found.low}" if found.low == found.high else f"{found.low} <= {names[0]} <= {found.high}"
-    return [] if "?" in names else [f"{text} if {' == '.join(names)}" if names[1:] else text]
-
-
-def _requirements(lens: Lens, test: Truth) -> list[str]:
-    """A test that is about parameters, or bounds an input. The hints already show the rest."""
-    inner = test.inner if isinstance(test, Not) else test
-    if not isinstance(inner, Zero | NonNegative):
-        return []
-    size = lens.size(inner.size)
-    if isinstance(inner, NonNegative) and inner is not test:
-        size = -size - 1
-    if isinstance(size, int) or any(symbol.role is Role.UNKNOWN and not symbol.name for symbol in size.symbols):
-        return []
-    left = sum(term(monomial, c) for monomial, c in all_terms(size) if c > 0)
-    op = ">=" if isinstance(inner, NonNegative) else "==" if inner is test else "!="
-    sides = [_text(side, lens) for side in (left, left - size)]
-    return [] if "?" in sides else [f"{sides[0]} {op} {sides[1]}"]
+    return Hover(span, None, label, requirements=tuple(needs[:MAX_LINES]))

@@ -40,7 +40,7 @@ def dim_parts(dim: Dim, lens: Lens) -> list[Part]:
         return [Part(f"*{dim.name}" if dim.name else "...")]
     if dim not in lens.texts:
         try:
-            parts = spell(dim, lens.name)
+            parts = spell(dim, lens.name, lens.formulas)
         except (Unnamed, ArithmeticError):
             parts = [_UNKNOWN]
         lens.texts[dim] = parts if len(text_of(parts)) <= MAX_SIZE_TEXT else [_UNKNOWN]
@@ -88,7 +88,7 @@ def shape_text(shape: Shape, lens: Lens) -> str:
 def _of_axes(tensor: Tensor, axes: Sequence[Sequence[Part]]) -> Label:
     texts = tuple(map(text_of, axes))
     return Label(
-        _merged(_bracketed("Tensor" if tensor.kind == TENSOR else tensor.kind.rpartition(".")[2], axes)),
+        _merged(_bracketed("Tensor" if tensor.kind == TENSOR else tensor.kind.rpartition(".")[2], axes, empty="")),
         texts,
         tensor.dtype.name if tensor.dtype else None,
         str(tensor.device) if tensor.device else None,
@@ -124,7 +124,9 @@ def holds_tensor(value: Value, depth: int = 0) -> bool:
 
 
 class Labeller:
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, registry: Registry, is_brief: bool = False) -> None:
+        """A brief label, for a hint, has no union with an unknown: that is no more than unknown."""
+        self._is_brief = is_brief
         self._registry = registry
 
     def joint(self, seen: Sequence[tuple[Value, Lens]]) -> Label | None:
@@ -137,6 +139,9 @@ class Labeller:
                 labels.append(label or _label([_UNKNOWN]))
         labels = list({label.text: label for label in labels}.values())
         if all(label.text in ("?", "None") for label in labels):
+            return None
+        others = [label for label in labels if label.text != "None"]
+        if self._is_brief and len(others) > 1 and any(x.text == "?" or x.axes == ("...",) for x in others):
             return None
         if len(labels) > 1 and all(label.text.startswith("Dim[") for label in labels):
             return _label([Part("Dim[?]")])
@@ -189,6 +194,7 @@ class Labeller:
             return _label(_bracketed("tuple", [label.parts for label in labels]), complete and is_exact(items))
         distinct = list({label.text: label for label in labels}.values())
         is_all = len(distinct) <= 3 and len(labels) < 4 * MAX_ITEMS
+        is_all &= not self._is_brief or all(label.text != "?" for label in distinct)
         item = _union(distinct).parts if is_all else [_UNKNOWN]
         parts = _bracketed("tuple", [item, [Part("...")]]) if isinstance(value, tuple) else _bracketed("list", [item])
         return _label(parts, complete and is_all)

@@ -111,6 +111,7 @@ def patched_hints(runner: Runner, shown: Presentation, unit: Unit) -> tuple[Hint
     new_sites = {sighting.node for sighting in log.sightings}
     merged = Log()
     merged.sightings, merged.declared = kept + log.sightings, view.log.declared
+    merged.checkpoints = view.log.checkpoints
     fresh = Presentation(replace(view, log=merged), runner.registry, only=new_sites, module=module).hints
     shift = LineShift(module.path, view.module.source.lines, module.source.lines)
     moved = shift.hints(tuple(hint for hint in shown.hints if hint.span.line not in gone))

@@ -18,9 +18,13 @@ from shape_engine.places import Node, Place
 from shape_engine.results import Diagnostic, Hint, HintKind, Label, Parameter, Signature, Span
 from shape_engine.rules import Registry
 from shape_engine.sources.module import Module
-from shape_engine.values import Opaque
+from shape_engine.syntax.nodes import remembered
 
 _KINDS: dict[str, HintKind] = {"binding": "binding", "parameter": "parameter", "return": "return"}
+
+
+def _annotated_targets(tree: ast.Module) -> dict[Node, ast.expr]:
+    return {node.target: node.annotation for node in ast.walk(tree) if isinstance(node, ast.AnnAssign)}
 
 
 class Presentation:
@@ -30,6 +34,7 @@ class Presentation:
         """With `only`, there are hints for those nodes alone, and they lie in `module`."""
         self.view = view
         self.labeller = Labeller(registry)
+        self._brief = Labeller(registry, is_brief=True)
         if only is None:
             comments.name_axes(view)
         self.namer = Namer(view, registry.conventions)
@@ -41,9 +46,10 @@ class Presentation:
         self.labels: dict[object, Label] = {}
         self.hints = tuple(sorted(self._hints(module or view.module), key=lambda hint: hint.span))
 
-    def label(self, sightings: list[Sighting]) -> Label | None:
+    def label(self, sightings: list[Sighting], is_brief: bool = False) -> Label | None:
         reached = [sighting for sighting in sightings if sighting.is_reached] or sightings
-        return self.labeller.joint([(sighting.value, self.namer.lens(sighting.facts)) for sighting in reached])
+        labeller = self._brief if is_brief else self.labeller
+        return labeller.joint([(sighting.value, self.namer.lens(sighting.facts)) for sighting in reached])
 
     def _hints(self, module: Module) -> Iterator[Hint]:
         for (node, kind), sightings in self.sites.items():
@@ -51,15 +57,20 @@ class Presentation:
             if label is None or "[" not in label.text or (isinstance(node, ast.Name) and node.id == "_"):
                 continue
             self.labels[node] = label
-            if kind == "parameter" and not isinstance(sightings[0].value, Opaque) and self._is_declared(node):
+            label = self.label(sightings, is_brief=True) if " | " in label.text else label
+            if label is None or (kind != "return" and self._is_declared(node, module)):
                 continue
             name = (
                 node.arg if isinstance(node, ast.arg) else "return" if kind == "return" else module.source.segment(node)
             )
             yield Hint(span_of(Place(module, node)), _KINDS[kind], name, label, all(map(self._is_unchanged, sightings)))
 
-    def _is_declared(self, node: Node) -> bool:
-        return isinstance(node, ast.arg) and node.annotation in self.view.log.declared
+    def _is_declared(self, node: Node, module: Module) -> bool:
+        """Whether a parameter or a target has an annotation that gives its shape."""
+        declared = self.view.log.declared
+        if isinstance(node, ast.arg):
+            return node.annotation in declared
+        return bool(declared) and remembered(module.source.tree, _annotated_targets).get(node) in declared
 
     def _is_unchanged(self, sighting: Sighting) -> bool:
         before, after = tensor_of(sighting.before), tensor_of(sighting.value)
@@ -74,7 +85,7 @@ class Presentation:
         arguments = node.args.posonlyargs + node.args.args + node.args.kwonlyargs
         result, lens = self.view.result, self.namer.outer_lens(self.view.facts)
         parameters = tuple(
-            Parameter(argument.arg, span_of(Place(module, argument)), label, self._is_declared(argument))
+            Parameter(argument.arg, span_of(Place(module, argument)), label, self._is_declared(argument, module))
             for argument in arguments
             if argument in self.labels
             and (label := self.labeller.joint([(self.view.arguments.get(argument.arg), lens)]))
@@ -90,7 +101,8 @@ class Presentation:
         home = home_of(finding, self.view.module)
         if home is None:
             return None
-        return Wording(finding, home, self.namer.lens(finding.facts, in_hindsight=False), self.labeller).diagnostic()
+        lens = self.namer.lens(finding.facts, in_hindsight=False)
+        return Wording(finding, home, lens, self.labeller).diagnostic(self.view)
 
     @cached_property
     def remarks(self) -> list[Diagnostic]:

@@ -6,9 +6,11 @@ import ast
 import os
 
 from shape_engine.codes import SEVERITIES
+from shape_engine.ide.causes import shaped_at
 from shape_engine.ide.labels import Labeller, dim_parts, shape_text, size_options, tensor_of, text_of
 from shape_engine.ide.naming import Lens
 from shape_engine.ide.spans import excerpt, span_of
+from shape_engine.infer.views import View
 from shape_engine.machine.findings import Finding
 from shape_engine.places import Place
 from shape_engine.results import Diagnostic, Remark, Replacement
@@ -51,7 +53,7 @@ class Wording:
         self._lens = lens
         self._labeller = labeller
 
-    def diagnostic(self) -> Diagnostic:
+    def diagnostic(self, view: View | None = None) -> Diagnostic:
         finding, message = self._finding, self._finding.message
         text = self._sentence()
         layer = finding.layer
@@ -62,12 +64,23 @@ class Wording:
         lines = [text, *self._shapes(text), *[f"{remark.message}, {self._line(place)}" for remark, place in origins]]
         related = [Remark("the layer is built here", span_of(built))] if built else []
         related += [remark for remark, _ in origins]
+        related += self._causes(view, [place.node.lineno for _, place in origins]) if view else []
         related += [Remark("it fails here", span_of(finding.stack[0]))] if self._home else []
         callers = [place for place in finding.stack[self._home + 1 :] if isinstance(place.node, ast.expr)]
         related += [Remark(f"called from `{excerpt(place)}`", span_of(place)) for place in callers[:MAX_CALLERS]]
         severity = SEVERITIES.get(message.code, "error")
         span = span_of(self._place)
         return Diagnostic(span, message.code, severity, "\n  ".join(lines), tuple(dict.fromkeys(related)), self._fix())
+
+    def _causes(self, view: View, marked: list[int]) -> list[Remark]:
+        """The assignments, on other lines than those that are `marked`, where the operands got their shapes."""
+        finding, remarks = self._finding, []
+        for operand in finding.operands[:MAX_VARIABLES]:
+            cause = shaped_at(view.log, finding.facts, operand)
+            if cause is not None and cause.node.lineno not in (*marked, self._place.node.lineno):
+                place = Place(view.module, cause.node)
+                remarks.append(Remark(f"`{excerpt(place)}` gets the shape {self._text(operand)} here", span_of(place)))
+        return remarks
 
     def _sentence(self) -> str:
         finding, message = self._finding, self._finding.message

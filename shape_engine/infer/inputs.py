@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -17,7 +18,8 @@ from shape_engine.objects import arguments, classes, construction, dicts
 from shape_engine.places import Place, Reason
 from shape_engine.sources.module import class_index
 from shape_engine.sources.queries import named_parameters
-from shape_engine.symbolic import Dim, Role, Size, Symbol, Variadic, lone_symbol, sizes_of
+from shape_engine.symbolic import Dim, Expr, Role, Size, Symbol, Variadic, lone_symbol, sizes_of
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
     UNKNOWN_KEYWORDS,
@@ -94,10 +96,28 @@ def construct(
         try:
             inner, values = enter(frame, seeds, init, instance, lessons, watched)
             functions.run_body(inner, init)
+            instance.variables = _named_formulas(inner, init)
         finally:
             run.constructing -= 1
         run.policy.constructed(frame, instance)
     return values
+
+
+def _named_formulas(frame: Frame, init: Function) -> dict[str, tuple[Expr, Place]]:
+    """The variables that a constructor has assigned just once, to a size that is computed from others."""
+    found = {}
+    for name, target in remembered(init.node, _assigned_once).items():
+        size = frame.scope.cells.get(name)
+        if isinstance(size, Expr) and lone_symbol(size) is None and name.strip("_"):
+            found[name] = size, Place(frame.module, target)
+    return found
+
+
+def _assigned_once(node: ast.FunctionDef) -> dict[str, ast.Name]:
+    targets = [name for name in ast.walk(node) if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)]
+    counts = Counter([*[target.id for target in targets], *[parameter.arg for parameter in named_parameters(node)]])
+    plain = [target for statement in node.body if isinstance(statement, ast.Assign) for target in statement.targets]
+    return {target.id: target for target in plain if isinstance(target, ast.Name) and counts[target.id] == 1}
 
 
 def enter(
@@ -174,8 +194,19 @@ class _Maker:
         value = self._planter.plant(self._seeds.get(name), opaque)
         if opaque.role is Role.AXIS and opaque.type in (None, "tensor") and value is opaque:
             self._shape(opaque)
+            self._share_batch(opaque)
             self._has_input = True
         return value
+
+    def _share_batch(self, value: Opaque) -> None:
+        """Two inputs whose first axes are both called the batch have the same one, unless one may be broadcast."""
+        shape, facts = value.tensor.shape if value.tensor else (), self._frame.run.facts
+        symbol = lone_symbol(shape[0]) if len(shape) > 1 else None
+        if symbol is None or symbol.may_be_one or symbol.name not in self._frame.run.registry.conventions.batch_names:
+            return
+        first = self._named.setdefault("the batch", symbol.expr)
+        if not facts.equal(first, symbol.expr) and self._frame.guess(Guess.ONE_BATCH):
+            facts.learn_equal(first, symbol.expr)
 
     def _shape(self, value: Opaque) -> None:
         name, frame = value.name or "", self._frame
@@ -228,7 +259,9 @@ class _Maker:
         if isinstance(number, int) and self._frame.guess(Guess.DOCUMENTED_SIZES):
             return number
         name = axis.size.id if isinstance(axis.size, ast.Name) else None
-        is_free = role == "_" and value.name in self._frame.run.registry.conventions.inputs and position == 0
+        is_free = position == 0 and self._frame.run.registry.conventions.inputs.get(value.name or "", "").startswith(
+            "_"
+        )
         keys = [] if is_free else [key for key in (f"role {role}", name) if key and key != "role _"]
         shared = (key for key in keys if key in self._named)
         size = next((self._named[k] for k in shared if k != name or self._frame.guess(Guess.DOCUMENTED_SIZES)), None)

@@ -41,6 +41,8 @@ class Conventions:
     """The axes of an input, by the parameter's name: `input_ids` is `batch seq`."""
     axis_names: dict[int, str] = field(default_factory=dict)
     """Names for the axes of an input that nothing else names, by rank."""
+    batch_names: frozenset[str] = frozenset()
+    """What people call the axis of the batch."""
     entry_points: tuple[str, ...] = ()
     """The methods whose arguments are tensors unless the code says otherwise."""
     versions: dict[str, str] = field(default_factory=dict)

@@ -193,6 +193,13 @@ class Facts(Substitution):
         result.bindings = {a: s for a, s in self.bindings.items() if isinstance(a, Symbol) and a.role <= Role.AXIS}
         return result
 
+    def unbinding(self, atoms: set[Atom]) -> Facts:
+        """A copy that has not learned what these atoms are."""
+        result = self.copy()
+        result.bindings = {atom: size for atom, size in self.bindings.items() if atom not in atoms}
+        result._forget()
+        return result
+
     def _extent(self) -> tuple[int, ...]:
         return len(self.bindings), id(self.multiples), id(self.inequalities), id(self.equations)
 

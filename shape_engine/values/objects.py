@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from shape_engine.places import Place
+from shape_engine.symbolic import Expr
 from shape_engine.values.store import ABSENT, Store, Value
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ class ClassValue(Store):
 class Instance(Store):
     """An object. Its cells are its attributes."""
 
-    __slots__ = ("arguments", "assumed", "cls", "content", "generic", "is_key", "place", "sizes")
+    __slots__ = ("arguments", "assumed", "cls", "content", "generic", "is_key", "place", "sizes", "variables")
 
     def __init__(self, cls: ClassValue | External, place: Place | None = None) -> None:
         super().__init__()
@@ -88,6 +89,8 @@ class Instance(Store):
         """The arguments that it was built with, each with its source."""
         self.sizes: dict[str, Value] = {}
         """The values of its class's type parameters."""
+        self.variables: dict[str, tuple[Expr, Place]] = {}
+        """The variables of its constructor that name a formula, each with its assignment."""
         self.assumed: dict[str, Value] = {}
         """Stand-ins for the attributes that were read and never set."""
         self.generic = False

@@ -31,7 +31,7 @@ Value = Shape | tuple["Value", ...] | None
 def value_of(label: Label) -> Value:
     """None unless the label is an array, or a tuple of arrays, tuples and `None`."""
     try:
-        return _value(ast.parse(label.text.replace("?", ANY_SIZE), mode="eval").body, label.dtype)
+        return _value(ast.parse(label.text.replace("?", ANY_SIZE).replace("[]", "[()]"), mode="eval").body, label.dtype)
     except (SyntaxError, ValueError, RecursionError):
         return None
 
