@@ -6,6 +6,7 @@ import ast
 from typing import TypeAlias, cast
 
 from shape_engine import syntax
+from shape_engine.annotations.sizes import subscript_items
 from shape_engine.machine.state import Frame
 from shape_engine.objects import classes
 from shape_engine.sources.module import class_index
@@ -22,6 +23,19 @@ def class_variables(cls: ClassValue) -> list[str]:
         if isinstance(base, ast.Subscript) and ast.unparse(base.value).endswith("Generic"):
             names += [child.id for child in ast.walk(base.slice) if isinstance(child, ast.Name)]
     return names
+
+
+def keys_of_variables(owner: ClassValue, cls: Value) -> dict[str, str]:
+    """For each type parameter of `owner`, the name under which an instance of its subclass `cls` keeps the size.
+
+    In `class Wide(Base[2 * D, E])`, the first of `Base` is its own even if it is called `D`, and the second is `E`.
+    """
+    keys = {name: name for name in class_variables(owner)}
+    for base in cls.node.bases if isinstance(cls, ClassValue) and keys else ():
+        if isinstance(base, ast.Subscript) and ast.unparse(base.value).rpartition(".")[2] == owner.node.name:
+            for name, given in zip(list(keys), subscript_items(base), strict=False):
+                keys[name] = given.id if isinstance(given, ast.Name) else f"{owner.node.name}.{name}"
+    return keys
 
 
 def is_described_by_fields(frame: Frame, cls: ClassValue) -> bool:

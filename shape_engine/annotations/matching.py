@@ -20,7 +20,7 @@ from shape_engine.annotations.contract import (
     TupleContract,
     UnionContract,
 )
-from shape_engine.annotations.generics import Sizes, class_variables, is_described_by_fields, sizes_in
+from shape_engine.annotations.generics import Sizes, is_described_by_fields, keys_of_variables, sizes_in
 from shape_engine.annotations.terms import Terms
 from shape_engine.annotations.vocabulary import LAYER_LISTS
 from shape_engine.objects import attributes, classes, iteration, kinds, records
@@ -93,8 +93,11 @@ class Matcher:
         if cls not in classes.ancestry(frame, value.cls):
             return []
         if isinstance(cls, ClassValue):
-            sizes = self._of_fields(value, cls) if is_described_by_fields(frame, cls) else getattr(value, "sizes", {})
-            return [kinds.as_size(frame, sizes.get(name)) for name in class_variables(cls)]
+            keys = keys_of_variables(cls, value.cls)
+            if is_described_by_fields(frame, cls):
+                sizes = self._of_fields(value, cls)
+                return [kinds.as_size(frame, sizes.get(name)) for name in keys]
+            return [kinds.as_size(frame, getattr(value, "sizes", {}).get(key)) for key in keys.values()]
         declared = frame.run.registry.classes.get(cls.name) if isinstance(cls, External) else None
         return [
             kinds.as_size(frame, attributes.get(frame, value, name)) for name in (declared.shown if declared else ())

@@ -7,7 +7,7 @@ import functools
 
 from shape_engine import syntax
 from shape_engine.annotations.contract import Axes, ShapePattern
-from shape_engine.annotations.generics import Sizes, class_variables
+from shape_engine.annotations.generics import Sizes, keys_of_variables
 from shape_engine.machine.joins import Junction
 from shape_engine.machine.state import Frame
 from shape_engine.objects import classes, kinds, operators
@@ -36,14 +36,15 @@ class Terms:
         self._scope = scope
         self._sizes = sizes
         self._instance = receiver if isinstance(receiver, Instance) else None
-        self._class_variables = class_variables(function.owner) if function and function.owner else []
+        owner = function.owner if function else None
+        self._class_variables = keys_of_variables(owner, getattr(receiver, "cls", None)) if owner else {}
         node = function.node if function else None
         self._own_variables = [p.name for p in syntax.type_params(node)] if isinstance(node, ast.FunctionDef) else []
 
     def keep_on_instance(self) -> None:
-        for name in self._class_variables:
+        for name, key in self._class_variables.items():
             if self._instance and name in self._sizes:
-                self._instance.sizes[name] = self._sizes[name]
+                self._instance.sizes[key] = self._sizes[name]
 
     def shape(self, pattern: ShapePattern, stand_in: Opaque) -> Shape:
         dims: list[Dim] = []
@@ -135,7 +136,7 @@ class Terms:
         """A parameter of the constructor, or a field of a config that the constructor read."""
         given = self._instance.sizes if self._instance else {}
         if name in given or name in self._class_variables:
-            return given.get(name, ABSENT)
+            return given.get(self._class_variables.get(name, name), ABSENT)
         for value in given.values():
             if isinstance(value, Opaque) and name in value.children:
                 return value.children[name]
@@ -149,5 +150,5 @@ class Terms:
     def bind(self, name: str, value: Value) -> Value:
         self._sizes[name] = value
         if self.rigid and self._instance and name.lstrip("*") in self._class_variables:
-            self._instance.sizes[name] = value
+            self._instance.sizes[self._class_variables.get(name, name)] = value
         return value

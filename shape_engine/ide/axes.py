@@ -11,6 +11,7 @@ _SPARE_LETTERS = "NMKLPQRS"
 _LONGEST_STEM = 12
 _ATTENTION = re.compile(r"head|seq|len|token|^(nh|T|L|S)$")
 _ATTENTION_INPUT = re.compile(r"(^|_)(q|k|v|quer(y|ies)|keys?|values?|attn|attention|scores|bias|cos|sin)($|_)")
+_TOKENS_INPUT = re.compile(r"(^|_)(ids|idx|tokens|(attention|padding)_mask)$")
 _IMAGE = re.compile(r"^([HWhw]|height|width|(.*_)?im(g|age)_.*)$")
 
 
@@ -19,6 +20,8 @@ def usual_name(conventions: Conventions, owner: str, known: Sequence[str | None]
     usual = conventions.axis_names.get(len(known), "").split() if known is not None else []
     if known is not None and len(known) >= 4 and usual:
         usual = _layout(owner, known, usual)
+    if len(usual) == 2 and _TOKENS_INPUT.search(owner):
+        usual = ["B", "T"]
     return usual[index] if usual else "B" if index == 0 else "D" if index == last else "N"
 
 

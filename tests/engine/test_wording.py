@@ -29,7 +29,7 @@ def test_an_error_marks_the_line_that_made_the_shape():
         """\
         import torch
 
-        def f(x):
+        def f(x: torch.Tensor):
             B, T, C = x.shape
             pooled = x.mean(1)
             active = pooled.relu()
