@@ -21,7 +21,8 @@ def annotate(ctx: Context, the_type: Value, the_value: Value) -> Value:
 
 COMPILING = (
     *under("torch", "jit.is_scripting jit.is_tracing compiler.is_compiling compiler.is_exporting"),
-    *under("torch", "onnx.is_in_onnx_export _dynamo.is_compiling"),
+    *under("torch", "onnx.is_in_onnx_export _dynamo.is_compiling compiler.is_dynamo_compiling"),
+    *under("torch", "cuda.is_current_stream_capturing xpu.is_current_stream_capturing _C._get_tracing_state"),
 )
 
 

@@ -97,6 +97,14 @@ def is_available(ctx: Context, *args: Value, **options: Value) -> Truth:
     return ctx.flag(ctx.name)
 
 
+@specs.rule("torch.accelerator.current_accelerator")
+def current_accelerator(ctx: Context, check_available: Value = False) -> Value:
+    has_gpu = ctx.flag("torch.cuda.is_available")
+    return (
+        Choice(has_gpu, Device("cuda"), None) if isinstance(has_gpu, Condition) else Device("cuda") if has_gpu else None
+    )
+
+
 @specs.rule(*under("torch", "get_autocast_dtype get_autocast_cpu_dtype get_autocast_gpu_dtype"))
 def get_autocast_dtype(ctx: Context, device_type: Value = None) -> Value:
     return ctx.setting("autocast") or unknown_object(ctx, DTYPE_NOT_KNOWN)

@@ -9,6 +9,7 @@ from shape_engine.guesses import Guess
 from shape_engine.machine import budgets
 from shape_engine.machine.state import Frame, PathEnds
 from shape_engine.objects import natives
+from shape_engine.sources.documenting import only_documents
 from shape_engine.sources.queries import called_names, decorator_names, named_parameters
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import Bound, ClassValue, External, Function, Instance, Opaque, Value, alternatives
@@ -25,6 +26,8 @@ def apply(frame: Frame, node: ast.expr, value: Value) -> Value:
         return _or_else(frame.call(frame.evaluate(node), (value,), {}), value)
     assert isinstance(function, (Function, ClassValue))
     if not _matters_to_view(frame, callee, function) and frame.guess(Guess.DECORATORS):
+        return value
+    if function is callee and only_documents(function.scope.module, function.node):
         return value
     too_long: set[ast.AST] = run.loader.memo.setdefault((apply, run.policy.knows_history), set())
     results = [value]

@@ -25,6 +25,7 @@ SMALL_MODULE = 10_000
 
 class _Registry:
     def __init__(self, module: Module, name: str, value: Value) -> None:
+        self.name = name
         self.value = value
         self.writers = {name, *top_level(module).writers((name,), changed_names)}
         """The names by which other modules can change it."""
@@ -71,7 +72,7 @@ def note_import(frame: Frame, module: Module) -> None:
 
 def fill(frame: Frame, module: Module, name: str, value: Value) -> bool:
     """Let the imported modules add to a global. False if that has to wait, since one of them is doing so now."""
-    if not (isinstance(value, (DictValue, ListValue, Instance)) or is_holder(value)) or name.startswith("__"):
+    if not _is_container(value) or name.startswith("__"):
         return True
     registries = _program(frame.run).registries
     if id(value) not in registries:
@@ -80,6 +81,13 @@ def fill(frame: Frame, module: Module, name: str, value: Value) -> bool:
         registries[id(value)] = _Registry(module, name, value)
         _catch_up(frame, registries[id(value)])
     return True
+
+
+def _is_container(value: Value) -> bool:
+    if isinstance(value, Instance):
+        parts = (value.content, *value.cells.values())
+        return isinstance(value.cls, ClassValue) and any(isinstance(part, (DictValue, ListValue)) for part in parts)
+    return isinstance(value, (DictValue, ListValue)) or is_holder(value)
 
 
 def _imported(run: Run) -> list[Module]:
@@ -114,14 +122,22 @@ def _effects(module: Module, registry: _Registry) -> list[Step]:
     top = top_level(module)
     imports = [step.statement for step in top.steps if isinstance(step.statement, Import)]
     known = registry.writers
-    renamed = {alias.asname for node in imports for alias in node.names if alias.asname and alias.name in known}
-    spellings = renamed | {name for name in known if name in module.text}
-    own = top.writers(spellings, spelled_names)
-    direct = (step for step in top.steps if any(spellings & remembered(code, spelled_names) for code in step.code))
-    found = sorted({*direct, *top.calling(own | spellings)}, key=position_of)
+    renamed = {alias.asname: alias.name for node in imports for alias in node.names if alias.name in known}
+    own_names = {name for name in known if any(not isinstance(s.statement, Import) for s in top.binders.get(name, ()))}
+    spellings = {*filter(None, renamed), *(name for name in known - own_names if name in module.text)}
+    readable = {registry.name, *(name for name, original in renamed.items() if original == registry.name)}
+    own = top.writers(spellings - readable, spelled_names) | top.writers(spellings & readable, changed_names)
+
+    def acts(step: Step) -> bool:
+        node = step.statement
+        is_read = isinstance(node, ast.If | ast.AnnAssign) or (isinstance(node, ast.Assign) and bool(step.names))
+        names = spellings - readable if is_read else spellings
+        return any(not names.isdisjoint(remembered(code, spelled_names)) for code in step.code)
+
+    found = sorted({*filter(acts, top.steps), *top.calling(own | (spellings - readable))}, key=position_of)
     if not registry.waiting:
-        known |= renamed | {name for name in own if top.binders[name][-1] not in found}
-    return found
+        known |= {name for name in own if top.binders[name][-1] not in found}
+    return [] if top.is_lazy else found
 
 
 def _run(frame: Frame, module: Module, effects: Iterable[Step]) -> None:
@@ -135,7 +151,7 @@ def _run(frame: Frame, module: Module, effects: Iterable[Step]) -> None:
 def _wait_for_keys(frame: Frame, registry: _Registry) -> bool:
     """Make the registry's dicts run the steps for a key when it is asked for. False if it has none."""
     value = registry.value
-    held = value.cells.values() if isinstance(value, Instance) else (value,)
+    held = (value.content, *value.cells.values()) if isinstance(value, Instance) else (value,)
     tables = [table for table in held if isinstance(table, DictValue)]
     for table in tables:
 

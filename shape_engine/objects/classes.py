@@ -35,6 +35,7 @@ _CONTENTS = {f"builtins.{name}": name for name in ("dict", "list", "set", "tuple
 _BASES = {
     "builtins.bool": ["builtins.int"],
     "collections.OrderedDict": ["builtins.dict"],
+    "collections.abc.MutableMapping": ["collections.abc.Mapping"],
     "typing.OrderedDict": ["builtins.dict"],
     "typing.Dict": ["builtins.dict"],
     "typing.List": ["builtins.list"],
@@ -44,6 +45,9 @@ _BASES = {
     "enum.Flag": ["enum.Enum"],
     "enum.IntFlag": ["builtins.int", "enum.Flag", "enum.Enum"],
 }
+_MIXINS = {f"{home}.{name}": name for home in ("collections.abc", "typing") for name in ("Mapping", "Sequence")}
+_MIXINS |= {"collections.abc.MutableMapping": "MutableMapping", "builtins.property": "Property"}
+"""The bases whose methods are written out in Python."""
 FIELD = External("dataclasses.Field")
 OPTIONS = "__dataclass_params__"
 
@@ -94,6 +98,8 @@ def _linearize(frame: Frame, cls: ClassValue) -> list[Value]:
             base = base if base.name in frame.run.registry.classes else source
         if not (isinstance(base, External) and base.name in _NO_BASES):
             orders.append(ancestry(frame, base))
+        if isinstance(base, External) and (mixin := _MIXINS.get(base.name)) and frame.run.policy.knows_history:
+            orders[-1] = [*orders[-1], *ancestry(frame, natives.external(frame.run, f"_mixins.{mixin}"))]
     found = list(_merged(orders))
     conventions, registry = frame.run.registry.conventions, frame.run.registry
     is_unknown = any(

@@ -60,7 +60,8 @@ def setting(frame: Frame, field: Field, name: str) -> Value:
         made = classes.written_member(frame, field.owner, field.node.target.id)
         if isinstance(made, Instance) and made.cls == classes.FIELD:
             return ABSENT if (value := made.cells.get(name, ABSENT)) is classes.MISSING else value
-        if ast.unparse(node.func).rpartition(".")[2] in _FIELD_MAKERS:
+        is_unread = isinstance(made, Opaque) and any(keyword.arg == "default" for keyword in node.keywords)
+        if is_unread or ast.unparse(node.func).rpartition(".")[2] in _FIELD_MAKERS:
             given = (k.value for k in node.keywords if k.arg in (name, name.removeprefix("default_")))
             return next(map(Frame(frame.run, field.owner.scope, node, frame).evaluate, given), ABSENT)
     return classes.own_member(frame, field.owner, field.node.target.id) if name == "default" else ABSENT

@@ -10,8 +10,9 @@ from shape_engine.machine import budgets
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.state import Frame
 from shape_engine.objects import classes, hosting, special
-from shape_engine.values import ABSENT, Choice, External, Instance, Member, Value
+from shape_engine.values import ABSENT, ARRAY, TENSOR, Choice, ClassValue, External, Instance, Member, Value
 
+_PLAIN_TYPES = [f"builtins.{cls.__name__}" for cls in (bool, int, float, str, list, tuple, dict, set, type(None))]
 _WIDE = re.compile(r"\d{4}|\*")
 
 
@@ -39,6 +40,14 @@ def text_of(frame: Frame, value: Value, conversion: str = "s") -> Value:
                 return frame.call_method(value, method)
             if method == "__str__" and (text := _inherited_text(frame, value)) is not ABSENT:
                 return text
+    if isinstance(value, ClassValue) and not (classes.metaclass_of(frame, value) or classes.is_enum(frame, value)):
+        module, name = (frame.run.evaluator.attribute(frame, value, part) for part in ("__module__", "__qualname__"))
+        return f"<class '{module}.{name}'>" if isinstance(module, str) and isinstance(name, str) else lost(frame)
+    if isinstance(value, External) and (value.name in (TENSOR, ARRAY) or value.name in _PLAIN_TYPES):
+        return f"<class '{value.name.removeprefix('builtins.')}'>"
+    if type(value) is tuple and value and all(isinstance(item, ClassValue) for item in value):
+        parts = [part for item in value if isinstance(part := text_of(frame, item), str)]
+        return f"({', '.join(parts)}{',' * (len(value) == 1)})" if len(parts) == len(value) else lost(frame)
     return or_lost(frame, hosting.compute(frame, {"s": str, "r": repr, "a": ascii}[conversion], (value,), {}, True))
 
 

@@ -109,6 +109,8 @@ def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
         return either(value.test, is_instance(frame, value.if_true, cls), is_instance(frame, value.if_false, cls))
     if isinstance(cls, tuple):
         return any_of([is_instance(frame, value, option) for option in cls])
+    if isinstance(cls, Choice):
+        return either(cls.test, is_instance(frame, value, cls.if_true), is_instance(frame, value, cls.if_false))
     if cls is None:
         cls = External("types.NoneType")
     if not isinstance(cls, (External, ClassValue)):
@@ -124,6 +126,8 @@ def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
                 return classes.lookup(frame, value.cls, method) is not ABSENT
             if value.content is not ABSENT:
                 return is_instance(frame, value.content, cls)
+            if cls.name.endswith(("Sequence", "Mapping", "Set")) and _has_no_abstract_base(frame, value.cls):
+                return False
         return is_subclass(frame, value.cls, cls)
     if isinstance(value, Opaque):
         return _opaque_is_instance(frame, value, cls)
@@ -143,6 +147,10 @@ def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
     if isinstance(value, (External, Bound)):
         return name in ("type", "Callable", "partial", "FunctionType") and Flag()
     return name in _type_names(value)
+
+
+def _has_no_abstract_base(frame: Frame, cls: Value) -> bool:
+    return all(isinstance(c, ClassValue) or kinds.is_library(frame, c) for c in classes.ancestry(frame, cls))
 
 
 def _is_type(value: External) -> bool:

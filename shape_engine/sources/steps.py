@@ -112,11 +112,13 @@ class TopLevel:
     def writers(self, names: Iterable[str], uses: Callable[[ast.AST], frozenset[str]]) -> set[str]:
         """The functions, classes and aliases through which one of these names may be used so."""
         found: set[str] = set()
-        pending = [(name, uses) for name in names]
+        pending: list[tuple[str, Callable[[ast.AST], frozenset[str]] | None]] = [(name, uses) for name in names]
         for name, test in pending:
             for step in self._holding(name):
-                if not found.issuperset(step.names) and name in remembered(_whole(step), test):
-                    pending += [(other, mentioned_names) for other in step.names if other not in found]
+                is_call = test is None and isinstance(step.statement, ast.FunctionDef | ast.AsyncFunctionDef)
+                uses_of = test or (_used_by_function if is_call else mentioned_names)
+                if not found.issuperset(step.names) and name in remembered(_whole(step), uses_of):
+                    pending += [(other, None) for other in step.names if other not in found]
                     found.update(step.names)
         return found
 
@@ -209,6 +211,12 @@ def position_of(step: Step) -> int:
 def catches_import(handler: ast.ExceptHandler) -> bool:
     caught = {"Exception"} if handler.type is None else mentioned_names(handler.type)
     return not caught.isdisjoint(("ImportError", "ModuleNotFoundError", "Exception", "BaseException"))
+
+
+def _used_by_function(node: ast.AST) -> frozenset[str]:
+    """What it calls, changes or returns. A name that it only tests for or annotates with is left out."""
+    results = (inner.value for inner in ast.walk(node) if isinstance(inner, ast.Return))
+    return called_names(node).union(changed_names(node), *(_held_by(result) for result in results if result))
 
 
 def _whole(step: Step) -> ast.AST:

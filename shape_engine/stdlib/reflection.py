@@ -44,6 +44,7 @@ from shape_engine.values import (
 )
 
 _UNCHANGING = ("reveal_type", "final", "override", "no_type_check", "runtime_checkable")
+_SETTINGS = ("basicConfig", "setLevel", "addHandler", "removeHandler", "setFormatter", "captureWarnings")
 _LEVELS = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log", "warning_once", "info_once")
 
 
@@ -199,13 +200,13 @@ def _super(frame: Frame, cls: Value = None, receiver: Value = None) -> Value:
 
 @builtin("print", "builtins.object.__init__", "builtins.object.__init_subclass__")
 @builtin(*[f"warnings.{name}" for name in ("warn", "filterwarnings", "simplefilter")])
-@builtin(*[f"logging{owner}.{name}" for owner in ("", ".Logger") for name in (*_LEVELS, "basicConfig", "setLevel")])
+@builtin(*[f"logging{owner}.{name}" for owner in ("", ".Logger") for name in (*_LEVELS, *_SETTINGS)])
 def _nothing(frame: Frame, /, *args: Value, **kwargs: Value) -> None:
     return None
 
 
-@builtin("logging.getLogger")
-def _logger(frame: Frame, name: Value = None) -> Value:
+@builtin(*[f"logging.{name}" for name in ("getLogger", "StreamHandler", "NullHandler", "Formatter")])
+def _logger(frame: Frame, /, *args: Value, **kwargs: Value) -> Value:
     return Instance(External("logging.Logger"), frame.place)
 
 
