@@ -75,9 +75,8 @@ def _for(frame: Frame, node: ast.For, rest: list[ast.stmt] | None = None) -> Non
         frame.node = node.iter
         loops.loop_over(frame, iterable, tuple(target_names(node.target)), iteration)
         generators.forget(frame, node)
-        execute_block(frame, node.orelse)
 
-    loops.breakable(frame, loop)
+    loops.breakable(frame, loop, lambda: execute_block(frame, node.orelse))
 
 
 def _while(frame: Frame, node: ast.While, rest: list[ast.stmt] | None = None) -> None:
@@ -88,9 +87,8 @@ def _while(frame: Frame, node: ast.While, rest: list[ast.stmt] | None = None) ->
         if rest is not None:
             loops.continuable(frame, lambda: execute_block(frame, rest))
         loops.loop_while(frame, lambda: conditions.test(frame, node.test), turn, isinstance(node.test, ast.Constant))
-        execute_block(frame, node.orelse)
 
-    loops.breakable(frame, loop)
+    loops.breakable(frame, loop, lambda: execute_block(frame, node.orelse))
 
 
 def _resume(frame: Frame, node: generators.Resumed) -> None:

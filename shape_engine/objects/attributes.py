@@ -10,6 +10,7 @@ from shape_engine.machine.branches import each_case
 from shape_engine.machine.joins import name_size
 from shape_engine.machine.state import Frame
 from shape_engine.objects import classes, exceptions, introspection, natives
+from shape_engine.objects.traits import traits_of
 from shape_engine.sources.module import class_index
 from shape_engine.values import (
     ABSENT,
@@ -72,7 +73,7 @@ def is_complete(frame: Frame, owner: Value) -> bool:
 
 def has_unread_hook(frame: Frame, owner: Instance) -> bool:
     """Whether its class has a `__getattr__` that this run leaves out."""
-    is_run = "__getattr__" in classes.traits_of(frame, owner.cls).hooks
+    is_run = "__getattr__" in traits_of(frame, owner.cls).hooks
     return not is_run and classes.lookup(frame, owner.cls, "__getattr__") is not ABSENT
 
 
@@ -141,7 +142,7 @@ def find(frame: Frame, owner: Value, name: str) -> Value:
 
 
 def _of_instance(frame: Frame, owner: Instance, name: str) -> Value:
-    hooks = classes.traits_of(frame, owner.cls).hooks
+    hooks = traits_of(frame, owner.cls).hooks
     if not hooks or (name[:2] == "__" and name[-2:] == "__"):
         return find_plainly(frame, owner, name)
 
@@ -179,7 +180,7 @@ def find_plainly(frame: Frame, owner: Instance, name: str) -> Value:
 
 def _data_descriptor(frame: Frame, owner: Instance, name: str) -> Function | Descriptor | Instance | None:
     """The member of the class that comes before the instance's own attribute."""
-    if name not in classes.traits_of(frame, owner.cls).managed:
+    if name not in traits_of(frame, owner.cls).managed:
         return None
     member = classes.lookup(frame, owner.cls, name)
     if isinstance(member, Instance):
@@ -276,7 +277,7 @@ def put(frame: Frame, owner: Value, name: str, value: Value) -> None:
         over_present(frame, owner, lambda option: put(frame, option, name, value))
     elif isinstance(owner, Instance):
         hook = "__delattr__" if value is ABSENT else "__setattr__"
-        if hook in classes.traits_of(frame, owner.cls).hooks:
+        if hook in traits_of(frame, owner.cls).hooks:
             frame.call_method(owner, hook, name, *(() if value is ABSENT else (value,)))
         elif frame.run.catchers and value is not ABSENT and classes.option(frame, owner.cls, "frozen") is True:
             exceptions.implicit(frame, "AttributeError")
@@ -287,7 +288,7 @@ def put(frame: Frame, owner: Value, name: str, value: Value) -> None:
         frame.run.journal.write(owner, name, value)
     elif isinstance(owner, ModuleValue):
         frame.run.journal.write(frame.run.scope_of(owner.module), name, value)
-    elif isinstance(owner, Store):
+    elif isinstance(owner, Store) and owner.is_object:
         frame.run.journal.write(owner, name, value)
     elif isinstance(owner, Tensor) and owner.leaf is not None and name not in ("data", "grad"):
         frame.run.journal.write(owner.leaf, name, value)
@@ -295,7 +296,7 @@ def put(frame: Frame, owner: Value, name: str, value: Value) -> None:
 
 def put_plainly(frame: Frame, owner: Instance, name: str, value: Value) -> None:
     """`object.__setattr__`, or `object.__delattr__` for ABSENT."""
-    traits, given = classes.traits_of(frame, owner.cls), () if value is ABSENT else (value,)
+    traits, given = traits_of(frame, owner.cls), () if value is ABSENT else (value,)
     member = classes.lookup(frame, owner.cls, name) if name in traits.managed else ABSENT
     if isinstance(member, (Function, Descriptor)) and member.kind == "property":
         if (accessor := classes.accessor(member, "setter" if given else "deleter")) is not None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import dataclasses
 from collections.abc import Callable
-from typing import NamedTuple, cast
+from typing import cast
 
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.state import Frame
@@ -233,48 +233,6 @@ def accessor(member: Function | Descriptor, role: str) -> Value:
         if isinstance(node, ast.FunctionDef) and role in decorator_names(node):
             return Function(node, member.scope, member.owner)
     return None
-
-
-class Traits(NamedTuple):
-    """What a class does to the attributes of its instances."""
-
-    hooks: frozenset[str]
-    """Those of `__getattr__`, `__new__` and their kin that are to be run."""
-    managed: frozenset[object]
-    """The names that may be bound to descriptors."""
-    setter: External | None
-    """A library's `__setattr__`."""
-
-
-_HOOKS = ("__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__new__", "__init_subclass__")
-
-
-def traits_of(frame: Frame, cls: Value) -> Traits:
-    run = frame.run
-    if cls not in run.traits:
-        hooks: set[str] = set()
-        managed: set[object] = set()
-        setter = None
-        for owner in reversed(ancestry(frame, cls)):
-            if isinstance(owner, ClassValue):
-                managed |= remembered(owner.node, _computed_names) | owner.cells.keys()
-                bindings = class_index(owner.node).bindings
-                own = {name for name in _HOOKS if name in bindings or name in owner.cells}
-                hooks = hooks | own if run.policy.runs_hooks_of(frame, owner.scope.module) else hooks - own
-            elif isinstance(owner, External) and (rule := f"{owner.name}.__setattr__") in run.registry.rules:
-                setter = External(rule)
-        run.traits[cls] = Traits(frozenset(hooks), frozenset(managed), setter)
-    return cast("Traits", run.traits[cls])
-
-
-def _computed_names(node: ast.ClassDef) -> frozenset[object]:
-    """The members that are the result of a call, which only a decorated function or a descriptor can be."""
-    return frozenset(
-        name
-        for name, bindings in class_index(node).bindings.items()
-        if getattr(last := bindings[-1].statement, "decorator_list", None)
-        or isinstance(getattr(last, "value", None), ast.Call)
-    )
 
 
 def is_module_class(frame: Frame, cls: Value) -> bool:

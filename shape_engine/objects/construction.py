@@ -6,6 +6,7 @@ from shape_engine.machine import budgets
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.state import Arguments, Frame, Keywords
 from shape_engine.objects import classes, records, written
+from shape_engine.objects.traits import traits_of
 from shape_engine.sources.module import class_index
 from shape_engine.values import ABSENT, Bound, ClassValue, External, Instance, Value
 
@@ -24,7 +25,7 @@ def construct(frame: Frame, cls: ClassValue | External, args: Arguments, kwargs:
         if written.is_written(run, cls.scope.module) and cls.node.bases and not run.policy.tracks_containers(frame):
             return frame.unknown(f"what this `{cls.node.name}` holds is not tracked")
     sources = frame.arguments
-    if "__new__" in classes.traits_of(frame, cls).hooks:
+    if "__new__" in traits_of(frame, cls).hooks:
         made = frame.call(classes.bound_member(frame, None, cls, "__new__"), (cls, *args), kwargs)
     else:
         made = allocate(frame, cls, args)

@@ -45,6 +45,10 @@ def put(frame: Frame, owner: DictValue, key: Value, value: Value) -> None:
 
 
 def add_others(frame: Frame, owner: DictValue, pairs: tuple[Value, ...]) -> None:
+    if sum(isinstance(pair, Many) for pair in owner.others + pairs) > budgets.ALTERNATIVES // 2:
+        lost = (frame.unknown("this key is not known"), frame.unknown("this entry is not known"))
+        frame.run.journal.write(owner.attributes_of or owner, OTHER_KEYS, (Many((lost,), unknown_size(None, low=0)),))
+        return
     frame.run.journal.write(owner.attributes_of or owner, OTHER_KEYS, iteration.bounded(frame, owner.others + pairs))
 
 

@@ -12,7 +12,7 @@ from shape_engine.machine.joins import any_one
 from shape_engine.machine.state import Frame, Left, PathEnds
 from shape_engine.objects import attributes, classes, exceptions, natives
 from shape_engine.places import Reason
-from shape_engine.symbolic import Expr, Role, Size, Symbol, Variadic, symbols_of
+from shape_engine.symbolic import Expr, Role, Size, Symbol, TooComplex, Variadic, symbols_of
 from shape_engine.symbolic.rows import rank_of
 from shape_engine.values import (
     ABSENT,
@@ -55,7 +55,7 @@ def items_of(frame: Frame, value: Value, exactly: int | None = None) -> Items:
     if isinstance(value, Generator):
         return _drained(frame, value)
     if isinstance(value, DictValue):
-        return map_items(settle_items(value.pairs(), facts), lambda pair: cast("Items", pair)[0])
+        return map_items(settle_items(value.pairs(), facts), lambda pair: pair[0] if isinstance(pair, tuple) else pair)
     if isinstance(value, (str, bytes)):
         return bounded(frame, tuple(value))
     if isinstance(value, Choice):
@@ -158,12 +158,15 @@ def opaque_length(value: Opaque) -> Size:
 
 def length_of(frame: Frame, items: Items) -> Size:
     total: Size = 0
-    for item in items:
-        if isinstance(item, Many):
-            total = total + item.count * length_of(frame, item.items)
-        else:
-            total = total + (rank_of((item,)) if isinstance(item, Variadic) else 1)
-    return frame.run.facts.resolve(total)
+    try:
+        for item in items:
+            if isinstance(item, Many):
+                total = total + item.count * length_of(frame, item.items)
+            else:
+                total = total + (rank_of((item,)) if isinstance(item, Variadic) else 1)
+        return frame.run.facts.resolve(total)
+    except TooComplex:
+        return unknown_size(None, low=0)
 
 
 def map_items(items: Items, function: Callable[[Value], Value]) -> Items:
@@ -230,8 +233,25 @@ def _is_too_nested(items: Items) -> bool:
     return False
 
 
+def as_one_run(frame: Frame, item: Value) -> Value:
+    """Runs inside runs cost a fixed point each whenever they are read."""
+    if not isinstance(item, Many) or (item.depth <= 2 and (item.depth < 2 or item.weight <= budgets.NESTED_RUNS)):
+        return item
+    options = tuple(flattened(item.items))
+    pairs = [option for option in options if type(option) is tuple and len(option) == 2 and is_exact(option)]
+    is_paired = len(pairs) == len(options) > 0
+    one = (
+        tuple(any_of_items(frame, side) for side in zip(*pairs, strict=True))
+        if is_paired
+        else any_of_items(frame, options)
+    )
+    return Many((one,), unknown_size(None, low=0))
+
+
 def bounded(frame: Frame, items: Items) -> Items:
     frame.run.spend(len(items) // 8)
+    if Many in map(type, items):
+        items = tuple([as_one_run(frame, item) for item in items])
     if not _NESTING.isdisjoint(map(type, items)) and _is_too_nested(items):
         lost = frame.unknown("this sequence holds too many others")
         if not is_exact(items):

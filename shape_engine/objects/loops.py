@@ -131,11 +131,19 @@ def loop_over_items(frame: Frame, items: Items, body: Callable[[Value], object])
             _FixedPoint(frame, item.count, once).run()
 
 
-def breakable(frame: Frame, loop: Callable[[], object]) -> None:
+def breakable(frame: Frame, loop: Callable[[], object], otherwise: Callable[[], object] | None = None) -> None:
+    """`otherwise` is the loop's `else`, in which a `break` belongs to the next loop out."""
     outer = frame.breaks
     frame.breaks = exits = Exits(frame.run)
+
+    def whole() -> None:
+        loop()
+        frame.breaks = outer
+        if otherwise is not None:
+            otherwise()
+
     try:
-        exits.gather(loop)
+        exits.gather(whole)
     finally:
         frame.breaks = outer
 
@@ -277,7 +285,7 @@ class _FixedPoint:
             if cell in self._appended:
                 value = (
                     *cast("Items", store.cells.get(key, ())),
-                    Many(variation.unguarded(self._appended[cell]), self._count),
+                    iteration.as_one_run(self._frame, Many(variation.unguarded(self._appended[cell]), self._count)),
                 )
             elif holds_items(store, key):
                 value = self._heads.get(cell, value)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from shape_engine.machine.state import Arguments, Frame, Keywords
 from shape_engine.objects import attributes, classes, comparisons, exceptions
+from shape_engine.objects.traits import traits_of
 from shape_engine.sources.module import class_index
 from shape_engine.symbolic import Condition, negate
 from shape_engine.values import (
@@ -118,7 +119,7 @@ def _refuse(frame: Frame, cls: ClassValue) -> None:
 def fill_fields(frame: Frame, cls: ClassValue, instance: Instance, args: Arguments, kwargs: Keywords) -> None:
     """The `__init__` of a dataclass."""
     fields, passed_on = fields_of(frame, cls), []
-    is_hooked = "__setattr__" in classes.traits_of(frame, instance.cls).hooks
+    is_hooked = "__setattr__" in traits_of(frame, instance.cls).hooks
     for name, value in _values(frame, cls, args, kwargs).items():
         if name in fields and is_marked(fields[name], "InitVar"):
             passed_on.append(value)
@@ -143,7 +144,7 @@ def as_mapping(frame: Frame, instance: Instance) -> DictValue | None:
     cls = instance.cls
     if not isinstance(cls, ClassValue) or External("collections.OrderedDict") not in classes.ancestry(frame, cls):
         return None
-    fields = {} if "__setattr__" in classes.traits_of(frame, cls).hooks else fields_of(frame, cls)
+    fields = {} if "__setattr__" in traits_of(frame, cls).hooks else fields_of(frame, cls)
     if not fields or not classes.is_record_class(frame, cls):
         return None
     return DictValue({name: instance.cells.get(name) for name in fields})

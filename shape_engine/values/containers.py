@@ -26,8 +26,12 @@ class Many:
     guard: Condition | None = None
     weight: int = field(init=False)
     """How many items a walk over it meets."""
+    depth: int = field(init=False)
+    """How many loops, one inside another, it takes to read it."""
 
     def __post_init__(self) -> None:
+        inner = max([item.depth for item in self.items if type(item) is Many], default=0)
+        object.__setattr__(self, "depth", inner + (self.guard is None))
         object.__setattr__(self, "weight", 1 + weight_of(self.items))
 
 

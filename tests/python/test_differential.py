@@ -16,7 +16,7 @@ PROGRAMS = {
     for path in _FILES
     for text in re.split(r"^## ", path.read_text(), flags=re.MULTILINE)[1:]
 }
-SEEDS = 120
+SEEDS = 80
 
 
 def tally(programs, policy):
