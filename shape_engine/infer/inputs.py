@@ -189,7 +189,7 @@ class _Maker:
             opaque.agreed = default
         if name in self._lessons.tensors and opaque.type is None:
             opaque.type, opaque.kind = "tensor", self._lessons.tensors[name]
-        if name in self._seeds and not self._is_layer and Axes() in self._documentation().get(name, ()):
+        if name in self._seeds and not self._is_layer and self._documentation().get(name, ())[:1] == (Axes(),):
             del self._seeds[name]  # `(*, 3, 3)` is not `[B, 3, 3]`, whatever the callers in this file pass.
         value = self._planter.plant(self._seeds.get(name), opaque)
         if opaque.role is Role.AXIS and opaque.type in (None, "tensor") and value is opaque:

@@ -23,6 +23,7 @@ from shape_engine.machine.state import Arguments, Frame
 from shape_engine.objects import classes
 from shape_engine.places import Reason
 from shape_engine.symbolic import (
+    Condition,
     Expr,
     Role,
     Shape,
@@ -34,6 +35,7 @@ from shape_engine.symbolic import (
     symbols_of,
     variadic_index,
 )
+from shape_engine.symbolic.conditions import Zero
 from shape_engine.values import (
     ABSENT,
     NUMERIC,
@@ -52,6 +54,7 @@ from shape_engine.values import (
     constant_of,
     flattened,
     is_exact,
+    is_parametric,
     may_be_one,
     settle,
     unknown_size,
@@ -186,7 +189,7 @@ class _Describer:
         if (sizes := sizes_of(shape)) is not None:
             return [sizes]
         index, axes = next((i, dim) for i, dim in enumerate(shape) if isinstance(dim, Variadic))
-        cases = axes.cases[1:] if axes.cases else ()
+        cases = _usual_cases(*axes.cases) if axes.cases else ()
         return [row for case in cases for row in self._rows((*shape[:index], *case, *shape[index + 1 :]))][:4]
 
     def _group(self, size: Size) -> int:
@@ -217,6 +220,12 @@ def _reference(value: Value) -> tuple[str, str] | None:
         if any(binding.statement is value.node for binding in module.index.bindings.get(name, ())):
             return module.path, name
     return None
+
+
+def _usual_cases(test: Condition, if_true: Shape, if_false: Shape) -> tuple[Shape, ...]:
+    """`squeeze(1)` would drop an axis of features if there were only one. That is not the rank that callers mean."""
+    is_one = isinstance(test, Zero) and test.size.const == -1 and is_parametric(test.size)
+    return (if_false,) if is_one and len(if_true) < len(if_false) else (if_true, if_false)
 
 
 class Planter:

@@ -193,12 +193,16 @@ class Junction:
         while left and right and left[-1] == right[-1] and not isinstance(left[-1], Variadic):
             tail.insert(0, left[-1])
             left, right = left[:-1], right[:-1]
+        head: list[Dim] = []
+        while left and right and left[0] == right[0] and not isinstance(left[0], Variadic):
+            head.append(left[0])
+            left, right = left[1:], right[1:]
         lost = next((dim for dim in (*left, *right) if isinstance(dim, Variadic)), None)
         axes = Variadic(reason=lost.reason if lost else self._disagreement())
         axes.loose = True
         if variadic_index(left) is None or variadic_index(right) is None or _has_known_case(left + right):
             axes.cases = (self._test, left, right) if _case_depth(left + right) < MAX_CASE_DEPTH else None
-        return (axes, *tail)
+        return (*head, axes, *tail)
 
     def _dims(self, a: Dim, b: Dim) -> Size:
         return self.sizes(cast("Size", a), cast("Size", b))

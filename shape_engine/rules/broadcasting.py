@@ -49,6 +49,17 @@ def _follows_an_input(shape: Shape) -> bool:
     return not isinstance(first, Variadic) and any(s.role is not Role.PARAMETER for s in symbols_of(first))
 
 
+def _is_side_input(shape: Shape) -> bool:
+    """Whether it is the whole shape of an input other than the first, such as a time step for each sample."""
+    return (
+        len(shape) == 1
+        and isinstance(axes := shape[0], Variadic)
+        and axes.loose
+        and not axes.is_any
+        and bool(axes.input)
+    )
+
+
 class Broadcasting(Axes):
     __slots__ = ()
 
@@ -121,7 +132,11 @@ class Broadcasting(Axes):
                 is_ones = all(dim == 1 for dim in known) and (len(known) == 1 or len(other) > 1)
                 if is_ones and (len(other) > len(known) or self.guess(Guess.NO_NEW_AXES)):
                     return other
-                is_activation = _follows_an_input(known) and (is_wide or known is a) and len(other) - 1 <= len(known)
+                is_activation = (
+                    _follows_an_input(known)
+                    and (is_wide or known is a or _is_side_input(other))
+                    and len(other) - 1 <= len(known)
+                )
                 if is_activation and self.guess(Guess.FITS_BATCH if is_wide else Guess.NO_NEW_AXES):
                     return tuple(self._either(True) if may_be_one(cast("Size", dim)) else dim for dim in known)
         for known, other in ((a, b), (b, a)):

@@ -137,6 +137,12 @@ class Substitution(ABC):
                 exact_quotient(self._shareable(divisor), b) is not None
                 and exact_quotient(a, self._shareable(known)) is not None
                 for known, divisor in self.multiples
+            ) or (
+                # The quotient of an exact division divides the dividend too.
+                isinstance(b, Expr)
+                and (floor := self.exact_floor(b)) is b.atom
+                and floor is not None
+                and exact_quotient(a, floor.left) is not None
             )
             self._consulted = consulted
         return divisible[a, b]
