@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import each_case, fork
-from shape_engine.machine.joins import any_one
+from shape_engine.machine.joins import Junction, any_one
 from shape_engine.machine.state import Frame
 from shape_engine.objects import arguments, classes, comparisons, exceptions, iteration, kinds
-from shape_engine.symbolic import Flag
+from shape_engine.symbolic import Condition, Expr, Flag
 from shape_engine.values import (
     ABSENT,
     OTHER_KEYS,
@@ -40,8 +40,22 @@ def put(frame: Frame, owner: DictValue, key: Value, value: Value) -> None:
         each_case(frame.run, key, lambda option: put(frame, owner, option, value))
     elif kinds.is_key(key) and len(owner.cells) < budgets.SEQUENCE_LENGTH:
         frame.run.journal.write(owner.attributes_of or owner, key, value)
-    elif value is not ABSENT:
-        add_others(frame, owner, ((key, value),))
+    else:
+        if isinstance(key, (Opaque, Expr)) and owner.attributes_of is None:
+            _may_replace(frame, owner, key, value)
+        if value is not ABSENT:
+            add_others(frame, owner, ((key, value),))
+
+
+def _may_replace(frame: Frame, owner: DictValue, key: Value, value: Value) -> None:
+    """A key that is not known may be any of those that are there."""
+    run = frame.run
+    for other, _ in owner.entries():
+        run.spend(budgets.ITEMS_PER_STEP // 8)
+        test = comparisons.equal(frame, key, other) if isinstance(other, (str, int)) else Flag()
+        if isinstance(test, Condition) and run.facts.decide(test) is not False:
+            joined = Junction(run, test, run.facts, run.facts).cell(owner, other, value, owner.cells[other])
+            run.journal.write(owner, other, joined)
 
 
 def add_others(frame: Frame, owner: DictValue, pairs: tuple[Value, ...]) -> None:

@@ -167,11 +167,13 @@ def _from_sequence(frame: Frame, owner: Items | ListValue, index: Value) -> Valu
         test, if_true, if_false = symbol.cases
         return fork(frame.run, test, lambda: get(frame, owner, if_true), lambda: get(frame, owner, if_false))
     if not isinstance(position, int):
+        exceptions.may_raise(frame)
         return _varied(frame, iteration.any_of_items(frame, items))
     if isinstance(owner, SizeTuple):
         items = _opened(frame, items, max(position + 1, 0), max(-position, 0))
     edge = items[: position + 1] if position >= 0 else items[position:]
     if not is_exact(edge):
+        exceptions.may_raise(frame)
         return _beyond(frame, owner, items, position)
     if -len(items) <= position < len(items):
         return items[position]

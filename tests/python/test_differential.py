@@ -44,7 +44,7 @@ def test_generated_programs(policy, floor):
 @pytest.mark.parametrize("policy", POLICIES)
 def test_generated_programs_with_tests_that_cannot_be_decided(policy):
     programs = {}
-    for seed in range(SEEDS // 2):
+    for seed in (*range(SEEDS // 2), 197, 214):
         chance = random.Random(seed)
         programs[seed] = (
             generated.program(chance, hides=True),
