@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.real_models import assert_agrees, built, call_of
+from tests.support.real_models import assert_agrees, members_shown, real_members
 
 NET = """
 class Net(nn.Module):
@@ -98,19 +98,7 @@ def test_a_summary_follows_a_change(change):
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize("change", CHANGES)
 def test_the_members_are_listed_as_torch_lists_them(change):
-    """Each name becomes that of a layer in a probe, which gives a tensor of the member's shape."""
-    probe = f"""
-class Probe(nn.ModuleDict):
-    def forward(self):
-        return [layer(torch.zeros(shape)) for layer, shape in zip(self.values(), self.shapes)]
-
-found = [(f"{{i}} {{name}}", value) for i, listing in enumerate([{", ".join(LISTINGS)}]) for name, value in listing]
-model = Probe({{name.replace(".", "/"): nn.Identity() for name, _ in found}})
-model.shapes = [() if isinstance(value, nn.Module) else value.shape for _, value in found]
-model()"""
-    real, _ = built(NET + change + probe, "cpu")
-    shown = call_of(NET + change + probe).model.layers
-    assert [(layer.name, layer.outputs[0]) for layer in shown] == list(zip(real, real.shapes, strict=True))
+    assert members_shown(NET + change, LISTINGS) == real_members(NET + change, LISTINGS)
 
 
 def test_a_model_trains_until_it_is_told_not_to():

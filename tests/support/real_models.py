@@ -77,3 +77,26 @@ def assert_agrees(source, device="meta", counts_flops=True):
     assert exact(shown.parameters) == sum(p.numel() for p in model.parameters())
     assert exact(shown.trainable) == sum(p.numel() for p in model.parameters() if p.requires_grad)
     assert not counts_flops or exact(shown.flops) == counter.get_total_flops()
+
+
+_LISTINGS = ("model.named_parameters()", "model.named_modules()", "model.state_dict().items()")
+_PROBE = """
+class Probe(nn.ModuleDict):
+    def forward(self):
+        return [layer(torch.zeros(shape)) for layer, shape in zip(self.values(), self.shapes)]
+
+found = [(f"{{i}} {{name}}", value) for i, listing in enumerate([{}]) for name, value in listing]
+model = Probe({{name.replace(".", "/"): nn.Identity() for name, _ in found}})
+model.shapes = [() if isinstance(value, nn.Module) else value.shape for _, value in found]
+model()"""
+"""Each member becomes a layer of that name, which gives a tensor of the member's shape."""
+
+
+def members_shown(setup, listings=_LISTINGS):
+    layers = summary_of(setup + _PROBE.format(", ".join(listings))).calls[-1].model.layers
+    return [(layer.name, layer.outputs[0]) for layer in layers]
+
+
+def real_members(setup, listings=_LISTINGS):
+    probe, _ = built(setup + _PROBE.format(", ".join(listings)), "cpu")
+    return list(zip(probe, map(tuple, probe.shapes), strict=True))
