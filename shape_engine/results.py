@@ -224,6 +224,8 @@ class Scenario:
     argv: tuple[str, ...] = ()
     dtype: str | None = None
     """Memory is counted as if every floating-point tensor had this type."""
+    seconds: float = 14
+    """The processor time after which the run stops, and gives what it has seen."""
 
 
 @dataclass(frozen=True, slots=True)

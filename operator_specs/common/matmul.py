@@ -41,3 +41,9 @@ def product_of(ctx: Context, shape: Shape, a: Tensor, b: Tensor, *added: Tensor)
     if left and right and a.shape and isinstance(a.shape[-1], int):
         warn_overflow(ctx, nearest(left) * nearest(right) * a.shape[-1], dtype)
     return result.replace(bounds=NONFINITE) if is_nonfinite(a) or is_nonfinite(b) else result
+
+
+def uncounted_products(ctx: Context) -> None:
+    """For an operator that multiplies matrices in an order of its own."""
+    if ctx.counts_costs:
+        ctx.cost(ctx.fresh(f"the products inside `{ctx.name}` are not counted"))

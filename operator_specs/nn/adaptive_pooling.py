@@ -3,6 +3,7 @@
 from operator_specs.common.names import functional
 from operator_specs.nn.arguments import Sizes, chosen, insist, per_axis, require_at_least, spatial_input, target_sizes
 from operator_specs.nn.layers import REQUIRED, declare, delegate, layer, plain_layer
+from operator_specs.nn.members import set_buffers
 from operator_specs.nn.pooling import Pooled, pooled, require_elements
 from operator_specs.nn.scaling import scale_each
 from shape_engine.rules import Context, Instance, ListValue, Registry, Tensor, Value, le
@@ -109,7 +110,8 @@ def _declare_fractional(count: int) -> None:
     ) -> None:
         _require_one_target(ctx, output_size, output_ratio)
         ctx.set(self, kernel_size=per_axis(ctx, kernel_size, count, "kernel_size"), return_indices=return_indices)
-        ctx.set(self, output_size=output_size, output_ratio=output_ratio, _random_samples=_random_samples)
+        ctx.set(self, output_size=output_size, output_ratio=output_ratio)
+        set_buffers(ctx, self, _random_samples=_random_samples)
 
     delegate(specs, name, function, "kernel_size output_size output_ratio return_indices _random_samples")
 

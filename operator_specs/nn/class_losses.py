@@ -6,6 +6,7 @@ from operator_specs.nn.arguments import Sizes, insist, require_floats, require_p
 from operator_specs.nn.layers import NN, declare, layer, method, optional_tensor_of
 from operator_specs.nn.linear import linear
 from operator_specs.nn.loss_layers import LEGACY, loss_layer, reduced
+from operator_specs.nn.members import set_buffers
 from operator_specs.nn.scaling import listed
 from shape_engine.rules import Context, Instance, Registry, Shape, Size, Tensor, Value, le, product
 
@@ -145,7 +146,8 @@ def linear_cross_entropy_layer(
     require_probability(ctx, "label_smoothing", label_smoothing)
     require_vector(ctx, "weight", weight if isinstance(weight, Tensor) else None, num_classes)
     head = ctx.call(f"{NN}.Linear", in_features, num_classes * product(out_features), bias, device, dtype)
-    ctx.set(self, linear=head, num_classes=num_classes, out_features=out_features, reduction=reduction, weight=weight)
+    ctx.set(self, linear=head, num_classes=num_classes, out_features=out_features, reduction=reduction)
+    set_buffers(ctx, self, weight=weight)
     ctx.set(self, ignore_index=ignore_index, label_smoothing=label_smoothing, options=options)
 
 

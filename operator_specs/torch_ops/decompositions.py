@@ -1,6 +1,7 @@
 """Factorisations of matrices, and the numbers that follow from them."""
 
 from operator_specs.common.dtypes import INT32, INT64, complex_of, real_of
+from operator_specs.common.matmul import uncounted_products
 from operator_specs.common.names import forms, under
 from operator_specs.common.operands import typed
 from operator_specs.common.square import matrices, require_square, square_matrices, status
@@ -83,6 +84,7 @@ def svd(ctx: Context, input: Tensor, some: bool = True, compute_uv: bool = True,
 def svd_lowrank(ctx: Context, A: Tensor, q: Size | None = None, *arguments: Value, **options: Value) -> Value:
     batch, rows, columns = matrices(ctx, A)
     most = ctx.minimum(rows, columns)
+    uncounted_products(ctx)
     if q is not None and "pca" in ctx.name:
         ctx.require(le(q, most), "invalid-argument", "{op} cannot find {} components in {}", q, ctx.shape(A))
     if isinstance(mean := options.get("M"), Tensor):

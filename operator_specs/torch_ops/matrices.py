@@ -118,7 +118,8 @@ def tensordot(ctx: Context, a: Tensor, b: Tensor, dims: Value = 2, out: Value = 
     kept += [size for axis, size in enumerate(right) if axis not in right_axes]
     if ctx.rank(left) is None and ctx.rank(right) is None:
         ctx.give_up("the number of axes is not known")
-    ctx.cost(2, *kept, *[ctx.size(left, i) for i in ours])
+    if any(size != 1 for size in kept):
+        ctx.cost(2, *kept, *[ctx.size(left, i) for i in ours])
     return Tensor(ctx.shape(tuple(kept)), require_same_dtype(ctx, a, b), common_device(ctx, (a, b)))
 
 

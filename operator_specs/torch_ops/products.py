@@ -11,15 +11,10 @@ from shape_engine.rules import CONTIGUOUS, Context, Registry, Shape, Tensor, Val
 specs = Registry()
 
 
-def _is_by_vector(ctx: Context, a: Tensor, b: Tensor) -> bool:
-    """Whether torch computes `a @ b` as a matrix times a vector, for which it counts no operations."""
-    return ctx.rank(b) == 1
-
-
 @specs.rule(*forms("matmul"), "torch.linalg.matmul", *methods("__matmul__"))
 def matmul(ctx: Context, input: Tensor, other: Tensor, *, out: Value = None) -> Tensor:
     result = product_of(ctx, matmul_shape(ctx, input, other), input, other)
-    if ctx.counts_costs and not _is_by_vector(ctx, input, other):
+    if ctx.counts_costs and ctx.rank(other) != 1:  # Torch counts nothing for a product with a vector.
         ctx.cost(2, *result.shape, *input.shape[-1:])
     # A matrix times a batch is computed as the transpose of a product.
     return result.replace(layout=None) if ctx.rank(input) in (2, None) and ctx.rank(other) != 2 else result
@@ -42,7 +37,8 @@ def _bmm(ctx: Context, a: Tensor, b: Tensor) -> Shape:
     message = "{op} cannot multiply {} by {}: batches of {actual} and {expected}"
     batch = ctx.require_equal(batch, other, "matmul-mismatch", message, ctx.shape(a), ctx.shape(b))
     contract(ctx, columns, rows, a, b)
-    ctx.cost(2, batch, height, columns, width)
+    if ".addbmm" not in ctx.name:  # Torch counts nothing for it.
+        ctx.cost(2, batch, height, columns, width)
     return batch, height, width
 
 

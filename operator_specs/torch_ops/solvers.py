@@ -1,7 +1,7 @@
 """Systems of linear equations, and functions of matrices."""
 
 from operator_specs.common.dtypes import INT64, real_of, require_same_dtype
-from operator_specs.common.matmul import contract
+from operator_specs.common.matmul import contract, uncounted_products
 from operator_specs.common.names import forms
 from operator_specs.common.numerics import check_solver, warn_nonfinite_linalg
 from operator_specs.common.operands import typed
@@ -128,6 +128,7 @@ def matrix_power(ctx: Context, input: Tensor, n: Value = None, *, out: Value = N
     batch, (rows, columns) = ctx.trailing(input, 2)
     warn_nonfinite_linalg(ctx, input)
     size = require_square(ctx, input, rows, columns)
+    uncounted_products(ctx)
     return input.with_shape(*batch, size, size)
 
 
@@ -139,6 +140,7 @@ def multi_dot(ctx: Context, tensors: tuple[Tensor, ...], *, out: Value = None) -
     shapes = [ctx.dims(ctx.dims(x), (1, 2)) if i in ends else ctx.dims(x, 2) for i, x in enumerate(tensors)]
     for i in range(1, len(tensors)):
         contract(ctx, shapes[i - 1][-1], shapes[i][0], tensors[i - 1], tensors[i])
+    uncounted_products(ctx)
     return typed(tensors[0], require_same_dtype(ctx, *tensors), *ctx.shape((*shapes[0][:-1], *shapes[-1][1:])))
 
 

@@ -11,16 +11,25 @@ from pathlib import Path
 from typing import Literal
 
 from shape_engine.codes import SEVERITIES
-from shape_engine.results import Severity
+from shape_engine.results import Scenario, Severity
+from shapelens.summary.request import BadRequest, read_scenario, split_target
 from shapelens.text import NEWLINE, decode_data
 
 FILE_NAME = "pyproject.toml"
-KEYS = ("severity", "include", "exclude", "search-paths", "stub-paths", "python")
+KEYS = ("severity", "include", "exclude", "search-paths", "stub-paths", "python", "scenarios")
+_SCENARIO_KEYS = ("run", "input", "arg", "argv", "dtype")
 Level = Severity | Literal["off"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "information", "off")
 _MENTION = re.compile(r"shape[-_ ]?lens", re.IGNORECASE)
 _WINDOWS_SEPARATOR = re.compile(r"\\++(?![#! \[\]])")
 """A backslash, unless it makes the next character literal."""
+
+
+@dataclass(frozen=True)
+class NamedScenario:
+    name: str
+    path: str
+    scenario: Scenario
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,7 @@ class Config:
     search_paths: tuple[Path, ...] = ()
     stub_paths: tuple[Path, ...] = ()
     python: str = ""
+    scenarios: tuple[NamedScenario, ...] = ()
     problems: tuple[str, ...] = ()
 
     def covers(self, path: Path) -> bool:
@@ -144,6 +154,7 @@ class _Reader:
             self._paths("search-paths"),
             self._paths("stub-paths"),
             self._python(),
+            self._scenarios(),
             tuple(self._problems),
         )
 
@@ -200,6 +211,36 @@ class _Reader:
             return value
         self._reject("python", f"must be a string, not {value!r}")
         return ""
+
+    def _scenarios(self) -> tuple[NamedScenario, ...]:
+        tables, found = self._table.get("scenarios", {}), []
+        if not isinstance(tables, dict):
+            self._reject("scenarios", f"must be a table of scenarios, not {tables!r}")
+            return ()
+        for name, table in tables.items():
+            try:
+                found.append(_scenario(name, table, self._file.parent))
+            except BadRequest as error:
+                self._reject(f"scenarios.{name}", f"is not valid: {error}")
+        return tuple(found)
+
+
+def _scenario(name: str, table: object, folder: Path) -> NamedScenario:
+    if not isinstance(table, dict) or not isinstance(table.get("run"), str):
+        raise BadRequest('it must be a table with a key such as run = "train.py" or run = "model.py:Net"')
+    if unknown := next((key for key in table if key not in _SCENARIO_KEYS), None):
+        raise BadRequest(f"`{unknown}` is not one of the keys {', '.join(_SCENARIO_KEYS)}")
+    lists = {
+        key: [words] if isinstance(words := table.get(key, []), str) else words for key in ("arg", "input", "argv")
+    }
+    for key, words in lists.items():
+        if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+            raise BadRequest(f"`{key}` must be a list of strings, not {words!r}")
+    file, target = split_target(table["run"])
+    if not os.path.isfile(path := absolute(file, folder)):
+        raise BadRequest(f"{file!r} is not a file")
+    dtype = str(table["dtype"]) if "dtype" in table else None
+    return NamedScenario(name, str(path), read_scenario(target, lists["arg"], lists["input"], lists["argv"], dtype))
 
 
 def _fault_in(pattern: str) -> str | None:

@@ -59,6 +59,7 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
         run.observer.limits.add(f"a call depth of {budgets.CALL_DEPTH}")
         result = frame.unknown("the calls nest too deeply to follow")
     elif _recursion(frame, node):
+        run.observer.recursed(frame.place)
         result = frame.unknown(f"the recursion of `{function.name}` is not followed to its end")
     else:
         result = run.policy.follow(frame, function, values, body)

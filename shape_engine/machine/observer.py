@@ -60,6 +60,9 @@ class Observer:
     def unending(self, place: Place) -> None:
         """A `while` loop showed no end in the turns that were followed one by one."""
 
+    def recursed(self, place: Place) -> None:
+        """A recursive call was not followed."""
+
     def chained(self, frame: Frame, layer: Value, result: Value) -> None:
         """One of a chain of layers gave its result."""
 

@@ -12,10 +12,8 @@ from shape_engine.objects import classes
 from shape_engine.places import Reason
 from shape_engine.scenario import command_line
 from shape_engine.scenario.recorder import Recorder
-from shape_engine.values import Bound, External, Function, Instance, Opaque, Tensor, Value
+from shape_engine.values import ABSENT, Bound, External, Function, Instance, Opaque, Tensor, Value
 
-SECONDS = 15.0
-"""Of processor time, for the whole program."""
 STEPS_BETWEEN_CHECKS = 200
 LONGEST_LOOP = 100_000
 STEPS_PER_IDLE_LOOP = 50_000
@@ -24,14 +22,15 @@ _TOO_LONG = f"this loop passed the limit of {STEPS_PER_IDLE_LOOP:,} steps, so it
 
 
 class ScenarioPolicy(Policy):
-    def __init__(self, recorder: Recorder) -> None:
+    def __init__(self, recorder: Recorder, seconds: float) -> None:
+        self._seconds = seconds
         self._recorder = recorder
-        self._deadline = time.thread_time() + SECONDS
+        self._deadline = time.thread_time() + seconds
 
     def out_of_steps(self, run: Run) -> None:
         run.step_limit = run.steps + STEPS_BETWEEN_CHECKS
         if time.thread_time() > self._deadline:
-            raise budgets.LimitReached(f"{SECONDS:g} seconds")
+            raise budgets.LimitReached(f"{self._seconds:g} seconds")
 
     def longest_loop(self) -> int:
         return LONGEST_LOOP
@@ -64,6 +63,12 @@ class ScenarioPolicy(Policy):
             reason = result.reason or Reason("it is not known what this call does")
             self._recorder.skipped(frame, Reason(reason.text, reason.place or place), (*args, *kwargs.values()))
         return result
+
+    def stand_in(self, frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
+        """This also hears of the calls that a container makes."""
+        reason = getattr(callee, "reason", None) or Reason("it is not known what this call does", frame.place)
+        self._recorder.skipped(frame, reason, (*args, *kwargs.values()))
+        return ABSENT
 
     def follow(self, frame: Frame, function: Function, values: dict[str, Value], body: Callable[[], Value]) -> Value:
         """A method of a model that gets a tensor, such as `encode`, is a call of the model too."""

@@ -45,7 +45,9 @@ def run_scenario(
     module = (scenario.target and loader.load(module.path)) or module
     floats = DType(scenario.dtype) if scenario.dtype else None
     trace = Trace(module, floats, Recorder(floats), dependencies=loader.dependencies)
-    run = Run(PYTHON, ScenarioPolicy(trace.recorder), trace.recorder, registry, loader, loader.main, cancel)
+    run = Run(
+        PYTHON, ScenarioPolicy(trace.recorder, scenario.seconds), trace.recorder, registry, loader, loader.main, cancel
+    )
     run.step_limit = 0
     command_line.set_arguments(run, module.path, scenario.argv)
     if scenario.target:

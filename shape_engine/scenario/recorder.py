@@ -18,6 +18,8 @@ from shape_engine.scenario.tally import Tally, product_of, total
 from shape_engine.symbolic import Facts, Shape
 from shape_engine.values import DType, Instance, ListValue, Opaque, Tensor, Value
 
+MAX_STEPS = 50_000
+"""In all the calls that are kept, and the one that is running."""
 CALLS_PER_PLACE = 8
 """How many calls with different shapes are kept of one model at one place."""
 _UNENDING = "this loop did not end within the limit on its turns, so the later ones were taken together"
@@ -60,6 +62,7 @@ class Recorder(Observer):
         """The innermost layer that was running at each finding."""
         self.gaps: dict[Reason, None] = {}
         self._floats = floats
+        self._size = 0
         self._call: _Call | None = None
         self._seen: set[object] = set()
         self._kept: Counter[object] = Counter()
@@ -76,7 +79,7 @@ class Recorder(Observer):
             running.is_superseded = True
         if running is None or running.is_superseded:
             return self.outermost(frame, callee, None, operands, call)
-        running.open[-1].steps.append(step := Step(callee, frame.place, _known_tensors(operands)))
+        self._add(running, step := Step(callee, frame.place, _known_tensors(operands)))
         return self._run(running, step, callee, call)
 
     def outermost(
@@ -87,6 +90,7 @@ class Recorder(Observer):
         entries = [Step(INPUT, root.place, [], [tensor]) for tensor in root.inputs]
         for tensor, entry in zip(root.inputs, entries, strict=True):
             running.tracer.enter(tensor, entry)
+        size, kept = self._size, len(self.recordings)
         try:
             return self._run(running, root, model, call)
         finally:
@@ -94,6 +98,7 @@ class Recorder(Observer):
             root.sources = [(s, x) for x in filter(None, root.outputs) if (s := running.tracer.source_of(x))]
             if method is None or (not running.is_superseded and any(isinstance(s.what, Instance) for s in root.steps)):
                 self._keep(frame, model, method, root, entries)
+            self._size = self._size if len(self.recordings) > kept else size
 
     def _run(self, running: _Call, step: Step, layer: Instance, call: Callable[[], Value]) -> Value:
         running.open.append(step)
@@ -101,6 +106,8 @@ class Recorder(Observer):
         try:
             result = call()
             step.outputs = list({id(tensor): tensor for tensor in tensors_in(result)}.values())
+            if isinstance(result, Opaque) and _is_lost(result):
+                step.flops = step.activations = Tally(0, result.reason or Reason("this result is not known", step.place))
             return result
         except BaseException:
             step.outputs = [None]
@@ -138,15 +145,24 @@ class Recorder(Observer):
         if (costs or step.activations != Tally()) and (doubt := self._doubt(frame, running)):
             step.flops, step.activations = Tally(0, doubt if costs else None), Tally(0, doubt)
         if step.outputs or costs:
-            running.open[-1].steps.append(step)
+            self._add(running, step)
         return result
 
     def skipped(self, frame: Frame, reason: Reason, operands: Sequence[Value]) -> None:
         if self._call and self.is_in_model and any(isinstance(x, Tensor) or _is_lost(x) for x in operands):
-            self._call.open[-1].steps.append(Step("?", frame.place, [], [], Tally(0, reason), Tally(0, reason)))
+            self._add(self._call, Step("?", frame.place, [], [], Tally(0, reason), Tally(0, reason)))
 
     def unending(self, place: Place) -> None:
         self.gaps[Reason(_UNENDING, place)] = None
+
+    def recursed(self, place: Place) -> None:
+        self.gaps[Reason(f"this recursion was cut short; the limit is {budgets.REPEATS} levels", place)] = None
+
+    def _add(self, running: _Call, step: Step) -> None:
+        running.open[-1].steps.append(step)
+        self._size += 1
+        if self._size > MAX_STEPS:
+            raise budgets.LimitReached(f"{MAX_STEPS:,} layers and operations")
 
     def _doubt(self, frame: Frame, running: _Call) -> Reason | None:
         """Why it is not known how often the present operation runs."""

@@ -7,7 +7,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shapelens.cache import Store, default_folder
@@ -17,6 +17,7 @@ from shapelens.cli.outcome import Outcome, Problem
 from shapelens.cli.recall import Recall
 from shapelens.cli.status import CLEAN, FAILED, FINDINGS, complain, count
 from shapelens.project import Projects
+from shapelens.summary.results import check_scenario
 
 _GAPS = ("limit-reached", "internal-error")
 
@@ -29,6 +30,7 @@ class Options:
     """The cache's folder."""
     jobs: int | None = None
     verbose: bool = False
+    runs_scenarios: bool = False
 
 
 def analyse_paths(paths: Sequence[str], options: Options) -> tuple[list[Outcome], list[str]]:
@@ -42,7 +44,21 @@ def analyse_paths(paths: Sequence[str], options: Options) -> tuple[list[Outcome]
     if options.verbose:
         _describe_projects(selection.files, projects)
     outcomes = _outcomes(selection.files, projects, options)
-    return outcomes, [*selection.failures, *(outcome.failure for outcome in outcomes if outcome.failure)]
+    failures = [*selection.failures, *(outcome.failure for outcome in outcomes if outcome.failure)]
+    for index, path in enumerate(selection.files if options.runs_scenarios else ()):
+        for named in (each for each in projects.of(path).config.scenarios if each.path == path):
+            found = check_scenario(named, projects, options.cache)
+            outcomes[index] = _with_problems(outcomes[index], found.problems)
+            failures += filter(None, [found.failure])
+    return outcomes, failures
+
+
+def _with_problems(outcome: Outcome, problems: Iterable[Problem]) -> Outcome:
+    """A scenario knows the real sizes, so its word on a place replaces the view's."""
+    by_place = {problem.place: problem for problem in problems}
+    others = [problem for problem in outcome.problems if problem.place not in by_place]
+    ordered = sorted([*others, *by_place.values()], key=lambda p: (p.place.cell or 0, p.place.line, p.place.column))
+    return replace(outcome, problems=tuple(ordered))
 
 
 def _outcomes(files: Sequence[str], projects: Projects, options: Options) -> list[Outcome]:
@@ -100,7 +116,7 @@ def run(arguments: Namespace) -> int:
     options = Options(
         arguments.report_unused_ignores, arguments.force_exclude, cache, arguments.jobs, arguments.verbose
     )
-    outcomes, failures = analyse_paths(arguments.paths, options)
+    outcomes, failures = analyse_paths(arguments.paths, replace(options, runs_scenarios=True))
     problems = _without_echoes([problem for outcome in outcomes for problem in outcome.problems])
     if arguments.format == "text":
         from shapelens.cli.excerpts import print_problems, print_summary

@@ -7,20 +7,19 @@ import json
 import os
 import sys
 from argparse import Namespace
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from shape_engine.results import Scenario
-from shape_engine.sources.stamps import stamp
-from shapelens.cache import Store, default_folder
+from shapelens.cache import default_folder
 from shapelens.cli.formats import as_json
 from shapelens.cli.outcome import Outcome
 from shapelens.cli.status import CLEAN, FAILED, FINDINGS, complain, shell_word
-from shapelens.fingerprint import program_fingerprint
+from shapelens.config import FILE_NAME
 from shapelens.project import Projects
 from shapelens.source import Unreadable
 from shapelens.summary.request import BadRequest, read_scenario, split_target
+from shapelens.summary.results import result_of
 from shapelens.summary.rows import remark_text
 
 if TYPE_CHECKING:
@@ -28,19 +27,23 @@ if TYPE_CHECKING:
 
 
 def run(arguments: Namespace) -> int:
-    file, target = split_target(arguments.file)
-    path, projects = os.path.abspath(file), Projects([Path.cwd()])
+    file, projects = arguments.file, Projects([Path.cwd()])
     try:
-        scenario = read_scenario(target, arguments.arg, arguments.input, arguments.argv, arguments.dtype)
-        result = _result(path, scenario, projects, None if arguments.no_cache else default_folder())
+        file, scenario = _request(arguments, projects)
+        path = os.path.abspath(file)
+        result = result_of(path, scenario, projects, None if arguments.no_cache else default_folder())
     except BadRequest as error:
         complain(str(error))
         return FAILED
     except Unreadable as error:
-        complain(f"{file}: {error}")
+        for problem in (*projects.of(os.path.abspath(FILE_NAME)).problems, f"{file}: {error}"):
+            complain(problem)
         return FAILED
     outcome = Outcome.of_data(result["outcome"])
-    failures = [*projects.of(path).problems, *filter(None, [outcome.failure, result["refusal"]])]
+    failures = [
+        *projects.of(path).problems,
+        *filter(None, [outcome.failure, result["refusal"] and _advice(result["refusal"])]),
+    ]
     if not result["refusal"]:
         _write(arguments, result, outcome)
     if not (result["calls"] or result["gaps"] or outcome.problems or failures):
@@ -55,21 +58,25 @@ def run(arguments: Namespace) -> int:
     return FINDINGS if any(problem.severity != "information" for problem in outcome.problems) else CLEAN
 
 
-def _result(path: str, scenario: Scenario, projects: Projects, cache: str | None) -> Json:
-    """The engine is imported only if the cache lacks the result."""
-    project, store = projects.of(path), Store(cache) if cache else None
-    program = store and program_fingerprint()
-    key = ["summary", program, os.getcwd(), path, repr(scenario), repr(project.paths), project.config.severity]
-    entry: Any = store and store.get(key)
-    with suppress(TypeError, LookupError, AttributeError):
-        if all(stamp(other) == seen for other, seen in entry["stamps"].items()):
-            return dict(entry["result"])
-    from shapelens.summary.running import summarise
+def _request(arguments: Namespace, projects: Projects) -> tuple[str, Scenario]:
+    """The file and what to run of it. A word that is no file may name a scenario of the configuration."""
+    file, target = split_target(arguments.file)
+    config = projects.of(os.path.abspath(FILE_NAME)).config
+    named = next((each for each in config.scenarios if each.name == file and not os.path.isfile(file)), None)
+    if named is None or target is not None:
+        return file, read_scenario(target, arguments.arg, arguments.input, arguments.argv, arguments.dtype)
+    kept = named.scenario
+    given = read_scenario(kept.target, arguments.arg, arguments.input, arguments.argv, arguments.dtype)
+    pairs, argv = tuple(dict((*kept.arguments, *given.arguments)).items()), (*kept.argv, *given.argv)
+    return named.path, Scenario(kept.target, pairs, given.inputs or kept.inputs, argv, given.dtype or kept.dtype)
 
-    result, stamps = summarise(path, scenario, projects)
-    if store and stamps and program == program_fingerprint():
-        store.put(key, {"stamps": stamps, "result": result})
-    return result
+
+def _advice(refusal: Json) -> str:
+    message: str = refusal["message"]
+    if refusal["missing_argument"]:
+        return f"{message}; add --arg {refusal['missing_argument']}=VALUE"
+    examples = "--input 8,3,224,224 or --input 8,256:int64"
+    return f"{message}; add --input SIZES[:DTYPE], such as {examples}" if refusal["missing_input"] else message
 
 
 def _write(arguments: Namespace, result: Json, outcome: Outcome) -> None:

@@ -71,7 +71,7 @@ def _repeat(looks: list[int], start: int) -> tuple[int, int]:
 
 
 def short_name(layer: Json, parent: Json) -> str:
-    return str(layer["name"]).removeprefix(f"{parent['name']}.")
+    return str(layer["name"]).removeprefix(f"{parent['name']}.") or "self"
 
 
 def _range(first: str, last: str) -> str:

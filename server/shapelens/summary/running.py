@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from shape_engine.results import Refusal, Report, Scenario
+from dataclasses import asdict
+
+from shape_engine.results import Report, Scenario
 from shape_engine.sources.stamps import stamp
 from shapelens.cli.analysis import Analyser, announce_broken_plugins, registry
 from shapelens.fingerprint import loaded_files, plugin_packages
@@ -24,16 +26,8 @@ def summarise(path: str, scenario: Scenario, projects: Projects) -> tuple[Json, 
     result = {
         "calls": list(map(encoder.call, summary.calls)),
         "gaps": list(map(encoder.remark, summary.gaps)),
-        "refusal": summary.refusal and advice_on(summary.refusal),
+        "refusal": summary.refusal and asdict(summary.refusal),
         "outcome": outcome.as_data(),
     }
     may_recur = summary.is_repeatable and not registry().problems and stamp(path) == own_stamp
     return result, stamps if may_recur else None
-
-
-def advice_on(refusal: Refusal) -> str:
-    if refusal.missing_argument:
-        return f"{refusal.message}; add --arg {refusal.missing_argument}=VALUE"
-    if refusal.missing_input:
-        return f"{refusal.message}; add --input SIZES[:DTYPE], such as --input 8,3,224,224 or --input 8,256:int64"
-    return refusal.message
