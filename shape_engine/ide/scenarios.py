@@ -118,7 +118,7 @@ class _Wording:
         self._operations.append(Operation(self._ids[step], name, layer))
 
     def _layer(self, step: Step, layer: Instance) -> tuple[Layer, Tally, Tally]:
-        """A layer that calls no other is one node of the diagram."""
+        """Also its certain FLOPs and activations. A layer that calls no other is one node of the diagram."""
         census, kind, number = self._recording.census, _class_name(layer), next(self._numbers)
         is_leaf = all(isinstance(inner.what, str) for inner in step.steps)
         layers, flops, activations = [], [], []
@@ -145,7 +145,7 @@ class _Wording:
             tuple(map(self._axes, step.inputs)),
             tuple(None if tensor is None else self._axes(tensor) for tensor in step.outputs),
             *self._parameters[layer],
-            self._count(sums[0]),
+            self._count(sums[0] if step.all_flops is None or step.flops.lost else Tally(step.all_flops)),
             self._count(sums[1]),
             tuple(layers),
         )

@@ -14,7 +14,7 @@ from shape_engine.places import Place, Reason
 from shape_engine.scenario.census import Census
 from shape_engine.scenario.flow import Tracer
 from shape_engine.scenario.steps import INPUT, Step, tensors_in
-from shape_engine.scenario.tally import Tally, product_of, total
+from shape_engine.scenario.tally import Meter, Tally, product_of, total
 from shape_engine.symbolic import Facts, Shape
 from shape_engine.values import DType, Instance, ListValue, Opaque, Tensor, Value
 
@@ -46,6 +46,7 @@ class _Call:
     doubts: tuple[int, int, int]
     method: str | None
     open: list[Step] = field(default_factory=list)
+    meter: Meter = field(default_factory=Meter)
     is_superseded: bool = False
     """The method turned out to call the model itself, as `generate` does."""
 
@@ -80,7 +81,7 @@ class Recorder(Observer):
         if running is None or running.is_superseded:
             return self.outermost(frame, callee, None, operands, call)
         self._add(running, step := Step(callee, frame.place, _known_tensors(operands)))
-        return self._run(running, step, callee, call)
+        return self._run(frame, running, step, callee, call)
 
     def outermost(
         self, frame: Frame, model: Instance, method: str | None, operands: Sequence[Value], call: Callable[[], Value]
@@ -90,9 +91,11 @@ class Recorder(Observer):
         entries = [Step(INPUT, root.place, [], [tensor]) for tensor in root.inputs]
         for tensor, entry in zip(root.inputs, entries, strict=True):
             running.tracer.enter(tensor, entry)
+        if any(map(_is_lost, operands)):
+            root.flops = root.activations = Tally(0, Reason("an input of this call is not known", root.place))
         size, kept = self._size, len(self.recordings)
         try:
-            return self._run(running, root, model, call)
+            return self._run(frame, running, root, model, call)
         finally:
             self._call = outer
             root.sources = [(s, x) for x in filter(None, root.outputs) if (s := running.tracer.source_of(x))]
@@ -100,14 +103,15 @@ class Recorder(Observer):
                 self._keep(frame, model, method, root, entries)
             self._size = self._size if len(self.recordings) > kept else size
 
-    def _run(self, running: _Call, step: Step, layer: Instance, call: Callable[[], Value]) -> Value:
+    def _run(self, frame: Frame, running: _Call, step: Step, layer: Instance, call: Callable[[], Value]) -> Value:
         running.open.append(step)
-        said = len(self.findings)
+        said, start = len(self.findings), running.meter.reading
         try:
             result = call()
             step.outputs = list({id(tensor): tensor for tensor in tensors_in(result)}.values())
             if isinstance(result, Opaque) and _is_lost(result):
-                step.flops = step.activations = Tally(0, result.reason or Reason("this result is not known", step.place))
+                self._lose(frame, running, result.reason or Reason("this result is not known", step.place))
+            step.all_flops = running.meter.since(start, frame.run.facts)
             return result
         except BaseException:
             step.outputs = [None]
@@ -142,6 +146,7 @@ class Recorder(Observer):
             result = running.tracer.follow(step, name, operands, result, frame.run.facts)
         if costs:
             step.flops = total(product_of(factors, frame.run.facts) for factors in costs)
+            running.meter.add(frame.run.journal, step.flops)
         if (costs or step.activations != Tally()) and (doubt := self._doubt(frame, running)):
             step.flops, step.activations = Tally(0, doubt if costs else None), Tally(0, doubt)
         if step.outputs or costs:
@@ -149,8 +154,12 @@ class Recorder(Observer):
         return result
 
     def skipped(self, frame: Frame, reason: Reason, operands: Sequence[Value]) -> None:
-        if self._call and self.is_in_model and any(isinstance(x, Tensor) or _is_lost(x) for x in operands):
-            self._add(self._call, Step("?", frame.place, [], [], Tally(0, reason), Tally(0, reason)))
+        if self._call and self.is_in_model and _known_tensors(operands):
+            self._lose(frame, self._call, reason)
+
+    def _lose(self, frame: Frame, running: _Call, reason: Reason) -> None:
+        self._add(running, Step("?", frame.place, [], [], Tally(0, reason), Tally(0, reason)))
+        running.meter.add(frame.run.journal, Tally(0, reason))
 
     def unending(self, place: Place) -> None:
         self.gaps[Reason(_UNENDING, place)] = None

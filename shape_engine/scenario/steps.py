@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from shape_engine.places import Place
 from shape_engine.scenario.tally import Tally
+from shape_engine.symbolic import Size
 from shape_engine.values import Choice, DictValue, Instance, ListValue, Many, Opaque, Tensor, Value
 
 MAX_NESTING = 5
@@ -26,6 +27,8 @@ class Step:
     flops: Tally = field(default_factory=Tally)
     activations: Tally = field(default_factory=Tally)
     """The bytes that it is the first to keep for the backward pass."""
+    all_flops: Size | None = None
+    """For a layer, with those of the steps inside, if every way through it costs the same."""
     steps: list[Step] = field(default_factory=list)
     sources: list[tuple[Step, Tensor]] = field(default_factory=list)
     """The operations that gave it what it uses of the model's input. For the model, those that gave its result."""

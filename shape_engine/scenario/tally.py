@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from shape_engine.places import Reason
-from shape_engine.symbolic import Facts, Role, Shape, Size, TooComplex, Variadic, symbols_of
+from shape_engine.symbolic import Expr, Facts, Role, Shape, Size, TooComplex, Variadic, symbols_of
+from shape_engine.values import Journal, Store, unknown_size
 
 _NOT_KNOWN = Reason("a size is not known")
 _TOO_COMPLEX = Reason("the formula is too long")
@@ -43,3 +44,27 @@ def product_of(factors: Shape, facts: Facts) -> Tally:
     except TooComplex:
         return Tally(0, _TOO_COMPLEX)
     return Tally(known)
+
+
+class Meter(Store):
+    """A running count in the program's own state. Branches that cost the same thus join to a known count."""
+
+    __slots__ = ()
+    is_object = False
+
+    def __init__(self) -> None:
+        super().__init__({"count": 0})
+
+    @property
+    def reading(self) -> Size:
+        count = self.cells["count"]
+        return count if isinstance(count, int | Expr) else unknown_size(None)
+
+    def add(self, journal: Journal, tally: Tally) -> None:
+        found = total((Tally(self.reading), tally))
+        journal.write(self, "count", unknown_size(None) if found.lost else found.known)
+
+    def since(self, earlier: Size, facts: Facts) -> Size | None:
+        found = total((Tally(self.reading), Tally(-earlier)))
+        found = found if found.lost else product_of((found.known,), facts)
+        return None if found.lost else found.known

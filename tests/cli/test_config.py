@@ -16,6 +16,7 @@ def test_the_example_in_the_docs_is_valid_and_uses_every_key(write):
     example = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
     for folder in ("libs", "stubs"):
         write(f"{folder}/.keep")
+    write("model.py")
     assert read_config(write("pyproject.toml", example)).problems == ()
     assert all(key in example for key in KEYS)
 

@@ -108,6 +108,14 @@ def test_flops_that_may_be_more_are_never_a_plain_number(forward):
     assert (model.parameters.known, model.parameters.lost) == (20, None)
 
 
+def test_branches_that_cost_the_same_have_a_known_count():
+    forward = """if x.sum() > 0: return self.fc(x)
+        if x.sum() < 0: raise ValueError(x @ x.T)
+        return x @ self.fc.weight"""
+    flops = call_of(NET.format(forward) + "net(x)").model.flops
+    assert (flops.known, flops.lost) == (64, None)
+
+
 @pytest.mark.parametrize(
     "change",
     ["net.fc = nn.Linear(4, 4, bias=False)", "net.extra = nn.Parameter(x)", "net.fc.weight = nn.Parameter(x.T @ x)"],
