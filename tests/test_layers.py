@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 from functools import cache
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -104,3 +105,13 @@ def test_each_folder_of_the_engine_imports_only_those_before_it():
 
     inside = [pair for pair in imports() if within(pair[0], "shape_engine") and within(pair[1], "shape_engine")]
     assert [(module, name) for module, name in inside if rank(name) > rank(module)] == []
+
+
+def test_no_module_of_the_engine_imports_itself_by_way_of_others():
+    """An import that only names a type in an annotation does not count."""
+    graph = {}
+    for path in (ROOT / "shape_engine").rglob("*.py"):
+        parts = path.relative_to(ROOT).with_suffix("").parts
+        names = imported_by(path, ".".join(parts[:-1]), for_types=False)
+        graph[".".join(parts).removesuffix(".__init__")] = {module_of(name) for name in names}
+    assert len(list(TopologicalSorter(graph).static_order())) > 100

@@ -15,7 +15,7 @@ from shape_engine.annotations.matching import Matcher
 from shape_engine.annotations.reading import gives_shapes, may_give_shapes, read, stub_problem
 from shape_engine.annotations.terms import Terms
 from shape_engine.machine.state import Frame
-from shape_engine.rules import application
+from shape_engine.rules.call import RuleCall
 from shape_engine.rules.signals import Failure, GiveUp, NoMatch, Undecided
 from shape_engine.sources.queries import named_parameters
 from shape_engine.symbolic import sizes_of
@@ -40,7 +40,7 @@ def instantiate(frame: Frame, scope: Scope, contract: Contract | None, value: Op
 
 def _check(frame: Frame, terms: Terms, checks: list[tuple[str, Contract | None, Value]]) -> bool:
     """Match values against contracts, and report the first that does not fit."""
-    call = application.RuleCall(frame, [value for _, _, value in checks])
+    call = RuleCall(frame, [value for _, _, value in checks])
     matcher = Matcher(terms, call)
     try:
         for what, contract, value in checks:

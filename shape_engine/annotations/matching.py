@@ -24,7 +24,7 @@ from shape_engine.annotations.generics import Sizes, is_described_by_fields, key
 from shape_engine.annotations.terms import Terms
 from shape_engine.annotations.vocabulary import LAYER_LISTS
 from shape_engine.objects import attributes, classes, iteration, kinds, records
-from shape_engine.rules import application
+from shape_engine.rules.call import RuleCall
 from shape_engine.rules.context import Context
 from shape_engine.rules.conversion import to_tensor
 from shape_engine.rules.signals import Failure
@@ -50,7 +50,7 @@ CODE = "annotation-mismatch"
 
 
 class Matcher:
-    def __init__(self, terms: Terms, call: application.RuleCall) -> None:
+    def __init__(self, terms: Terms, call: RuleCall) -> None:
         self._terms = terms
         self._frame = terms.frame
         self._call = call

@@ -98,6 +98,8 @@ class Survey:
             span = Span(module.path, limit.line, limit.column, limit.line, limit.column)
             diagnostics[span, limit.message] = Diagnostic(span, "limit-reached", "information", limit.message)
         shown = [result.shown for result in self.results.values()]
+        if not any(s.hints for s in shown) and not self._mentions_arrays():
+            diagnostics = {key: found for key, found in diagnostics.items() if found.code != "limit-reached"}
         missing = {p: name for s in shown for p, name in s.view.log.missing.items() if p.module.path == module.path}
         return Report(
             tuple(sorted({hint.span: hint for s in shown for hint in s.hints}.values(), key=lambda hint: hint.span)),
@@ -108,6 +110,10 @@ class Survey:
             ),
             tuple(Remark(name, span) for span, name in sorted({(span_of(p), name) for p, name in missing.items()})),
         )
+
+    def _mentions_arrays(self) -> bool:
+        text = self.runner.outline.module.source.text
+        return any(package in text for package in self.runner.registry.libraries)
 
     def _about_operations(self) -> list[Diagnostic]:
         """One for each place, though many views may reach it, and none that repeats another on its line."""

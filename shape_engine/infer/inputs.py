@@ -11,7 +11,8 @@ from typing import cast
 from shape_engine.annotations import Axes, Axis, ShapePattern, contracts, parameter_shapes, reading
 from shape_engine.evaluate import functions
 from shape_engine.guesses import Guess
-from shape_engine.infer import configs, declarations, seeding
+from shape_engine.infer import configs, declarations
+from shape_engine.infer.planting import Planter
 from shape_engine.infer.seeds import Seeds
 from shape_engine.machine.state import Frame, PathEnds
 from shape_engine.objects import arguments, classes, construction, dicts
@@ -165,7 +166,7 @@ class _Maker:
         self._defaults = arguments.defaults(frame, function)
         known = seeds.of(function.node)
         self._seeds = known if known and frame.guess(Guess.CALLERS) else {}
-        self._planter = seeding.Planter(frame)
+        self._planter = Planter(frame)
         self._documented: dict[str, ShapePattern] | None = None
         self._named: dict[str, Size] = {}
         self._has_input = False

@@ -2,33 +2,25 @@
 
 from __future__ import annotations
 
-import ast
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import fork
 from shape_engine.machine.catalog import Rule
 from shape_engine.machine.findings import Message
 from shape_engine.machine.state import ERROR, Arguments, Frame, Keywords, PathEnds, Run
-from shape_engine.objects import attributes, iteration, loops, types
-from shape_engine.places import Place, Reason
+from shape_engine.places import Reason
+from shape_engine.rules.call import RuleCall, imported, layer_in
 from shape_engine.rules.contents import follow_contents
 from shape_engine.rules.context import Context
 from shape_engine.rules.signals import DeadEnd, Failure, GiveUp, NoMatch, Undecided
 from shape_engine.rules.signature import signature_of
-from shape_engine.symbolic import Condition, Expr, Facts, Shape, TooComplex, Traced, Truth, Variadic
+from shape_engine.symbolic import Expr, Facts, TooComplex, Truth, Variadic
 from shape_engine.values import (
     ABSENT,
-    DictValue,
-    External,
-    Instance,
     Leaf,
-    ListValue,
     Opaque,
-    Record,
-    Scope,
-    Store,
     Tensor,
     Value,
     basis_of,
@@ -39,145 +31,6 @@ _LOG = logging.getLogger(__name__)
 
 MAX_FORKS = 4
 """How many undecided options of one operator are tried both ways."""
-
-
-class RuleCall:
-    """The `Host` of one call of one rule."""
-
-    __slots__ = ("_frame", "costs", "operands")
-
-    def __init__(self, frame: Frame, operands: Sequence[Value]) -> None:
-        self._frame = frame
-        self.operands = operands
-        self.costs: tuple[Shape, ...] = ()
-
-    @property
-    def facts(self) -> Facts:
-        return self._frame.run.facts
-
-    @property
-    def place(self) -> Place:
-        return self._frame.place
-
-    @property
-    def history(self) -> Sequence[Shape]:
-        return self._frame.run.history
-
-    @property
-    def path(self) -> Sequence[Condition]:
-        return self._frame.run.path
-
-    @property
-    def main_input(self) -> str | None:
-        return self._frame.run.main_input
-
-    @property
-    def settings(self) -> Store:
-        return self._frame.run.settings
-
-    @property
-    def is_generic(self) -> bool:
-        return self._frame.run.generic
-
-    @property
-    def lists_members(self) -> bool:
-        return self._frame.run.policy.lists_members(self._frame)
-
-    @property
-    def counts_costs(self) -> bool:
-        return self._frame.run.observer.follows_data
-
-    def cost(self, factors: Shape) -> None:
-        self.costs += (factors,)
-
-    def write(self, store: Store, key: object, value: Value) -> None:
-        is_plain = isinstance(value, tuple) or not isinstance(value, Tensor)
-        self._frame.run.journal.write(store, key, value if is_plain else _imported(self._frame, value))
-
-    def warn(self, message: Message) -> None:
-        run = self._frame.run
-        if message.clash is not None and not run.muted and not (run.path and run.policy.basis_of_path(self._frame)):
-            # Two sizes that were reported once go on clashing down the function.
-            difference = message.clash[0] - message.clash[1]
-            if difference in run.clashes:
-                return
-            run.clashes |= {difference, -difference} if isinstance(difference, Expr) else set()
-        self._frame.report(message, self.operands, _layer(self.operands))
-
-    def flag(self, name: str) -> Truth:
-        return self._frame.run.policy.flag(self._frame, name)
-
-    def note(self, text: str) -> None:
-        self._frame.run.observer.note(self._frame, text)
-
-    def needs(self, test: Truth) -> None:
-        self._frame.run.observer.requirement(test)
-
-    def replace_receiver(self, value: Value) -> None:
-        frame = self._frame
-        node = frame.node.func if isinstance(frame.node, ast.Call) else frame.node
-        target = node.value if isinstance(node, (ast.Attribute, ast.Subscript)) else None
-        if isinstance(target, (ast.Name, ast.Attribute)) and not _is_module_name(frame, target):
-            place, old = frame.node, self.operands[0]
-            if isinstance(value, Tensor) and isinstance(old, Tensor) and (old.leaf or old.flow):
-                value = value.restated(leaf=old.leaf, flow=old.flow)
-            frame.assign(target, _imported(frame, value), is_shown=False)
-            frame.node = place
-
-    def call(self, function: Value, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
-        frame = self._frame
-        node, errors = frame.node, len(frame.run.observer.findings)
-        given = [_imported(frame, argument) for argument in args]
-        ledger = self.facts.ledger
-        basis = ledger.current
-        result = frame.call(function, given, {key: _imported(frame, value) for key, value in kwargs.items()})
-        frame.node, ledger.current = node, basis
-        if (
-            isinstance(result, Opaque)
-            and result.reason
-            and result.reason.text == ERROR
-            and len(frame.run.observer.findings) > errors
-        ):
-            raise GiveUp(ERROR)
-        return result
-
-    def attribute(self, value: Value, name: str) -> Value:
-        return attributes.get(self._frame, value, name)
-
-    def items(self, value: Value) -> tuple[Value, ...]:
-        return iteration.items_of(self._frame, value)
-
-    def chain(self, layers: Value, value: Value) -> Value:
-        frame, run = self._frame, self._frame.run
-        node, state = frame.node, Scope(frame.module, None)
-        state.cells["value"] = value
-
-        def through(layer: Value) -> None:
-            frame.node = node
-            result = frame.call(layer, (state.cells["value"],), {})
-            run.journal.write(state, "value", result)
-            frame.node = node
-            run.observer.chained(frame, layer, result)
-
-        frame.chains += 1
-        try:
-            loops.loop_over(frame, layers, (), through)
-        finally:
-            frame.node, frame.chains = node, frame.chains - 1
-        return state.cells["value"]
-
-    def is_instance(self, value: Value, name: str) -> bool:
-        return types.is_instance(self._frame, value, External(name)) is True
-
-
-def _is_module_name(frame: Frame, node: ast.expr) -> bool:
-    while isinstance(node, ast.Attribute):
-        node = node.value
-    return isinstance(node, ast.Name) and isinstance(Frame(frame.run, frame.scope, node).evaluate(node), External)
-
-
-def _layer(args: Sequence[Value]) -> Instance | None:
-    return args[0] if args and isinstance(args[0], Instance) else None
 
 
 def apply_rules(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs: Keywords) -> Value:
@@ -193,7 +46,7 @@ def apply_rules(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwa
     try:
         return _attempt(frame, name, rules, args, kwargs, MAX_FORKS)
     except Failure as failure:
-        frame.report(failure.message, (*args, *kwargs.values()), _layer(args))
+        frame.report(failure.message, (*args, *kwargs.values()), layer_in(args))
         return frame.unknown(ERROR)
     finally:
         ledger.current = outer
@@ -207,7 +60,7 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
         try:
             positional, keywords = signature_of(rule).bind(run.facts, args, kwargs)
             call = RuleCall(frame, [*positional, *keywords.values()] if keywords else positional)
-            result = _imported(frame, rule.function(Context(call, name), *positional, **keywords))
+            result = imported(frame, rule.function(Context(call, name), *positional, **keywords))
             if args and type(args[0]) is Tensor and args[0].leaf and type(result) is Tensor:
                 result = _made_from_parameter(run, name, args[0], result)
             if run.policy.knows_history:
@@ -312,27 +165,6 @@ def _lost(frame: Frame, rule: Rule, why: str, args: Arguments) -> Value:
         return result
     kind = next((argument.kind for argument in args if isinstance(argument, Tensor)), None)
     return result.as_tensor().replace(kind=kind) if kind else result.as_tensor()
-
-
-def _imported(frame: Frame, value: Value) -> Value:
-    """A rule's result as the interpreter holds it, with each new concrete axis traced to this place."""
-    if isinstance(value, Tensor):
-        if int in map(type, value.shape):
-            value = value.restated(shape=tuple([_traced(frame, d) if type(d) is int else d for d in value.shape]))
-        return value.resting_on(frame.run.facts.ledger.current)
-    if isinstance(value, list):
-        return ListValue([_imported(frame, item) for item in value])
-    if isinstance(value, dict):
-        return DictValue({key: _imported(frame, item) for key, item in value.items()})
-    if isinstance(value, Record):
-        return value.with_items(tuple([_imported(frame, item) for item in value]))
-    return tuple([_imported(frame, item) for item in value]) if type(value) is tuple else value
-
-
-def _traced(frame: Frame, size: int) -> Traced:
-    traced = Traced(size)
-    traced.place = frame.place
-    return traced
 
 
 def apply_stub(frame: Frame, name: str, args: Arguments, kwargs: Keywords) -> Value:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from shape_engine.symbolic import terms as t
+import shape_engine.symbolic.terms as t
 
 
 def without(monomial: t.Monomial, factors: t.Monomial) -> t.Monomial | None:
@@ -141,3 +141,6 @@ def modulo(a: t.Size, b: t.Size) -> t.Size:
     if len(b.terms) == 1 and b.const == 0:
         a = split_multiples(a, *b.terms[0])[1]
     return t.compound("%", a, b)
+
+
+t.DIVISIONS.update({"//": floordiv, "%": modulo})

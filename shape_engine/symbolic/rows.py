@@ -8,7 +8,7 @@ from shape_engine.guesses import Guess
 from shape_engine.symbolic.terms import Role, Shape, Size, Symbol, Variadic
 
 if TYPE_CHECKING:
-    from shape_engine.symbolic.facts import Facts
+    from shape_engine.symbolic.learning import Learning
 
 MAX_RANK = 64
 COUNT = "count"
@@ -71,7 +71,7 @@ def _remainder(axes: Variadic, front: int, back: int) -> Variadic:
     return cast("Variadic", axes.splits[front, back][0])
 
 
-def _settle_cases(facts: Facts, axes: Variadic, least: int, most: int) -> bool:
+def _settle_cases(facts: Learning, axes: Variadic, least: int, most: int) -> bool:
     """If the axes were joined from two branches and only one of them has a fitting rank, take that one."""
     if axes.cases is None:
         return False
@@ -82,7 +82,7 @@ def _settle_cases(facts: Facts, axes: Variadic, least: int, most: int) -> bool:
     return len(fitting) == 1
 
 
-def close(facts: Facts, shape: Shape, rank: int) -> tuple[Size, ...] | None:
+def close(facts: Learning, shape: Shape, rank: int) -> tuple[Size, ...] | None:
     """Learn that the shape has this rank, and return its sizes. None if it cannot have it."""
     shape = facts.shape(shape)
     index = variadic_index(shape)
@@ -100,7 +100,7 @@ def close(facts: Facts, shape: Shape, rank: int) -> tuple[Size, ...] | None:
     return close(facts, shape, rank)
 
 
-def expose(facts: Facts, shape: Shape, front: int, back: int, apart: bool = False) -> Shape | None:
+def expose(facts: Learning, shape: Shape, front: int, back: int, apart: bool = False) -> Shape | None:
     """The shape with at least `front` explicit axes before its variadic part and `back` after it.
 
     None if the axes asked for might be ones that are already explicit at the other end. The one exception is the first

@@ -7,7 +7,7 @@ the memos hang off the symbols, so all of it is freed with the analysis that mad
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -202,16 +202,16 @@ class Expr:
         return -self + other
 
     def __floordiv__(self, other: Size) -> Size:
-        return division.floordiv(self, other)
+        return DIVISIONS["//"](self, other)
 
     def __rfloordiv__(self, other: Size) -> Size:
-        return division.floordiv(other, self)
+        return DIVISIONS["//"](other, self)
 
     def __mod__(self, other: Size) -> Size:
-        return division.modulo(self, other)
+        return DIVISIONS["%"](self, other)
 
     def __rmod__(self, other: Size) -> Size:
-        return division.modulo(other, self)
+        return DIVISIONS["%"](other, self)
 
     def __pow__(self, other: Size) -> Size:
         return power(self, other)
@@ -224,6 +224,9 @@ class Expr:
 
 
 Size: TypeAlias = int | Expr
+
+DIVISIONS: dict[str, Callable[[Size, Size], Size]] = {}
+"""`//` and `%`. The module `division` builds them on this one, and puts them here."""
 
 
 class Traced(int):
@@ -382,6 +385,3 @@ def truncate(size: Size) -> Size:
         if any(p.real for p in parameters) or (parameters and len(monomial) > 1):
             return compound("int", size, 0)
     return size
-
-
-from shape_engine.symbolic import division  # noqa: E402  (the two modules define one arithmetic)

@@ -8,12 +8,12 @@ from shape_engine.evaluate import modules, registries
 from shape_engine.ide import document, labels
 from shape_engine.machine import budgets
 from shape_engine.sources import files
-from shape_engine.symbolic import facts, rows, terms
+from shape_engine.symbolic import learning, rows, terms
 from shape_engine.syntax import limits
 from shapelens import source
 
 LISTED_IN_FULL = (budgets, limits, terms)
-LISTED_IN_PART = (document, facts, files, labels, modules, registries, rows, sizes, source)
+LISTED_IN_PART = (document, learning, files, labels, modules, registries, rows, sizes, source)
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 
 
