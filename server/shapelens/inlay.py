@@ -82,8 +82,9 @@ def inlay(hint: Hint, lines: Lines, dtype: bool = False, max_length: int = 0) ->
     if annotation and text.startswith(annotation[1] + "["):
         # Complete the annotation, to give `x: torch.Tensor[B, T]` and not `x: Tensor[B, T]: torch.Tensor`.
         lead, start, column = "", len(annotation[1]), annotation.end()
-    shortened = 0 < max_length < len(text)
-    stop, ending = _cut(text, max_length) if shortened else (len(text), "")
+    room = max_length - len(lead) + start
+    shortened = max_length > 0 and room < len(text)
+    stop, ending = _cut(text, room) if shortened else (len(text), "")
     if dtype and hint.label.dtype:
         ending += f" {hint.label.dtype}"
     parts = [Part(lead), *_slice(hint.label.parts, start, stop), Part(ending)]

@@ -148,11 +148,21 @@ def _pins_batch(host: Host, difference: Expr) -> bool:
     times, rest = split_multiples(difference, (batch,), 1)
     others = symbols_of(times) | symbols_of(rest)
     is_sibling = (other := lone_symbol(-rest * times)) is not None and other.position is not None
-    return batch not in others and (
+    is_pinned = batch not in others and (
         rest == -times
         or (is_sibling and _same_input(batch, -rest * times))
         or (is_parametric(rest) and is_parametric(times) and not others.isdisjoint(_features(host)))
     )
+    return is_pinned and not _come_with(batch, {symbol for symbol in others if symbol.role is Role.PARAMETER})
+
+
+def _come_with(axis: Symbol, numbers: set[Symbol]) -> bool:
+    """Whether one of the numbers is passed in the same call as the axis's tensor, so that it can be made to fit."""
+    if axis.place is None or not numbers:
+        return False
+    signatures = (node for node in ast.walk(axis.place.module.source.tree) if isinstance(node, ast.arguments))
+    beside = next((node.args + node.kwonlyargs for node in signatures if axis.place.node in node.args), [])
+    return any(symbol.place is not None and symbol.place.node in beside for symbol in numbers)
 
 
 def _features(host: Host) -> set[Symbol]:

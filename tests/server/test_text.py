@@ -63,7 +63,7 @@ def test_a_hint_completes_a_bare_annotation():
     ],
 )
 def test_a_long_hint_is_shortened_between_axes(label, limit, expected):
-    assert shown("x", label, max_length=limit) == f"x: {expected}"
+    assert shown("x", label, max_length=limit and limit + len(": ")) == f"x: {expected}"
 
 
 def kept(line, kind="binding", **labels):
