@@ -21,6 +21,8 @@ def read(frame: Frame, name: str) -> Value:
     value = modules.global_of(frame, frame.module, name)
     if value is not ABSENT:
         return value
+    if name == "Ellipsis":
+        return ...
     if hasattr(builtins, name) or name == "reveal_type":
         return External(f"builtins.{name}")
     return frame.unknown(f"`{name}` is not defined")

@@ -94,7 +94,7 @@ def truth(frame: Frame, value: Value) -> Truth:
     if isinstance(value, (tuple, ListValue, DictValue)):
         return gt(iteration.length_of(frame, iteration.items_of(frame, value)), 0)
     if isinstance(value, External):
-        if value.name.startswith("builtins."):
+        if value.name.startswith("builtins.") or frame.run.registry.covers(value.name):
             return True
         return False if value.name == "typing.TYPE_CHECKING" else frame.run.flag(value)
     if isinstance(value, Instance) and attributes.find(frame, value, "__len__") is not ABSENT:
