@@ -63,6 +63,11 @@ def _split(values: list[float], sizes: int | tuple[int, ...]) -> tuple[list[floa
     return tuple(values[start:end] for start, end in itertools.pairwise(ends))
 
 
+def _unique(values: list[float], *, return_counts: bool = False) -> object:
+    distinct = sorted(set(values))
+    return (distinct, [values.count(value) for value in distinct]) if return_counts else distinct
+
+
 def _same(values: object, *options: object) -> object:
     return list(values) if isinstance(values, tuple) else values
 
@@ -84,7 +89,7 @@ _serve("item", _only)
 _serve("__getitem__", operator.getitem)
 _serve("cumsum", lambda values, dim=0: list(itertools.accumulate(values)))
 _serve("diff", lambda values: [b - a for a, b in itertools.pairwise(values)])
-_serve("unique", lambda values: sorted(set(values)))
+_serve("unique", _unique)
 specs.contents.update(dict.fromkeys(("torch.split", "torch.Tensor.split"), _split))
 
 for _name, _whole_function in (

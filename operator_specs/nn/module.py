@@ -33,7 +33,12 @@ specs.alias("torch._assert", "shapelens.check")
 specs.alias("torch._check", "shapelens.check")
 
 
-@specs.rule(*under(MODULE, "__init__ zero_grad load_state_dict compile reset_parameters extra_repr"))
+@specs.rule(f"{MODULE}.__init__")
+def initialize(ctx: Context, self: Value, /, *args: Value, **kwargs: Value) -> None:
+    """A module starts with no members."""
+
+
+@specs.rule(*under(MODULE, "zero_grad load_state_dict compile reset_parameters extra_repr"))
 @specs.rule(
     *under(MODULE, "register_full_backward_hook _register_load_state_dict_pre_hook register_load_state_dict_pre_hook")
 )

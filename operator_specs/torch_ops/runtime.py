@@ -38,6 +38,7 @@ specs.alias("torch.GradScaler", _SCALER)
     *under("torch", "use_deterministic_algorithms autograd.backward"),
     *under("torch.cuda", "empty_cache reset_peak_memory_stats set_device set_rng_state synchronize"),
     *under("torch.distributed", "destroy_process_group init_process_group"),
+    *under("torch", "_C._log_api_usage_once _dynamo.mark_static_address utils._pytree.register_pytree_node"),
     *under("torch.mps", "empty_cache synchronize"),
 )
 def effect(ctx: Context, *args: Value, **options: Value) -> None:

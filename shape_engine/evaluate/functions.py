@@ -85,7 +85,8 @@ def _recursion(frame: Frame, node: FunctionNode) -> bool:
     receivers = {id(next(iter(other.scope.cells.values()), None)) for other in active}
     is_nested_layers = active[0].function is not None and active[0].function.owner and len(receivers) == len(active)
     is_nested_layers = is_nested_layers and not frame.run.constructing
-    return len(active) >= budgets.REPEATS or (is_undecided and not is_nested_layers)
+    is_certain = frame.run.policy.knows_history and len(frame.run.path) == active[-1].path_depth
+    return (len(active) >= budgets.REPEATS and not is_certain) or (is_undecided and not is_nested_layers)
 
 
 def _follow(frame: Frame, inner: Frame, function: Function) -> Value:

@@ -69,6 +69,7 @@ def out_of_turn(frame: Frame, action: Callable[[], object], steps: int | None = 
     run.generic, run.facts, run.constructing, run.path = not run.policy.knows_history, facts, 0, []
     journal.horizon, run.fixed_points = -1, 0
     run.muted += 1
+    run.importing += 1
     try:
         with run.uncounted(), run.catching():
             run.allowance = None if steps is None else run.steps + steps
@@ -78,6 +79,7 @@ def out_of_turn(frame: Frame, action: Callable[[], object], steps: int | None = 
     finally:
         run.generic, run.facts, run.constructing, run.path, run.pending_exits, run.muted, run.fixed_points = saved
         journal.horizon = horizon
+        run.importing -= 1
         ledger.made |= facts.ledger.made
         del journal.trail[mark:]
     return True
@@ -108,13 +110,14 @@ def run_step(frame: Frame, module: Module, step: Step, only_if: Truth = True) ->
     outer, progress.position = progress.position, step.position
     is_effect = not isinstance(node, ast.Assign | ast.AnnAssign | ast.If)
     run.registering += is_effect
+    resolving, run.resolving = run.resolving, set()
     try:
         outcome.is_lost = step in too_long or not out_of_turn(frame, execute, run.policy.steps_at_top)
     except BaseException:
         del progress.outcomes[step]
         raise
     finally:
-        progress.position = outer
+        progress.position, run.resolving = outer, resolving
         run.registering -= is_effect
     if outcome.is_lost:
         too_long.add(step)

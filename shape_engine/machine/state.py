@@ -111,6 +111,8 @@ class Run:
         """How far the evaluator has got with each module's top level, and under None with the program's imports."""
         self.resolving: set[object] = set()
         """The imports that are being looked up, which a cycle meets again."""
+        self.importing = 0
+        """Code of a top level or a class body is running out of turn."""
         self.registering = 0
         """A step of a top level is running for its effect."""
         self.natives: dict[str, Value] = {}

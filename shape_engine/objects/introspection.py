@@ -76,6 +76,7 @@ def _of_function(frame: Frame, function: Function, name: str) -> Value:
         bound = [n for n in ast.walk(function.node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
         names += [n.id for n in sorted(bound, key=lambda n: (n.lineno, n.col_offset))]
         code.cells.update(
+            _function=function,
             co_name=function.name,
             co_varnames=tuple(dict.fromkeys(names)),
             co_argcount=len(signature.posonlyargs + signature.args),

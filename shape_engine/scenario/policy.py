@@ -59,7 +59,7 @@ class ScenarioPolicy(Policy):
             return command_line.new_parser(frame, kwargs)
         place = frame.place
         result = frame.call(callee, args, kwargs)
-        if isinstance(result, Opaque) and result.type is None and not _is_builtin(callee):
+        if isinstance(result, Opaque) and result.type is None and not (_is_builtin(callee) or frame.run.importing):
             reason = result.reason or Reason("it is not known what this call does")
             self._recorder.skipped(frame, Reason(reason.text, reason.place or place), (*args, *kwargs.values()))
         return result
@@ -67,7 +67,8 @@ class ScenarioPolicy(Policy):
     def stand_in(self, frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
         """This also hears of the calls that a container makes."""
         reason = getattr(callee, "reason", None) or Reason("it is not known what this call does", frame.place)
-        self._recorder.skipped(frame, reason, (*args, *kwargs.values()))
+        if not frame.run.importing:
+            self._recorder.skipped(frame, reason, (*args, *kwargs.values()))
         return ABSENT
 
     def follow(self, frame: Frame, function: Function, values: dict[str, Value], body: Callable[[], Value]) -> Value:

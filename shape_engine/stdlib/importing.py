@@ -7,7 +7,7 @@ import re
 from shape_engine.machine.state import Frame
 from shape_engine.objects import exceptions, natives
 from shape_engine.objects.natives import builtin
-from shape_engine.values import ABSENT, Choice, DictValue, External, Instance, ModuleValue, Record, Value
+from shape_engine.values import ABSENT, Choice, DictValue, External, Instance, ListValue, ModuleValue, Record, Value
 
 _VERSION = re.compile(r"(\d{1,9})(?:\.(\d{1,9}))?(?:\.(\d{1,9}))?(?:\.?(dev|a|b|rc|post)(\d{0,9}))?(?:\+[\w.]*)?")
 _STAGES = ("dev", "a", "b", "rc", "", "post")
@@ -61,6 +61,18 @@ def _version(frame: Frame, distribution_name: Value) -> Value:
         if not run.can_import(distribution_name):
             exceptions.implicit(frame, "ModuleNotFoundError")
     return frame.unknown("this version is not known", "str")
+
+
+@builtin("importlib.metadata.packages_distributions", "importlib_metadata.packages_distributions")
+def _distributions(frame: Frame) -> Value:
+    def lookup(frame: Frame, name: str, is_required: bool) -> Value:
+        if frame.run.loader.version_of(name) is not None or name in frame.run.registry.libraries:
+            return ListValue((name,))
+        return frame.unknown("the distribution of this package is not known") if frame.run.can_import(name) else ABSENT
+
+    table = DictValue()
+    table.lookup = lookup
+    return table
 
 
 @builtin("packaging.version.parse", "packaging.version.Version")

@@ -1,4 +1,4 @@
-"""The annotations of a class as values, and the source of a module."""
+"""The annotations of a class as values, the source of a module, and copies of functions."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from shape_engine.machine.state import Frame
 from shape_engine.objects import classes
 from shape_engine.objects.natives import builtin
 from shape_engine.sources.module import class_index
-from shape_engine.values import ClassValue, DictValue, ModuleValue, Value
+from shape_engine.values import ClassValue, DictValue, Function, Instance, ModuleValue, Value
 
 
 def _annotations(frame: Frame, cls: ClassValue) -> dict[object, Value]:
@@ -43,6 +43,19 @@ def _get_type_hints(frame: Frame, owner: Value, **options: Value) -> Value:
 @builtin("inspect.getsource")
 def _get_source(frame: Frame, owner: Value) -> Value:
     return owner.module.text if isinstance(owner, ModuleValue) else frame.unknown("this source is not read", "str")
+
+
+@builtin("types.FunctionType")
+def _copy_function(frame: Frame, code: Value, /, *args: Value, **options: Value) -> Value:
+    """Only a copy of a function is followed: one that is given the parts of the same function."""
+    original = code.cells.get("_function") if isinstance(code, Instance) else None
+    parts = [source for source, _ in frame.arguments if isinstance(source, ast.Attribute)]
+    is_copy = len({ast.dump(part.value) for part in parts}) == 1 and "__globals__" in [part.attr for part in parts]
+    if not isinstance(original, Function) or not is_copy:
+        return frame.unknown("this function is made from code")
+    copy = Function(original.node, original.scope, original.owner)
+    copy.defaults = original.defaults
+    return copy
 
 
 @builtin("hash")
