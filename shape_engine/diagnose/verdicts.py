@@ -107,8 +107,10 @@ class _Trial:
         stated = {name: value.tensor for name, value in view.arguments.items() if isinstance(value, Opaque)}
         if any(_contradicts(shape, x.shape) for name, shape in input_shapes(bare).items() if (x := stated.get(name))):
             return True
-        ranks = {name: len(input_shapes(view).get(name, ())) for name in sorted(self._lessons.documented)[:_MAX_RIVALS]}
-        rivals = [{name: other} for name, rank in ranks.items() if rank > 1 for other in (rank - 1, rank + 1)]
+        lines = " ".join(view.module.source.lines[finding.stack[-1].node.lineno - 1] for finding in view.log.findings)
+        suspects = sorted(self._lessons.documented, key=lambda name: (name not in lines, name))[:_MAX_RIVALS]
+        ranks = {name: len(input_shapes(view).get(name, ())) for name in suspects}
+        rivals = [{name: other} for name, rank in ranks.items() for other in (rank + 1, rank - 1) if rank and other]
         runs = (converged(self._runner, self._unit, Lessons(ranks=rival), EVERY_GUESS) for rival in rivals)
         return any(_places(run) <= _places(bare) for run in runs)
 
