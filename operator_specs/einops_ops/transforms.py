@@ -92,9 +92,8 @@ def transformed(ctx: Context, tensor: Value, pattern: str, operation: str, lengt
     for name in lengths.known:
         if name not in left.names and name not in right.names:
             ctx.fail("invalid-argument", "{op} gets a length for {}, which is not in its pattern", name)
-    # einops hands a length of -1 on to the library: `reshape` infers it, and `expand` keeps the 1 of a new axis.
-    given = lengths.known.items()
-    lengths.known = {name: 1 if size == -1 else size for name, size in given if size != -1 or name not in left.names}
+    # einops hands the length of a new axis on to `expand`, for which -1 keeps the 1 that is there.
+    lengths.known |= {name: 1 for name, size in lengths.known.items() if size == -1 and name not in left.names}
     is_list = isinstance(tensor, tuple | ListValue)
     x = stacked(ctx, parts_of(ctx, ctx.items(tensor)), 0) if is_list else ctx.convert(tensor, Tensor)
     axes, rest = split_axes(ctx, x, left)
