@@ -15,9 +15,11 @@ from shape_engine.sources.queries import decorator_names, mentioned_names, named
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
+    DictValue,
     External,
     Function,
     FunctionNode,
+    Instance,
     ListValue,
     Opaque,
     Scope,
@@ -86,7 +88,14 @@ def _recursion(frame: Frame, node: FunctionNode) -> bool:
     is_nested_layers = active[0].function is not None and active[0].function.owner and len(receivers) == len(active)
     is_nested_layers = is_nested_layers and not frame.run.constructing
     is_certain = frame.run.policy.knows_history and len(frame.run.path) == active[-1].path_depth
+    is_certain = is_certain and len({_subjects(other) for other in active}) == len(active)
     return (len(active) >= budgets.REPEATS and not is_certain) or (is_undecided and not is_nested_layers)
+
+
+def _subjects(frame: Frame) -> tuple[object, ...]:
+    """The objects and numbers that a call works on. A walk through a tree has others at each level."""
+    values = frame.scope.cells.values()
+    return tuple(value for value in values if isinstance(value, (Instance, ListValue, DictValue, int)))
 
 
 def _follow(frame: Frame, inner: Frame, function: Function) -> Value:

@@ -101,6 +101,8 @@ def of_descriptor(member: Function | Descriptor, name: str) -> Value:
     if not member.kind.endswith("property"):
         return ABSENT
     setter, deleter = classes.accessor(member, "setter"), classes.accessor(member, "deleter")
+    if name in ("__set__", "__delete__"):
+        return (setter if name == "__set__" else deleter) or ABSENT
     if name in ("getter", "setter", "deleter"):
         return Bound(External("shapelens.with_accessor"), (Descriptor(member.kind, function, setter, deleter), name))
     if isinstance(function, Function) and function.kind != "plain":
