@@ -78,6 +78,7 @@ CONVENTIONS = Conventions(
     },
     moving_methods=frozenset(("to", "cuda", "cpu")),
     hooks=HOOKS,
+    conversions=frozenset(words("to cuda cpu type type_as float double half bfloat16 contiguous")),
     in_place=re.compile(r".*[^_]_|__i(add|sub|mul|truediv|floordiv|mod|pow|and|or|xor)__"),
     retention=retention,
     initial_flags={"training": True, **dict.fromkeys(COMPILING, False)},

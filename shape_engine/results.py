@@ -80,6 +80,8 @@ class Hover:
     layers: tuple[tuple[str, str], ...] = ()
     """For a chain of layers, each layer with the shape after it."""
     notes: tuple[str, ...] = ()
+    built: Span | None = None
+    """For a layer, the call that builds it."""
 
 
 @dataclass(frozen=True, slots=True)

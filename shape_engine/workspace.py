@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from shape_engine import syntax
 from shape_engine.cancel import CancelToken
+from shape_engine.ide import layer_notes
 from shape_engine.ide.document import Document
 from shape_engine.ide.scenarios import summary_of
 from shape_engine.results import Hint, Hover, Report, Scenario, Summary
@@ -54,6 +56,7 @@ class Workspace:
         self._packages = {name: str(folder) for name, folder in packages}
         self._files = Files()
         self._documents: dict[str, Document] = {}
+        self._script: tuple[object, Summary] | None = None
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
 
     def set_text(self, path: str, text: str) -> None:
@@ -106,7 +109,17 @@ class Workspace:
 
     def hover(self, path: str, line: int, column: int, cancel: CancelToken | None = None) -> Hover | None:
         document = self._documents.get(path)
-        return _with_room(document.hover, line, column, cancel or CancelToken()) if document else None
+        found = _with_room(document.hover, line, column, cancel or CancelToken()) if document else None
+        if found is None or found.built is None:
+            return found
+        return replace(found, notes=(*layer_notes.notes_on(found.built, self._as_script(path, cancel)), *found.notes))
+
+    def _as_script(self, path: str, cancel: CancelToken | None) -> Summary:
+        """The latest one is kept until any file changes."""
+        key, kept = (path, self._files.text(path), self._files.clock), self._script
+        if kept is None or kept[0] != key:
+            kept = self._script = key, self.summary(path, Scenario(seconds=layer_notes.SECONDS), cancel)
+        return kept[1]
 
     def summary(self, path: str, scenario: Scenario | None = None, cancel: CancelToken | None = None) -> Summary:
         """Follow a buffer as a program, or run one of its models, and describe each outermost call of a model."""

@@ -72,6 +72,7 @@ def test_it_stands_alone_without_torch(scripts, tmp_path):
 
 def test_data_files_are_installed(scripts):
     [installed] = scripts.parent.glob("lib/*/site-packages")
+    assert (installed / "shapelens/summary/diagram.js").exists()
     for name in ("shapelens/explanations.md", "shapelens/py.typed", "operator_specs/stubs/functions.pyi"):
         assert (installed / name).exists()
 

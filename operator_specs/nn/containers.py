@@ -116,6 +116,11 @@ def list_add(ctx: Context, self: Instance, other: Value) -> Value:
     return ctx.new(ctx.name.rpartition(".")[0], _layers=ListValue(ctx.items(self) + ctx.items(other)))
 
 
+@specs.rule(*under(SEQUENTIAL, "__mul__ __rmul__"))
+def sequential_repeat(ctx: Context, self: Instance, other: Value) -> Value:
+    return ctx.new(SEQUENTIAL, _layers=ctx.call("operator.mul", ctx.get(self, "_layers"), other))
+
+
 @specs.rule(*_each(_LISTS, "__iter__"))
 def list_items(ctx: Context, self: Instance) -> Value:
     return ListValue(ctx.items(ctx.get(self, "_layers")))

@@ -5,7 +5,7 @@ from operator_specs.nn.members import MODULE
 from shape_engine.rules import Choice, Context, DictValue, Instance, ListValue, Many, Registry, Value, alternatives
 
 specs = Registry()
-HOOKS = "_hooks"
+HOOKS = "forward hooks"
 """The attribute that lists a module's hooks. Each is its own handle."""
 _HOOK = "torch.utils.hooks.RemovableHandle"
 specs.declare_class(_HOOK)

@@ -32,7 +32,8 @@ def mapped(
             items[position] = x.with_shape(*without_axis(ctx, x, axis))
     if count is None:
         ctx.give_up("no argument is mapped over")
-    return _stacked(ctx, ctx.call(_func, *items, **kwargs), count, _out_dims)
+    with ctx.repeated(count):
+        return _stacked(ctx, ctx.call(_func, *items, **kwargs), count, _out_dims)
 
 
 def _stacked(ctx: Context, result: Value, count: Size, dim: Value) -> Value:

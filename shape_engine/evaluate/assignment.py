@@ -97,6 +97,8 @@ def assign(frame: Frame, target: ast.expr, value: Value, is_shown: bool = True) 
         _name(frame, value, target.attr)
         owner = frame.evaluate(target.value)
         if isinstance(owner, Tensor) and target.attr == "data" and isinstance(value, Tensor):
+            if owner.leaf is not None and isinstance(target.value, ast.Name) and value.shape != owner.shape:
+                owner.leaf.is_certain = False  # Its module still holds the old description.
             assign(frame, target.value, value.restated(leaf=owner.leaf), is_shown=False)
         frame.node = target
         attributes.put(frame, owner, attributes.private_name(frame, target.attr), value)

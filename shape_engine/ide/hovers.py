@@ -72,7 +72,8 @@ def _of_value(shown: Presentation, span: Span, node: Node, sightings: list[Sight
     notes = tuple(dict.fromkeys(shown.view.log.notes.get(call, ())))
     if assumed := words_of(basis_of(last.facts, (last.value,)) | basis_of(shown.view.facts, (last.value,))):
         notes += (f"Assumes that {'; '.join(assumed)}.",)
-    found = Hover(span, name, label, _sizes(flat, lens), _remark(reason), notes=notes)
+    built = span_of(last.value.place) if isinstance(last.value, Instance) and last.value.place else None
+    found = Hover(span, name, label, _sizes(flat, lens), _remark(reason), notes=notes, built=built)
     return _with_layers(shown, found, call)
 
 

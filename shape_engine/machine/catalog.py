@@ -65,6 +65,8 @@ class Conventions:
     """The packages that show what kind of array some code works with, the most telling first. None has no rules."""
     hooks: str | None = None
     """The attribute of a module without which calling it is just calling its first entry point."""
+    conversions: frozenset[str] = frozenset()
+    """The methods that return their receiver if there is nothing to change."""
     in_place: re.Pattern[str] | None = None
     """The last names of the operators that change their first operand and return it."""
     retention: Callable[[str, Sequence[Value], Tensor, Callable[[Tensor], bool]], Retention] | None = None

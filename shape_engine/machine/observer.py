@@ -20,6 +20,9 @@ class Observer:
     follows_data = False
     """Whether it wants to hear of each call of an object and of each operation."""
 
+    times: Shape = ()
+    """The factors of how many calls the present one stands for."""
+
     def __init__(self) -> None:
         self.findings: list[Finding] = []
         self.limits: set[str] = set()

@@ -313,4 +313,6 @@ def put_plainly(frame: Frame, owner: Instance, name: str, value: Value) -> None:
         rule = next(rule for base in libraries if (rule := f"{base}.__delattr__") in frame.run.registry.rules)
         frame.call(External(rule), (owner, name), {})
     else:
+        if isinstance(value, Instance) and owner.cells.get(name, ABSENT) is None and frame.run.policy.knows_history:
+            frame.run.journal.write(owner, name, ABSENT)  # A layer takes its place among the children only now.
         frame.run.journal.write(owner, name, value)

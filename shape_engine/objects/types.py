@@ -137,6 +137,8 @@ def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
     if isinstance(value, Tensor):
         if name == "Parameter" and value.leaf is not None and value.leaf.is_certain:
             return not value.leaf.is_buffer
+        if name == "Parameter" and value.leaf is None and frame.run.policy.knows_history:
+            return False
         return cls.name == value.kind or (name.endswith(("Parameter", "Tensor")) and value.kind == TENSOR and Flag())
     if isinstance(value, Bound) and name in ("partial", "Callable", "type"):
         return name == "Callable" or (name == "partial" and value.kwargs is not None)

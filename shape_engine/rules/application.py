@@ -98,8 +98,8 @@ def _made_from_parameter(run: Run, name: str, parameter: Tensor, result: Tensor)
     conventions, method = run.registry.conventions, name.rpartition(".")[2]
     if conventions.in_place is not None and conventions.in_place.fullmatch(method):
         return result.restated(leaf=parameter.leaf)
-    is_moved = method in conventions.moving_methods and result.dtype == parameter.dtype
-    if is_moved and result.device in (None, parameter.device):
+    is_moved = method in conventions.conversions and result.dtype == parameter.dtype
+    if is_moved and result.layout == parameter.layout and result.device in (None, parameter.device):
         return result.restated(leaf=Leaf(is_certain=False) if result.device is None else parameter.leaf)
     return result.restated(leaf=None) if result.leaf is parameter.leaf else result
 

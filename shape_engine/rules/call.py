@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from shape_engine.machine.findings import Message
 from shape_engine.machine.state import ERROR, Frame
 from shape_engine.objects import attributes, iteration, loops, types
 from shape_engine.places import Place
 from shape_engine.rules.signals import GiveUp
-from shape_engine.symbolic import Condition, Expr, Facts, Shape, Traced, Truth
+from shape_engine.symbolic import Condition, Expr, Facts, Shape, Size, Traced, Truth
 from shape_engine.values import DictValue, External, Instance, ListValue, Opaque, Record, Scope, Store, Tensor, Value
 
 
@@ -59,6 +60,15 @@ class RuleCall:
     @property
     def counts_costs(self) -> bool:
         return self._frame.run.observer.follows_data
+
+    @contextmanager
+    def repeated(self, count: Size) -> Iterator[None]:
+        observer = self._frame.run.observer
+        outer, observer.times = observer.times, (*observer.times, count)
+        try:
+            yield
+        finally:
+            observer.times = outer
 
     def cost(self, factors: Shape) -> None:
         self.costs += (factors,)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from contextlib import AbstractContextManager
 from typing import Any
 
 from shape_engine.places import Reason
@@ -40,6 +41,10 @@ class Context(Broadcasting):
     def cost(self, *factors: Dim) -> None:
         """The operation takes the product of these many floating-point operations, besides any reported before."""
         self._host.cost(factors)
+
+    def repeated(self, count: Size) -> AbstractContextManager[None]:
+        """The calls inside stand for `count` of their kind, and cost as much as those."""
+        return self._host.repeated(count)
 
     @property
     def counts_costs(self) -> bool:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 from shape_engine.machine.findings import Message
 from shape_engine.places import Place
-from shape_engine.symbolic import Condition, Facts, Shape, Truth
+from shape_engine.symbolic import Condition, Facts, Shape, Size, Truth
 from shape_engine.values import Store, Value
 
 
@@ -46,6 +47,8 @@ class Host(Protocol):
 
     @property
     def counts_costs(self) -> bool: ...
+
+    def repeated(self, count: Size) -> AbstractContextManager[None]: ...
 
     def cost(self, factors: Shape) -> None: ...
 

@@ -25,6 +25,7 @@ class ScenarioPolicy(Policy):
     def __init__(self, recorder: Recorder, seconds: float) -> None:
         self._seconds = seconds
         self._recorder = recorder
+        self._runaways: set[object] = set()
         self._deadline = time.thread_time() + seconds
 
     def out_of_steps(self, run: Run) -> None:
@@ -73,12 +74,25 @@ class ScenarioPolicy(Policy):
 
     def follow(self, frame: Frame, function: Function, values: dict[str, Value], body: Callable[[], Value]) -> Value:
         """A method of a model that gets a tensor, such as `encode`, is a call of the model too."""
+        if self._runs_away(frame, function):
+            self._recorder.recursed(frame.place)
+            return frame.unknown(f"the recursion of `{function.name}` passes the limit of {budgets.CALL_DEPTH} calls")
         if function.owner is not None and not (self._recorder.is_in_model or frame.run.constructing):
             model, *operands = values.values() or [None]
             has_tensor = isinstance(model, Instance) and any(isinstance(value, Tensor) for value in operands)
             if has_tensor and isinstance(model, Instance) and classes.is_module_class(frame, model.cls):
                 return self._recorder.outermost(frame, model, function.name, operands, body)
         return body()
+
+    def _runs_away(self, frame: Frame, function: Function) -> bool:
+        """A function that has once recursed to the limit is not followed into itself again."""
+        node, is_deep = function.node, frame.depth >= budgets.CALL_DEPTH - 2
+        if not (is_deep or node in self._runaways):
+            return False
+        active = sum(other.function is not None and other.function.node is node for other in frame.chain())
+        if is_deep and active >= budgets.REPEATS:
+            self._runaways.add(node)
+        return active > 0 and node in self._runaways
 
 
 def _is_builtin(callee: Value) -> bool:

@@ -144,8 +144,10 @@ class Recorder(Observer):
         step.outputs = [x for x in _known_tensors((result,)) if running.tracer.is_new(x, step.inputs)]
         if step.outputs:
             result = running.tracer.follow(step, name, operands, result, frame.run.facts)
+            if self.times and not step.activations.lost:
+                step.activations = product_of((step.activations.known, *self.times), frame.run.facts)
         if costs:
-            step.flops = total(product_of(factors, frame.run.facts) for factors in costs)
+            step.flops = total(product_of((*factors, *self.times), frame.run.facts) for factors in costs)
             running.meter.add(frame.run.journal, step.flops)
         if (costs or step.activations != Tally()) and (doubt := self._doubt(frame, running)):
             step.flops, step.activations = Tally(0, doubt if costs else None), Tally(0, doubt)
@@ -165,7 +167,7 @@ class Recorder(Observer):
         self.gaps[Reason(_UNENDING, place)] = None
 
     def recursed(self, place: Place) -> None:
-        self.gaps[Reason(f"this recursion was cut short; the limit is {budgets.REPEATS} levels", place)] = None
+        self.gaps[Reason("this recursion was cut short, at the limit on its depth", place)] = None
 
     def _add(self, running: _Call, step: Step) -> None:
         running.open[-1].steps.append(step)

@@ -61,6 +61,10 @@ model.extra = nn.ParameterDict({"a": torch.ones(2)}); model.extra["b"] = torch.o
 model.extra = nn.Embedding.from_pretrained(torch.ones(3, 2))
 model.extra = nn.AdaptiveLogSoftmaxWithLoss(32, 20, [4, 10])
 model.extra = nn.CrossEntropyLoss(torch.ones(3))
+model.extra = nn.Parameter(torch.ones(3)).float().contiguous().to("cpu"); model.other = model.extra.double()
+model.late = None; model.early = nn.ReLU(); model.late = nn.Linear(2, 2)
+model.blocks = nn.Sequential(model.blocks[0], nn.ReLU()) * 2
+model.body.fc.bias = None if isinstance(model.plain, nn.Parameter) else model.body.norm.bias
 model.double().float().eval()
 model.heads["a"].register_forward_hook(lambda module, args, output: output[:, :2])
 model.heads["a"].register_forward_hook(lambda module, args, output: output[:, :2]).remove()

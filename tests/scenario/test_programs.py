@@ -5,7 +5,7 @@ import pytest
 from shape_engine.cancel import Cancelled, CancelToken
 from shape_engine.results import Scenario
 from shape_engine.scenario import recorder
-from tests.support.real_models import call_of, summary_of
+from tests.support.real_models import assert_agrees, call_of, summary_of
 
 
 def test_a_call_has_its_layers_and_counts():
@@ -128,7 +128,8 @@ def test_parameters_that_depend_on_data_are_never_a_plain_number(change):
     ("program", "limit"),
     [
         (PLAIN + "while True:\n    x = net(x)", "limit on its turns"),
-        (NET.format("return self(self.fc(x)) + self(x)") + "net(x)", "limit is 8 levels"),
+        (NET.format("return self(self.fc(x)) + self(x)") + "net(x)", "limit on its depth"),
+        (PLAIN.replace("self.fc =", "self.a, self.b = Net(), Net(); self.fc =") + "net(x)", "limit on its depth"),
         (NET.format("while x is not None: x = self.fc(x)") + "net(x)", "limit of 2,000 layers and operations"),
         (PLAIN + "nn.Sequential(*[Net() for _ in range(10**6)])(x)", "1,000,000 layers is past the limit of 1,024"),
         (PLAIN + "net(x)\nfor i in range(999):\n    [i + j for j in range(999)]", "limit of 50,000 steps"),
@@ -150,3 +151,11 @@ def test_a_run_can_be_cancelled():
     (token := CancelToken()).cancel()
     with pytest.raises(Cancelled):
         summary_of(PLAIN + "net(x)", cancel=token)
+
+
+def test_a_parameter_that_is_resized_through_a_variable_is_not_counted_at_its_old_size():
+    assert call_of(PLAIN + "for p in net.parameters(): p.data = p.data[:2]\nnet(x)").model.parameters.lost is not None
+
+
+def test_a_mapped_call_costs_as_much_as_all_that_it_stands_for():
+    assert_agrees(NET.format("return torch.vmap(self.fc.forward)(x)") + "model = net\nnet(x)")
