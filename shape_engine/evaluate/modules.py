@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import os
+from bisect import bisect_left
 from itertools import pairwise
 
 from shape_engine.evaluate import registries, steps
@@ -122,7 +123,7 @@ def _at(frame: Frame, module: Module, name: str, position: int, is_strict: bool)
             steps.take_effect(frame, module, [step for step in uses if step.position < position])
         if name in cells or not (progress.is_script or _is_imported(top.binders.get(name, []))):
             return cells.get(name, ABSENT)
-    binders = [step for step in top.binders.get(name, ()) if step.position < position]
+    binders = _before(top.binders.get(name, []), position)
     if top.stars and not hasattr(builtins, name) and not name.startswith("__"):
         binders = _with_stars(frame, module, name, binders, position)
     key = (name, binders[-1].position if binders else -1, is_strict)
@@ -136,10 +137,14 @@ def _at(frame: Frame, module: Module, name: str, position: int, is_strict: bool)
     if value is ABSENT and (value := _builtin_global(frame, module, name)) is ABSENT and not hasattr(builtins, name):
         steps.take_effect(frame, module, [step for step in top.dynamic if step.position < position])
         return cells.get(name, ABSENT)
-    changes = [step for step in _changes(frame, module, name, value) if step.position < position]
+    changes = _before(_changes(frame, module, name, value), position)
     if changes and not steps.take_effect(frame, module, changes) and isinstance(value, (DictValue, ListValue)):
         return _changing(module, name)
     return value
+
+
+def _before(ordered: list[Step], position: int) -> list[Step]:
+    return ordered[: bisect_left(ordered, position, key=position_of)]
 
 
 def _is_imported(binders: list[Step]) -> bool:

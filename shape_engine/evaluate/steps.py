@@ -14,6 +14,7 @@ from shape_engine.sources.steps import Guard, Import, Step, top_level
 from shape_engine.symbolic import Facts, Flag, Truth, all_of, any_of, negate
 from shape_engine.values import ABSENT, Scope, Store, Value
 
+MAX_NESTING = 12
 END = 1 << 30
 """The position after the last step."""
 
@@ -47,6 +48,10 @@ class Progress:
         self.outcomes: dict[Step, Outcome] = {}
         self.position = END
         """That of the step which is running."""
+        self.nesting = 0
+        """How many steps are waiting for another."""
+        self.attempts: dict[tuple[Step, Step], Truth] = {}
+        """Whether none of the steps between these two raises."""
         self.versions: dict[tuple[str, int, bool], Value] = {}
         self.is_script = False
         """The run executes this top level itself."""
@@ -90,6 +95,8 @@ def run_step(frame: Frame, module: Module, step: Step, only_if: Truth = True) ->
     run, progress = frame.run, progress_of(frame.run, module)
     if step in progress.outcomes:
         return progress.outcomes[step]
+    if progress.nesting == MAX_NESTING:
+        _catch_up(frame, module, step)
     outcome = progress.outcomes[step] = Outcome()
     node, scope = step.statement, StepScope(run.scope_of(module), step.position)
     scope.outer_names = module.rebound_globals if run.policy.knows_history else frozenset()
@@ -110,6 +117,7 @@ def run_step(frame: Frame, module: Module, step: Step, only_if: Truth = True) ->
     outer, progress.position = progress.position, step.position
     is_effect = not isinstance(node, ast.Assign | ast.AnnAssign | ast.If)
     run.registering += is_effect
+    progress.nesting += 1
     resolving, run.resolving = run.resolving, set()
     try:
         outcome.is_lost = step in too_long or not out_of_turn(frame, execute, run.policy.steps_at_top)
@@ -119,6 +127,7 @@ def run_step(frame: Frame, module: Module, step: Step, only_if: Truth = True) ->
     finally:
         progress.position, run.resolving = outer, resolving
         run.registering -= is_effect
+        progress.nesting -= 1
     if outcome.is_lost:
         too_long.add(step)
     outcome.bound, scope.cells = scope.cells, {}
@@ -126,6 +135,17 @@ def run_step(frame: Frame, module: Module, step: Step, only_if: Truth = True) ->
         if isinstance(value, Store):
             value.born = 0  # It is older than any branch that is open now.
     return outcome
+
+
+def _catch_up(frame: Frame, module: Module, step: Step) -> None:
+    """In a long chain of steps, each of which needs the one before, start from the first, so that they do not nest."""
+    progress = progress_of(frame.run, module)
+    earlier = progress.top.steps[: step.position]
+    progress.nesting += 1
+    try:
+        take_effect(frame, module, (s for s in earlier if s.names and not isinstance(s.statement, Definition | Import)))
+    finally:
+        progress.nesting -= 1
 
 
 def _carry_over(frame: Frame, step: Step) -> None:
@@ -164,6 +184,13 @@ def _passes(frame: Frame, module: Module, guard: Guard) -> Truth:
         if outcome.truth is None:
             outcome.truth = Flag()
         return outcome.truth
+    known = progress_of(frame.run, module).attempts
+    if (last := guard.steps[-1], first := guard.steps[0]) not in known:
+        known[last, first] = _none_raises(frame, module, guard)
+    return known[last, first]
+
+
+def _none_raises(frame: Frame, module: Module, guard: Guard) -> Truth:
     failures: list[Truth] = []
     depth = len(guard.steps[0].guards)
     for step in guard.steps:

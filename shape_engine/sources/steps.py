@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ from shape_engine.sources.queries import called_names, changed_names, last_line,
 from shape_engine.syntax.nodes import remembered
 
 Import = ast.Import | ast.ImportFrom
+_WORD = re.compile(r"\w+")
+_FEW_STEPS = 200
+"""Up to this many, searching their texts is faster than making an index."""
 
 
 class Guard(NamedTuple):
@@ -107,7 +111,17 @@ class TopLevel:
         return [(step, self.text_of(_whole(step))) for step in steps]
 
     def _holding(self, name: str) -> Iterator[Step]:
+        if len(self.steps) > _FEW_STEPS:
+            return iter(self._by_word.get(name, ()))
         return (step for step, text in self._texts if name in text)
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[Step]]:
+        found: dict[str, list[Step]] = defaultdict(list)
+        for step, text in self._texts:
+            for word in set(_WORD.findall(text)):
+                found[word].append(step)
+        return found
 
     def writers(self, names: Iterable[str], uses: Callable[[ast.AST], frozenset[str]]) -> set[str]:
         """The functions, classes and aliases through which one of these names may be used so."""
@@ -153,22 +167,24 @@ class TopLevel:
         if (name, is_thorough) not in self._affecting:
             names = self._aliases(name) if is_thorough else {name}
             found = self.calling(self.writers(names, mentioned_names if is_thorough else changed_names))
-            found.update(self.changing(name))
+            found.update(step for other in names for step in self.changing(other))
             for other in names if is_thorough else ():
                 uses = (s for s in self._holding(other) if not isinstance(s.statement, Definition) or s.code)
                 found.update(s for s in uses if any(other in remembered(code, mentioned_names) for code in s.code))
-            self._affecting[name, is_thorough] = sorted(found, key=position_of)
+            ordered = sorted(found, key=position_of)
+            self._affecting.update({(other, is_thorough): ordered for other in names})
         return self._affecting[name, is_thorough]
 
     def _aliases(self, name: str) -> set[str]:
         """The names that may hold the same object, or one that it is part of."""
-        found = [name]
-        for current in found:
+        found, pending = {name}, [name]
+        for current in pending:
             for step in self._holding(current):
-                held = {other for part in statements([step.statement]) for other in _linked_by(part)}
-                if current in held and not isinstance(step.statement, ast.If):
-                    found += [other for other in held if other not in found and not self._is_definition(other)]
-        return set(found)
+                held = remembered(step.statement, _linked)
+                if current in held:
+                    pending += (new := [other for other in held - found if not self._is_definition(other)])
+                    found.update(new)
+        return found
 
     def _is_definition(self, name: str) -> bool:
         return all(isinstance(step.statement, Definition | ast.Import) for step in self.binders.get(name, ()))
@@ -234,6 +250,10 @@ def _changed_by(step: Step) -> Iterator[str]:
         yield from {name for c in callees if isinstance(c, ast.Attribute) for name in mentioned_names(c)}
     elif not isinstance(node, ast.If | Import):
         yield from remembered(node, changed_names)
+
+
+def _linked(node: ast.stmt) -> frozenset[str]:
+    return frozenset(() if isinstance(node, ast.If) else (name for part in statements([node]) for name in _linked_by(part)))
 
 
 def _linked_by(node: ast.stmt) -> Iterator[str]:
