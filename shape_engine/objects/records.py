@@ -11,6 +11,7 @@ from shape_engine.objects import attributes, classes, comparisons, exceptions
 from shape_engine.objects.traits import traits_of
 from shape_engine.sources.module import class_index
 from shape_engine.symbolic import Condition, negate
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
     UNKNOWN_KEYWORDS,
@@ -47,7 +48,7 @@ def fields_of(frame: Frame, cls: ClassValue) -> dict[str, Field]:
 
 
 def is_marked(field: Field, *markers: str) -> bool:
-    text = field.owner.scope.module.source.segment(field.node.annotation)
+    text = remembered(field.node.annotation, ast.unparse)
     return any(marker in text for marker in markers)
 
 

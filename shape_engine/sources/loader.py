@@ -102,7 +102,10 @@ class Loader:
         folder = module.path
         for _ in range(level):
             folder = os.path.dirname(folder)
-        return self._search([os.path.join(folder, *name.split("."))]) if name else self._package(folder)
+        if (key := os.path.join(folder, name or "")) not in self._found:
+            base = os.path.join(folder, *(name or "").split("."))
+            self._found[key] = self._search([base]) if name else self._package(folder)
+        return self._found[key]
 
     def submodule(self, package: Module, name: str) -> Module | None:
         if os.path.basename(package.path).startswith("__init__."):
@@ -123,6 +126,11 @@ class Loader:
             self._names[module] = path[len(max(above, key=len, default=home)) :].strip(os.sep).replace(os.sep, ".")
         return self._names[module]
 
+    def may_hold(self, package: Module, name: str) -> bool:
+        """False if the folder of a package has no such entry. This is faster than to look for each of many names."""
+        entries = self._listing(os.path.dirname(package.path)) if package.is_package else ()
+        return name in entries or f"{name}.py" in entries or package in self._portions
+
     def has_extension(self, module: Module | None, level: int, name: str) -> bool:
         """Whether a compiled module has this name, which is absolute if `level` is 0."""
         *packages, last = name.split(".")
@@ -133,10 +141,11 @@ class Loader:
     def version_of(self, distribution: str) -> str | None:
         """That of an installed distribution, as the name of its metadata's folder gives it."""
         wanted = _SEPARATORS.sub("_", distribution).lower()
-        for entry in (entry for root in self._roots for entry in self._listing(root)):
-            name, _, version = entry.removesuffix(".dist-info").partition("-")
-            if entry.endswith(".dist-info") and _SEPARATORS.sub("_", name).lower() == wanted:
-                return version
+        for root in self._roots:
+            for entry in (entry for entry in self._listing(root) if entry.endswith(".dist-info")):
+                name, _, version = entry.removesuffix(".dist-info").partition("-")
+                if _SEPARATORS.sub("_", name).lower() == wanted and self._is(os.path.join(root, entry), "folder"):
+                    return version
         return None
 
     def _listing(self, folder: str) -> list[str]:

@@ -79,4 +79,6 @@ def _imported_by(loader: Loader, unread: Collection[str], module: Module) -> Ite
             origin = loader.relative(module, level, name or None) if level else loader.absolute(name)
             if origin is not None:
                 yield origin
-                yield from filter(None, (loader.submodule(origin, member) for member in members))
+                yield from filter(
+                    None, (loader.submodule(origin, member) for member in members if loader.may_hold(origin, member))
+                )

@@ -131,10 +131,19 @@ class TopLevel:
             for step in self._holding(name):
                 is_call = test is None and isinstance(step.statement, ast.FunctionDef | ast.AsyncFunctionDef)
                 uses_of = test or (_used_by_function if is_call else mentioned_names)
-                if not found.issuperset(step.names) and name in remembered(_whole(step), uses_of):
+                if not found.issuperset(step.names) and self._uses(_whole(step), name, uses_of):
                     pending += [(other, None) for other in step.names if other not in found]
                     found.update(step.names)
         return found
+
+    def _uses(self, node: ast.AST, name: str, uses: Callable[[ast.AST], frozenset[str]]) -> bool:
+        """Of a long definition, only the statements whose text holds the name are looked into."""
+        if not isinstance(node, Definition):
+            return name in remembered(node, uses)
+        heading = (*node.decorator_list, *getattr(node, "bases", ()), *getattr(node, "keywords", ()))
+        defaults = () if isinstance(node, ast.ClassDef) else (*node.args.defaults, *filter(None, node.args.kw_defaults))
+        inside = (statement for statement in node.body if name in self.text_of(statement))
+        return any(self._uses(part, name, uses) for part in (*heading, *defaults, *inside))
 
     def calling(self, names: Iterable[str]) -> set[Step]:
         """The steps that may call one of these names, or something that it holds."""
@@ -253,7 +262,9 @@ def _changed_by(step: Step) -> Iterator[str]:
 
 
 def _linked(node: ast.stmt) -> frozenset[str]:
-    return frozenset(() if isinstance(node, ast.If) else (name for part in statements([node]) for name in _linked_by(part)))
+    return frozenset(
+        () if isinstance(node, ast.If) else (name for part in statements([node]) for name in _linked_by(part))
+    )
 
 
 def _linked_by(node: ast.stmt) -> Iterator[str]:

@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import sys
+from itertools import combinations
 from textwrap import dedent
 
 import pytest
@@ -224,6 +225,73 @@ PROGRAMS = {
             result = NAME, os.getenv("SET_HERE"), os.environ.get("NOT_SET", 1), "NOT_SET" in os.environ
         """,
     },
+    "a long chain of assignments": {
+        "lib": "a0 = 0\n" + "".join(f"a{i + 1} = a{i} + 1\n" for i in range(600)),
+        "main": "from lib import a600 as result\nresult = result",
+    },
+    "a step that reads the import which set it off": {
+        "table": "NAMES = {'a': 1}",
+        "more": "from table import NAMES\nNAMES.update(b=2)",
+        "main": "from more import NAMES\nresult = NAMES",
+    },
+    "decorators that hand their argument back": {
+        "tools": """
+            SEEN = []
+            def documented(f):
+                f.__doc__ = "text"
+                return f
+            def listed(f):
+                f.__doc__ = "text"
+                SEEN.append(f)
+                return f
+            def marked(f):
+                f.__doc__, f.width = "text", 4
+                return f
+        """,
+        "main": """
+            from tools import *
+            @documented
+            @listed
+            @marked
+            def f(): return 1
+            result = f(), f.width, len(SEEN)
+        """,
+    },
+    "what libraries build their configs with": {
+        "main": """
+            import contextvars, inspect, threading, types, typing
+            from collections.abc import MutableMapping, Sequence
+            class Table(MutableMapping):
+                def __init__(self): self.held = {}
+                def __getitem__(self, key): return self.held[key]
+                def __setitem__(self, key, value): self.held[key] = value
+                def __delitem__(self, key): del self.held[key]
+                def __iter__(self): return iter(self.held)
+                def __len__(self): return len(self.held)
+            class shared(property):
+                def __get__(self, instance, owner): return self.fget(owner)
+            class Config:
+                width = 3
+                @shared
+                def double(cls): return cls.width * 2
+            class Base:
+                config: Config
+            class Net(Base): pass
+            def f(x=5): return x
+            copy = types.FunctionType(f.__code__, f.__globals__, argdefs=f.__defaults__)
+            table, variable = Table(), contextvars.ContextVar("v", default=0)
+            with threading.Lock():
+                table.update(a=1, b=2)
+                token = variable.set(table.pop("b"))
+            inside = variable.get()
+            variable.reset(token)
+            result = (
+                list(table.items()), table.get("c", 7), "a" in table, inside, variable.get(), Config.double, copy(),
+                typing.get_type_hints(Net)["config"].width, inspect.get_annotations(Net), str(Net.__bases__),
+                isinstance(Config(), Sequence),
+            )
+        """,
+    },
     "a cycle of imports": {
         "a": "x = 1\nimport b\ny = b.z + 1",
         "b": "import a\nz = a.x + 1",
@@ -278,6 +346,20 @@ def test_a_key_of_a_large_registry_parses_only_the_module_that_holds_it(tmp_path
     assert result == real_result(tmp_path)
     names = {os.path.basename(module.path) for module in run.modules if module}
     assert {name for name in names if "family" in name} == {"family3.py", "family17.py"}
+
+
+@pytest.mark.parametrize(("a", "b"), combinations(("2.6", "2.6.0", "2.13.0", "2.6.0.dev3", "2.6.0rc1", "2.6.post1"), 2))
+def test_versions_compare_as_they_do_in_packaging(a, b, tmp_path):
+    code = f"from packaging.version import parse\na, b = parse({a!r}), parse({b!r})\nresult = a < b, a == b, a.minor"
+    write(tmp_path, {"main": code})
+    exec(code, real := {})
+    assert evaluated(tmp_path)[0] == real["result"]
+
+
+def test_a_program_finds_the_operators_that_have_rules(tmp_path):
+    code = "import torch.nn.functional as F, torch\nresult = 'silu' in dir(F), hasattr(torch, 'compiler'), bool(F.relu)"
+    write(tmp_path, {"main": code})
+    assert evaluated(tmp_path)[0] == (True, True, True)
 
 
 def random_module(chance):

@@ -11,6 +11,7 @@ KNOWN = [
     "n = len(torch.linspace(0, 1, 9).split([2, 7])[1].tolist())",
     "n = (torch.round(torch.pow(2.5, torch.log(torch.arange(5) * 1.5 + 8)) / 8) * 8).int().tolist()[3]",
     "n = len(torch.unique(torch.arange(9) // 4))",
+    "n = torch.unique(torch.tensor([4, 4, 9]), return_counts=True)[1].tolist()[0]",
     "n = torch.diff(torch.tensor([0, 3, 10])).max().item()",
     "n = torch.tensor([2, 3]).prod()",
     "n = 5 if (10 - torch.arange(4))[2] == 8 else 6",
