@@ -23,6 +23,11 @@ class Wire:
     def ask(self, message):
         """Fails on any output that is not a message."""
         self.send(message)
+        while "method" in (received := self.receive()):
+            pass
+        return received
+
+    def receive(self):
         length = re.fullmatch(rb"Content-Length: (\d+)\r\n", self.process.stdout.readline())
         while self.process.stdout.readline().strip():
             pass
