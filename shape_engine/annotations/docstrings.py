@@ -22,13 +22,15 @@ _LISTED = re.compile(r"\s*(?:[-*] |[:@])")
 def entries(docstring: str, parameters: Collection[str], main: str | None) -> Iterator[tuple[str, str]]:
     """Parameters with the text that follows their names. "Input:" means `main`, the function's only input."""
     lines = inspect.cleandoc(docstring).split("\n")
-    results_at = None
+    results_at, has_begun = None, False
+    elsewhere: list[tuple[str, str]] = []
     for index, line in enumerate(lines):
         if not line:
             continue
         indent = len(line) - len(line.lstrip())
         section = _SECTION.match(line)
         title = section[1].lower() if section and section[1] not in parameters else ""
+        has_begun |= title in _ABOUT_INPUTS or ":param" in line
         if title in _ABOUT_RESULTS:
             results_at = indent
         elif title in _ABOUT_INPUTS and results_at is not None and indent <= results_at:
@@ -42,7 +44,10 @@ def entries(docstring: str, parameters: Collection[str], main: str | None) -> It
             names = [main if main and names == ["Input"] else names[0].lower() if len(names[0]) > 1 else ""]
         if all(name in parameters for name in names):
             text = " ".join([line[entry.end() :], *_continuation(lines, index, indent)])
-            yield from ((name, text) for name in names)
+            found = [(name, text) for name in names]
+            yield from found if has_begun else ()
+            elsewhere += () if has_begun else found
+    yield from elsewhere  # What stands before the list of parameters may be a formula, and counts last.
 
 
 def _continuation(lines: list[str], index: int, indent: int) -> Iterator[str]:

@@ -143,6 +143,9 @@ class Labeller:
         others = [label for label in labels if label.text != "None"]
         if self._is_brief and len(others) > 1 and any(x.text == "?" or x.axes == ("...",) for x in others):
             return None
+        if tensors and any(label.text == "?" for label in others):
+            anything = _of_axes(Tensor((), kind=tensors[0][0].kind), [[Part("...")]])
+            labels = list({x.text: x for x in (anything if label.text == "?" else label for label in labels)}.values())
         if len(labels) > 1 and all(label.text.startswith("Dim[") for label in labels):
             return _label([Part("Dim[?]")])
         return labels[0] if len(labels) == 1 else _union(sorted(labels, key=lambda label: label.text == "None"))

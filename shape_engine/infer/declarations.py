@@ -153,8 +153,8 @@ def _take_type(frame: Frame, scope: Scope, value: Opaque, contract: Contract | N
             value.item = "foreign" if _is_foreign(_class_of(frame, scope, item)) else None
         elif not isinstance(item, TensorContract):
             value.item = _PLAIN_TYPES.get(getattr(item, "type", ""))
-        elif item.kind == TENSOR:
-            value.item = "tensor"
+        else:
+            value.item, value.kind = "tensor", item.kind
     elif isinstance(contract, InstanceContract):
         _take_class(frame, value, _class_of(frame, scope, contract))
     value.declared = value.type is not None

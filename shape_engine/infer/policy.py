@@ -105,6 +105,9 @@ class ViewPolicy(Policy):
     def unknown_attribute(self, frame: Frame, owner: Opaque, name: str) -> Value:
         return unknowns.attribute(frame, owner, name)
 
+    def is_array(self, frame: Frame, owner: Opaque, index: Value) -> bool:
+        return unknowns.take_for_array(frame, owner, index)
+
     def field(self, frame: Frame, owner: Opaque, name: str, is_key: bool = False, is_optional: bool = False) -> Value:
         return (configs.optional_field if is_optional else configs.field)(frame, owner, name, is_key)
 

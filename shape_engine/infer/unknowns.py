@@ -11,7 +11,7 @@ from shape_engine.sources.module import Module
 from shape_engine.sources.queries import mentioned_names
 from shape_engine.symbolic import Role
 from shape_engine.syntax.nodes import remembered
-from shape_engine.values import ARRAY, TENSOR, Bound, External, Opaque, Value
+from shape_engine.values import ARRAY, TENSOR, Bound, External, Opaque, Tensor, Value
 
 _METHODS = frozenset(("get", "pop", "items", "keys", "values", "copy", "update", "eval", "train"))
 
@@ -23,19 +23,35 @@ def attribute(frame: Frame, owner: Opaque, name: str) -> Value:
             return Bound(External("shapelens.moved"), (owner,))
         kind = _kind_with(frame, name) if _may_be_tensor(frame, owner, name) else None
         if kind is not None:
-            basis = frame.run.facts.ledger.current
-            root = owner
-            while root.source is not None:
-                root = root.source
-            if root.tensor is None:
-                root.tensor = root.as_operand().replace(kind=kind).resting_on(basis)
-            if root is not owner:
-                owner.operand = None
+            _take_for(frame, owner, kind)
             return attributes.find(frame, owner.as_tensor(), name)
         frame.run.observer.blur(owner.place)
     if name in _METHODS and frame.callee is frame.node and not configs.defines(frame, owner, name):
         return Bound(External(f"shapelens.opaque.{name}"), (owner,))
     return configs.field(frame, owner, name)
+
+
+def take_for_array(frame: Frame, owner: Opaque, index: Value) -> bool:
+    """Whether a value that is indexed like an array is one. Only NumPy reads backwards."""
+    parts = index if isinstance(index, tuple) else (index,)
+    if any(isinstance(part, slice) and isinstance(part.step, int) and part.step < 0 for part in parts):
+        kind: str | None = ARRAY
+    else:
+        kind = next((part.kind for part in parts if isinstance(part, Tensor)), None) or _kind_around(frame)
+    if kind is None or not (_is_layer(frame) or frame.guess(Guess.IS_TENSOR)):
+        return False
+    _take_for(frame, owner, kind)
+    return True
+
+
+def _take_for(frame: Frame, owner: Opaque, kind: str) -> None:
+    root = owner
+    while root.source is not None:
+        root = root.source
+    if root.tensor is None:
+        root.tensor = root.as_operand().replace(kind=kind).resting_on(frame.run.facts.ledger.current)
+    if root is not owner:
+        owner.operand = None
 
 
 def _kind_with(frame: Frame, name: str) -> str | None:
@@ -47,7 +63,7 @@ def _kind_with(frame: Frame, name: str) -> str | None:
     if owners == [TENSOR] and name not in registry.conventions.array_members:
         return TENSOR
     kind = _kind_around(frame)
-    return kind if kind in owners and frame.guess(Guess.IS_TENSOR) else None
+    return kind if kind in owners and (_is_layer(frame) or frame.guess(Guess.IS_TENSOR)) else None
 
 
 def _kind_around(frame: Frame) -> str | None:
@@ -56,7 +72,7 @@ def _kind_around(frame: Frame) -> str | None:
     A file that imports nothing at all is a sketch, written where shapes are shown.
     """
     function, module, conventions = frame.function, frame.module, frame.run.registry.conventions
-    if function is not None and function.owner is not None and classes.is_module_class(frame, function.owner):
+    if _is_layer(frame):
         return TENSOR
     if _imported_packages not in module.memo:
         module.memo[_imported_packages] = _imported_packages(module)
@@ -67,6 +83,11 @@ def _kind_around(frame: Frame) -> str | None:
             if package in candidates:
                 return kind
     return None if packages else TENSOR
+
+
+def _is_layer(frame: Frame) -> bool:
+    owner = frame.function.owner if frame.function else None
+    return owner is not None and classes.is_module_class(frame, owner)
 
 
 def _imported_packages(module: Module) -> dict[str, str]:

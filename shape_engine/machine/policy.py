@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from shape_engine.machine import budgets, reachability
 from shape_engine.sources.module import Module
 from shape_engine.symbolic import Dim, Truth
-from shape_engine.values import ABSENT, ClassValue, Function, Instance, Opaque, Value
+from shape_engine.values import ABSENT, ClassValue, Function, Instance, Opaque, Tensor, Value
 
 if TYPE_CHECKING:
     from shape_engine.machine.state import Arguments, Frame, Keywords, Run
@@ -77,6 +77,10 @@ class Policy:
     def unknown_attribute(self, frame: Frame, owner: Opaque, name: str) -> Value:
         """An attribute of a value that is not known to be a tensor."""
         return self.field(frame, owner, name)
+
+    def is_array(self, frame: Frame, owner: Opaque, index: Value) -> bool:
+        """Whether to take a value that is not known for an array, since it is indexed like one."""
+        return isinstance(index, Tensor)
 
     def field(self, frame: Frame, owner: Opaque, name: str, is_key: bool = False, is_optional: bool = False) -> Value:
         """The field of an unknown object, or the entry of an unknown mapping. It is the same one each time."""

@@ -125,7 +125,9 @@ def _from_opaque(frame: Frame, owner: Opaque, index: Value) -> Value:
             owner.role is Role.AXIS or any(isinstance(part, (slice, Tensor, EllipsisType, NoneType)) for part in index)
         )
     )
-    if kinds.is_tensor(owner) or (is_indexed_as_tensor and owner.type is None):
+    if kinds.is_tensor(owner) or (
+        is_indexed_as_tensor and owner.type is None and frame.run.policy.is_array(frame, owner, index)
+    ):
         return get(frame, owner.as_tensor(), index)
     frame.run.observer.blur(owner.place)
     if isinstance(index, slice):

@@ -64,13 +64,24 @@ class Learning(Questions):
         self._forget_outcomes()
 
     def bind_axes(self, axes: Variadic, row: Shape) -> None:
-        if axes not in row:
+        if not self._holds(row, axes):
             self.rows[axes] = row
             self.ledger.learned(axes)
             if COUNT in axes.splits and (count := lone_symbol(axes.splits[COUNT][0])) is not None:
                 self.bindings.setdefault(count, element_count(row))
                 self._forget()
             self._forget_outcomes()
+
+    def _holds(self, row: Shape, axes: Variadic) -> bool:
+        """Whether spelling the row out could lead back to these axes."""
+        pending, seen = [dim for dim in row if isinstance(dim, Variadic)], set[Variadic]()
+        while pending:
+            if (other := pending.pop()) not in seen:
+                seen.add(other)
+                bound = self.rows.get(other)
+                rows = (bound,) if bound is not None else other.cases[1:] if other.cases else ()
+                pending += [dim for inner in rows for dim in inner if isinstance(dim, Variadic)]
+        return axes in seen
 
     def learn_multiple(self, a: Size, b: Size) -> None:
         """`b` divides `a`."""

@@ -120,7 +120,7 @@ class Opaque(Store):
     def child(self, key: object, name: str, path: str) -> Opaque:
         """A new attribute or item, which is remembered under `key`."""
         found = self.children[key] = Opaque(self.role, name, self.place, self.reason)
-        found.path, found.varying, found.loose = path, self.varying, True
+        found.path, found.varying, found.loose, found.kind = path, self.varying, True, self.kind
         found.rank = self.rank and (self.rank[0], path)
         if self.role is Role.UNKNOWN:
             found.name = found.path = None
