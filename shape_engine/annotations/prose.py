@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import keyword
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -179,4 +180,4 @@ def _axis(word: str) -> Axis | Axes:
     if _MANY.fullmatch(word):
         return Axes()
     clean = word not in ("_", "-1", "None", "any") and _ARITHMETIC.fullmatch(word)
-    return Axis(plain_size(word) if clean else None)
+    return Axis(plain_size(word) if clean and not keyword.iskeyword(word) else None)

@@ -67,7 +67,10 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Value:
 def _subscript(frame: Frame, node: ast.Subscript) -> Value:
     owner, index = evaluate(frame, node.value), evaluate(frame, node.slice)
     frame.node = node
-    return subscripts.get(frame, owner, index)
+    item = subscripts.get(frame, owner, index)
+    if frame.run.constructing and type(index) is int and isinstance(node.value, ast.Name):
+        name_size(item, f"{node.value.id}[{index}]")
+    return item
 
 
 def _slice(frame: Frame, node: ast.Slice) -> Value:

@@ -83,6 +83,9 @@ class ViewPolicy(Policy):
         is_inner = isinstance(receiver, Instance) and (not is_home or (receiver.generic and frame.depth > 0))
         if is_inner and run.steps > self.layer_steps:
             return frame.unknown(f"the model is too large to follow `{function.name}` here")
+        # Once a function of this file has run out of steps, the others keep half of theirs for their own lines.
+        if run.step_limit // 2 < run.steps and run.step_limit < budgets.STEPS_PER_FUNCTION:
+            return frame.unknown(f"no steps are left to follow `{function.name}` here")
         if not run.constructing and relevance.is_blind(values):
             self._blind_calls[node] = self._blind_calls.get(node, 0) + 1
             if self._blind_calls[node] > budgets.REPEATS:
@@ -92,7 +95,11 @@ class ViewPolicy(Policy):
                 return body()
             with run.uncounted():
                 return body()
-        steps = budgets.STEPS_PER_HELPER * (10 if relevance.has_ranked_tensor(run.facts, values) else 1)
+        steps = budgets.STEPS_PER_HELPER
+        if run.steps > self.layer_steps:
+            steps //= 10  # What is left is for the function's own lines.
+        elif relevance.has_ranked_tensor(run.facts, values):
+            steps *= 10
         result = ABSENT if (node, steps) in self.seeds.too_long else relevance.within(run, steps, body)
         if result is ABSENT:
             self.seeds.too_long.add((node, steps))

@@ -32,7 +32,7 @@ from shape_engine.symbolic import (
     symbols_of,
     variadic_index,
 )
-from shape_engine.symbolic.conditions import Zero
+from shape_engine.symbolic.conditions import NonNegative, Zero, simple_tests
 from shape_engine.values import (
     ABSENT,
     NUMERIC,
@@ -112,6 +112,8 @@ class _Describer:
     def __init__(self, frame: Frame, is_helper: bool = False) -> None:
         self._frame = frame
         self._is_helper = is_helper
+        self._is_on_trial = not frame.watched and any(map(_tests_rank, frame.run.path))
+        """Some code on the way here allows for this rank, which does not show that anyone passes it."""
         self._groups: dict[object, int] = {}
 
     def calls(self, values: list[tuple[str, Value]]) -> list[tuple[tuple[str, Seed], ...]]:
@@ -140,7 +142,7 @@ class _Describer:
         if isinstance(value, Opaque):
             return self._of_opaque(value)
         if isinstance(value, Tensor):
-            rows = self._rows(value.shape)
+            rows = [] if self._is_on_trial else self._rows(value.shape)
             seeds = (TensorSeed(value.kind, tuple(self._axis(row, i) for i in range(len(row)))) for row in rows)
             return [*seeds] or [self._of_open(value)]
         if isinstance(value, (int, Expr)) and not isinstance(value, bool):
@@ -166,7 +168,9 @@ class _Describer:
     def _of_open(self, value: Tensor) -> Seed:
         """An input of any rank passes that freedom on. A shape that was only lost leaves the rank to other callers."""
         shape = self._frame.run.facts.shape(value.shape)
-        index = cast("int", variadic_index(shape))
+        index = variadic_index(shape)
+        if index is None:
+            return Blind()
         axes, last = cast("Variadic", shape[index]), cast("tuple[Size, ...]", shape[index + 1 :])
         if not (axes.is_any or (self._is_helper and axes.input)):
             return Blind()
@@ -222,3 +226,8 @@ def _usual_cases(test: Condition, if_true: Shape, if_false: Shape) -> tuple[Shap
     """`squeeze(1)` would drop an axis of features if there were only one. That is not the rank that callers mean."""
     is_one = isinstance(test, Zero) and test.size.const == -1 and is_parametric(test.size)
     return (if_false,) if is_one and len(if_true) < len(if_false) else (if_true, if_false)
+
+
+def _tests_rank(test: Condition) -> bool:
+    sizes = (part.size for part in simple_tests(test) if isinstance(part, (Zero, NonNegative)))
+    return any(symbol.counts is not None for size in sizes for symbol in size.symbols)

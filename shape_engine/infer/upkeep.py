@@ -10,7 +10,7 @@ from shape_engine.machine.joins import is_size
 from shape_engine.machine.state import Frame
 from shape_engine.objects import classes
 from shape_engine.places import Place, Reason
-from shape_engine.sources.module import statements
+from shape_engine.sources.module import class_index, statements
 from shape_engine.symbolic import Flag, Symbol, Variadic, lone_symbol
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
@@ -38,7 +38,7 @@ def allow_for_later_changes(frame: Frame, instance: Instance, cls: ClassValue, e
         if isinstance(owner, ClassValue) and owner.scope.module is cls.scope.module:
             done: set[str] = set()
             for name, method, statement in remembered(owner.node, _changes):
-                value = instance.cells.get(name, ABSENT)
+                value = instance.cells[name] if name in instance.cells else _shared_state(frame, cls, name)
                 if value is not ABSENT and method not in executed and name not in done:
                     done.add(name)
                     reason = Reason(f"`{method.name}` changes `self.{name}`", Place(owner.scope.module, statement))
@@ -55,6 +55,14 @@ def _is_placeholder(frame: Frame, option: Value, whole: Value) -> bool:
     if isinstance(option, Tensor):
         return 0 in option.shape
     return whole is None and not frame.guess(Guess.UNSET)
+
+
+def _shared_state(frame: Frame, cls: ClassValue, name: str) -> Value:
+    """The plain value that a class gives to its instances until they have their own, or ABSENT."""
+    owners = (owner for owner in classes.ancestry(frame, cls) if isinstance(owner, ClassValue))
+    owner = next((owner for owner in owners if name in class_index(owner.node).bindings), None)
+    is_plain = owner and isinstance(class_index(owner.node).bindings[name][-1].statement, (ast.Assign, ast.AnnAssign))
+    return classes.own_member(frame, owner, name) if owner and is_plain else ABSENT
 
 
 def _widened(frame: Frame, value: Value, name: str, reason: Reason) -> Value:

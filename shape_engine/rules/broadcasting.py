@@ -91,12 +91,13 @@ class Broadcasting(Axes):
             return a
         tail: list[Dim] = []
         left, right = a, b
+        is_wide = any(len(shape) >= 3 and variadic_index(shape) is None for shape in (a, b))
         while left and right:
             p, q = left[-1], right[-1]
             if p is q:
                 tail.append(p)
             elif isinstance(p, Variadic) or isinstance(q, Variadic):
-                return (*self._broadcast_open(left, right, len(a) >= 3 or len(b) >= 3), *reversed(tail))
+                return (*self._broadcast_open(left, right, is_wide), *reversed(tail))
             else:
                 tail.append(self._broadcast_sizes(p, q, a, b))
             left, right = left[:-1], right[:-1]
