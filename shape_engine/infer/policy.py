@@ -31,6 +31,8 @@ class ViewPolicy(Policy):
         self.summaries = summaries or Summaries()
         self.layer_steps = budgets.STEPS_FOR_LAYERS
         """The step from which the layers inside layers, and those from other files, are no longer followed."""
+        self.is_rationed = False
+        """Another function of this file has run out of steps, so this one keeps half of its own for its own lines."""
         self.follows_builders = True
         """Whether to follow a call that gets no tensor."""
         self._built_by: set[ast.AST] = set()
@@ -83,8 +85,7 @@ class ViewPolicy(Policy):
         is_inner = isinstance(receiver, Instance) and (not is_home or (receiver.generic and frame.depth > 0))
         if is_inner and run.steps > self.layer_steps:
             return frame.unknown(f"the model is too large to follow `{function.name}` here")
-        # Once a function of this file has run out of steps, the others keep half of theirs for their own lines.
-        if run.step_limit // 2 < run.steps and run.step_limit < budgets.STEPS_PER_FUNCTION:
+        if run.step_limit // 2 < run.steps and self.is_rationed:
             return frame.unknown(f"no steps are left to follow `{function.name}` here")
         if not run.constructing and relevance.is_blind(values):
             self._blind_calls[node] = self._blind_calls.get(node, 0) + 1
@@ -95,11 +96,8 @@ class ViewPolicy(Policy):
                 return body()
             with run.uncounted():
                 return body()
-        steps = budgets.STEPS_PER_HELPER
-        if run.steps > self.layer_steps:
-            steps //= 10  # What is left is for the function's own lines.
-        elif relevance.has_ranked_tensor(run.facts, values):
-            steps *= 10
+        is_worth_more = run.steps < 2 * self.layer_steps and relevance.has_ranked_tensor(run.facts, values)
+        steps = budgets.STEPS_PER_HELPER * (10 if is_worth_more else 1)
         result = ABSENT if (node, steps) in self.seeds.too_long else relevance.within(run, steps, body)
         if result is ABSENT:
             self.seeds.too_long.add((node, steps))

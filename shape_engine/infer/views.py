@@ -129,6 +129,7 @@ class Runner:
             policy.layer_steps //= 3
         is_spare = unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories
         policy.follows_builders = not is_spare
+        policy.is_rationed = self._steps_left < 0 or self._step_limit < budgets.STEPS_PER_FUNCTION
         if self._steps_left < 0:
             policy.layer_steps = 0
         try:
