@@ -15,6 +15,7 @@ from shape_engine.rules import (
     Context,
     DType,
     Expr,
+    Guess,
     ListValue,
     Many,
     Opaque,
@@ -37,11 +38,13 @@ _MAX_SEQUENCES = 10_000
 _UNKNOWN = "the data that this tensor is made from is not known"
 
 
-def _is_number(value: Value) -> bool:
+def _is_number(ctx: Context, value: Value) -> bool:
     if isinstance(value, Opaque):
-        return value.type in ("int", "float", "number", "bool") or value.symbol is not None
+        return value.type in ("int", "float", "number", "bool") or (
+            value.symbol is not None and ctx.guess(Guess.SETTINGS)
+        )
     if isinstance(value, Choice):
-        return all(map(_is_number, alternatives(value)))
+        return all(_is_number(ctx, option) for option in alternatives(value))
     return isinstance(value, int | float | complex | Expr | Ratio | Condition)
 
 
@@ -62,7 +65,7 @@ def _measure(ctx: Context, data: Value, leaves: list[Value], depth: int = 0, see
         leaves.append(data)
         # In a list, a tensor stands for its one element.
         return ctx.shape(data) if data.kind == ARRAY else ()
-    if _is_number(data) or isinstance(data, Variadic):
+    if _is_number(ctx, data) or isinstance(data, Variadic):
         leaves.append(data)
         return ()
     seen = seen or []
@@ -98,7 +101,7 @@ def _with_values(ctx: Context, x: Tensor, leaves: list[Value]) -> Tensor:
 
 @specs.rule("torch.tensor", "torch.as_tensor")
 def tensor(ctx: Context, data: Value, dtype: Value = None, device: Value = None, **options: Value) -> Tensor:
-    if isinstance(data, Choice) and not _is_number(data):
+    if isinstance(data, Choice) and not _is_number(ctx, data):
         data = ctx.convert(data, Tensor | tuple[Value, ...] | Opaque)
     if isinstance(data, Opaque) and (data.tensor is not None or data.type == "tensor"):
         data = ctx.convert(data, Tensor)

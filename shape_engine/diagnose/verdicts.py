@@ -44,6 +44,12 @@ def _places(view: View) -> set[object]:
     return {finding.stack[0].node for finding in view.log.findings}
 
 
+def _fails_elsewhere(view: View, other: View) -> bool:
+    """Whether the other run has an error that this one lacks. It may have warnings only because it got further."""
+    places = _places(view)
+    return any(finding.message.is_error and finding.stack[0].node not in places for finding in other.log.findings)
+
+
 def _is_echo(finding: Finding, told: Collection[object]) -> bool:
     """The best words for a fault come from its own function, or from a call with real sizes."""
     return len(finding.stack) > 1 and finding.stack[0].node in told and not finding.has_numbers
@@ -55,7 +61,7 @@ def _basis(findings: Iterable[Finding]) -> int:
 
 def _is_relieved(accused: list[Finding], view: View, other: View) -> bool:
     """Whether the other run lacks one of these findings. If it fails somewhere else instead, no guess was to blame."""
-    return _places(other) <= _places(view) and any(finding.stack[0].node not in _places(other) for finding in accused)
+    return not _fails_elsewhere(view, other) and any(each.stack[0].node not in _places(other) for each in accused)
 
 
 class _Trial:
@@ -122,8 +128,8 @@ class _Trial:
             return None
         if not finding.message.is_error or node in _places(certain := self.trusting(0)):
             return finding
-        if _places(certain) - _places(view):
-            return finding  # Without the guesses it fails elsewhere.
+        if _fails_elsewhere(view, certain):
+            return finding
         needed = " and ".join(words_of(finding.basis & BACKED or view.guesses & BACKED)[:2])
         template = f"{finding.message.template}, assuming that {needed}"
         return replace(

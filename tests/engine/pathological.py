@@ -51,7 +51,7 @@ PROGRAMS = {
     "endless recursion": (function(ONES, "x = f(x[None], n + 1, c)"), None),
     "mutual recursion": (
         "def g(x):\n    return f(x, 1, 2) + f(x, 2, 1)\n" + function(ONES, "x = g(x) + g(x)"),
-        "steps",
+        None,
     ),
     "endless constructor": ("class A(nn.Module):\n    def __init__(self):\n        self.a = [A(), A(), A()]", None),
     "endless property": ("class A:\n    @property\n    def p(self):\n        return self.p + self.p", None),
