@@ -135,7 +135,7 @@ def _like(ctx: Context, model: Tensor, data: Value) -> Tensor:
 
 def _construct(ctx: Context, model: Tensor, args: tuple[Value, ...]) -> Tensor:
     """The old constructors read ints and a `torch.Size` as a shape, and any other sequence as data."""
-    if len(args) == 1 and not isinstance(args[0], SizeTuple | Many | Variadic) and not _is_number(args[0]):
+    if len(args) == 1 and not isinstance(args[0], SizeTuple | Many | Variadic) and not _is_number(ctx, args[0]):
         return _like(ctx, model, args[0])
     shape = ctx.convert(args[0] if len(args) == 1 and isinstance(args[0], SizeTuple) else args, Shape)
     return new_like(ctx, model, {}, shape if args else (0,))

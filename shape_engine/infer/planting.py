@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from shape_engine.guesses import Guess
 from shape_engine.infer import seeding
 from shape_engine.infer.seeds import CallableSeed, ConfigSeed, ListSeed, Seed, SizeSeed, TensorSeed, TupleSeed
@@ -19,6 +21,7 @@ from shape_engine.values import (
     Opaque,
     Tensor,
     Value,
+    item_of,
     unknown_size,
 )
 
@@ -50,7 +53,7 @@ class Planter:
             if value.role is Role.AXIS:
                 value.type, value.role = "int", Role.PARAMETER
         elif isinstance(seed, TupleSeed) and value.type in (None, "sequence") and value.role is Role.AXIS:
-            parts = [value.child(i, f"{value.name}[{i}]", f"{value.path}[{i}]") for i in range(len(seed.items))]
+            parts = [cast("Opaque", item_of(value, i)) for i in range(len(seed.items))]
             items = tuple(map(self.plant, seed.items, parts))
             none = value.is_none() if value.default is None else False
             return items if isinstance(none, bool) else Choice(none, None, items)

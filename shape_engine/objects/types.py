@@ -175,6 +175,8 @@ def _opaque_is_instance(frame: Frame, value: Opaque, cls: External | ClassValue)
             return name in _BUILTIN_TYPES[_DECLARED[value.type]] and is_there
         if value.type in NUMERIC and name in ("str", "Tensor", "ndarray"):
             return False
+        if value.declared and value.type in NUMERIC and name in _BUILTIN_TYPES[ListValue] + _BUILTIN_TYPES[tuple]:
+            return False
         if value.declared and value.type == "sequence" and name not in _BUILTIN_TYPES[ListValue] + ("tuple", "Size"):
             return False
     flag = value.flag(cls)

@@ -192,6 +192,7 @@ def item_of(value: Opaque, index: int) -> Value:
     if index not in value.children:
         item = value.child(index, f"{value.name}[{index}]", f"{value.path}[{index}]")
         item.type, item.derived = value.item, value.derived
+        item.declared = value.declared and value.item in NUMERIC
         if isinstance(value.default, tuple) and -len(value.default) <= index < len(value.default):
             item.set_default(value.default[index])
     return value.children[index]
