@@ -96,7 +96,7 @@ class ViewPolicy(Policy):
                 return body()
             with run.uncounted():
                 return body()
-        is_worth_more = run.steps < 2 * self.layer_steps and relevance.has_ranked_tensor(run.facts, values)
+        is_worth_more = run.steps < 2 * self.layer_steps and relevance.has_ranked_data(run.facts, values)
         steps = budgets.STEPS_PER_HELPER * (10 if is_worth_more else 1)
         result = ABSENT if (node, steps) in self.seeds.too_long else relevance.within(run, steps, body)
         if result is ABSENT:

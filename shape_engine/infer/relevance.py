@@ -8,7 +8,7 @@ from shape_engine.machine import budgets
 from shape_engine.machine.state import Frame, Run
 from shape_engine.objects import classes, kinds
 from shape_engine.symbolic import Facts, Role, Variadic, sizes_of
-from shape_engine.values import ABSENT, Function, Instance, Opaque, Tensor, Value
+from shape_engine.values import ABSENT, Function, Instance, ListValue, Opaque, Tensor, Value
 
 
 def is_layer(frame: Frame, function: Function, values: dict[str, Value]) -> bool:
@@ -22,7 +22,10 @@ def has_tensor(values: dict[str, Value]) -> bool:
     return any(map(kinds.is_tensor, values.values()))
 
 
-def has_ranked_tensor(facts: Facts, values: dict[str, Value]) -> bool:
+def has_ranked_data(facts: Facts, values: dict[str, Value]) -> bool:
+    """Whether an argument is a tensor of known rank, or nested lists from which one could be made."""
+    if any(isinstance(value, ListValue) and ListValue in map(type, value.items) for value in values.values()):
+        return True
     tensors = (value.tensor if isinstance(value, Opaque) else value for value in values.values())
     return any(isinstance(x, Tensor) and sizes_of(facts.shape(x.shape)) is not None for x in tensors)
 

@@ -10,7 +10,7 @@ STEPS_PER_LINE = 60
 STEPS_FOR_LAYERS = 6_000
 """After this many in one view, inner layers and those from other files are not followed. Each has its own view."""
 STEPS_PER_HELPER = 400
-"""For an imported function that is not a layer's. Ten times as many if it gets a tensor of known rank."""
+"""For an imported function that is not a layer's. Ten times as many if it gets data of known rank."""
 STEPS_AT_TOP = 1_500
 """In a view, for one statement of a module's top level that a global depends on."""
 STEPS_PER_DECORATOR = 2_000
