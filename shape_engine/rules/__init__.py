@@ -26,6 +26,7 @@ from shape_engine.machine.catalog import Conventions, Retention
 from shape_engine.rules.context import Context
 from shape_engine.rules.doubts import maker_of
 from shape_engine.rules.registry import Registry
+from shape_engine.sources.data import hub_cache
 from shape_engine.symbolic import (
     Condition,
     Dim,
@@ -133,6 +134,7 @@ __all__ = [
     "flattened",
     "ge",
     "gt",
+    "hub_cache",
     "is_parametric",
     "is_traceable",
     "item_of",

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 
 from shape_engine.machine.findings import Message
 from shape_engine.machine.state import ERROR, Frame
-from shape_engine.objects import attributes, iteration, loops, types
+from shape_engine.objects import attributes, iteration, loops, paths, types
 from shape_engine.places import Place
 from shape_engine.rules.signals import GiveUp
+from shape_engine.sources.data import DataFiles
 from shape_engine.symbolic import Condition, Expr, Facts, Shape, Size, Traced, Truth
 from shape_engine.values import DictValue, External, Instance, ListValue, Opaque, Record, Scope, Store, Tensor, Value
 
@@ -60,6 +61,13 @@ class RuleCall:
     @property
     def counts_costs(self) -> bool:
         return self._frame.run.observer.follows_data
+
+    @property
+    def data(self) -> DataFiles:
+        return self._frame.run.loader.data
+
+    def path_text(self, value: Value) -> str | None:
+        return paths.text_of(self._frame, value)
 
     @contextmanager
     def repeated(self, count: Size) -> Iterator[None]:

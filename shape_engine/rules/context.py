@@ -109,6 +109,22 @@ class Context(Broadcasting):
             and any(place.node is inner for inner in ast.walk(node))
         ]
 
+    def path_text(self, path: Value) -> str | None:
+        """The path that a string, a `Path` or an open file stands for, as the program spells it."""
+        return self._host.path_text(path)
+
+    def find_file(self, path: Value) -> str | None:
+        """The absolute path of a file or a folder, if it exists where data may be read."""
+        return self._host.data.find(self.path_text(path) or "")
+
+    def read_file(self, path: Value, first: int | None = None) -> bytes | None:
+        """A whole data file, or its `first` bytes. None if it is missing, too large, or not where data may be read."""
+        return self._host.data.read(self.path_text(path) or "", first)
+
+    def list_folder(self, path: Value) -> list[str] | None:
+        """The sorted names in a folder. That of a folder ends in a slash."""
+        return self._host.data.entries(self.path_text(path) or "")
+
     def setting(self, name: str, default: Value = None) -> Any:
         """Global state of the library, such as the default dtype or an active autocast."""
         return self._host.settings.cells.get(name, default)

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from shape_engine.machine.findings import Message
 from shape_engine.places import Place
+from shape_engine.sources.data import DataFiles
 from shape_engine.symbolic import Condition, Facts, Shape, Size, Truth
 from shape_engine.values import Store, Value
 
@@ -47,6 +48,11 @@ class Host(Protocol):
 
     @property
     def counts_costs(self) -> bool: ...
+
+    @property
+    def data(self) -> DataFiles: ...
+
+    def path_text(self, value: Value) -> str | None: ...
 
     def repeated(self, count: Size) -> AbstractContextManager[None]: ...
 

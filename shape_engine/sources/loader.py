@@ -6,10 +6,12 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
 from shape_engine import syntax
+from shape_engine.sources.data import DataFiles
 from shape_engine.sources.files import Files
 from shape_engine.sources.module import Module
 
@@ -57,6 +59,10 @@ class Loader:
         first, self._last_resort = _beside(main, home)
         self._roots = [*first, *home, *search_paths]
         self._before_standard = [*filter(_is_local, home), *takewhile(_is_local, search_paths)]
+
+    @cached_property
+    def data(self) -> DataFiles:
+        return DataFiles(self._files, self.main.path, self._roots, self.dependencies)
 
     def load(self, path: str) -> Module | None:
         entry = self._files.links.entry(path)

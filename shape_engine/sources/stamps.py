@@ -15,7 +15,10 @@ def stamp_of_data(data: bytes) -> str:
 
 
 def stamp(path: str) -> str:
+    """A path that ends in a separator stands for the names in a folder."""
     try:
+        if path.endswith(os.sep):
+            return stamp_of_data(b"/".join(sorted(os.listdir(os.fsencode(path)))))
         status = os.stat(path)
     except (OSError, ValueError):
         return ABSENT
