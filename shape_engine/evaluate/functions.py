@@ -10,7 +10,7 @@ from shape_engine.evaluate import definitions, generators, managers
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import Exits
 from shape_engine.machine.state import Arguments, Frame, Keywords, Left, PathEnds
-from shape_engine.objects import binding, escapes, exceptions, lists
+from shape_engine.objects import binding, escapes, exceptions, lists, natives
 from shape_engine.sources.queries import decorator_names, mentioned_names, named_parameters
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
@@ -29,6 +29,8 @@ from shape_engine.values import (
 
 def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Keywords) -> Value:
     run, node = frame.run, function.node
+    if (targets := run.registry.replacements.get(function.name)) and (target := targets.get(_dotted(frame, function))):
+        return frame.call(natives.external(run, target), args, kwargs)
     if function.kind == "contextmanager" and not run.policy.runs_hooks_of(frame, function.scope.module):
         return frame.unknown("this context manager is not followed")
     values = binding.bind(frame, function, args, kwargs)
@@ -68,6 +70,11 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
     if not is_finished and isinstance(result, Opaque):
         escapes.release(frame, (*args, *kwargs.values()))
     return result
+
+
+def _dotted(frame: Frame, function: Function) -> str:
+    owner = [function.owner.node.name] if function.owner else []
+    return ".".join([frame.run.loader.name_of(function.scope.module), *owner, function.name])
 
 
 def _generator(frame: Frame, function: Function) -> Value:

@@ -92,6 +92,10 @@ class Catalog:
         self.aliases: dict[str, str] = {}
         self.libraries: set[str] = set()
         self.stubs: dict[str, tuple[Path, str]] = {}
+        self.written: dict[str, Path] = {}
+        """The file of plain Python that stands for each of some modules."""
+        self.replacements: dict[str, dict[str, str]] = {}
+        """What is called in the place of a function in source, by its last name and then by its dotted name."""
         self.conventions = Conventions()
         self.problems: list[str] = []
         self._packages: set[str] | None = None

@@ -121,7 +121,7 @@ class Run:
         self.traits: dict[Value, Any] = {}
         """What each class does to the attributes of its instances."""
         self.written: dict[str, Scope] = {}
-        """The modules of the standard library that are written out in Python."""
+        """The modules of libraries that are written out in Python, by path."""
         self.flags: dict[object, Flag] = {}
         self.joined: dict[tuple[Condition, Size, Size], Size] = {}
         self.joined_on: dict[Condition, list[Symbol]] = {}

@@ -22,7 +22,7 @@ def construct(frame: Frame, cls: ClassValue | External, args: Arguments, kwargs:
             return frame.call(External("builtins.dict"), args, kwargs)
         if frame.depth >= budgets.CALL_DEPTH:
             return frame.unknown("this construction is not followed")
-        if written.is_written(run, cls.scope.module) and cls.node.bases and not run.policy.tracks_containers(frame):
+        if cls.node.bases and not run.policy.tracks_containers(frame) and written.is_standard(run, cls.scope.module):
             return frame.unknown(f"what this `{cls.node.name}` holds is not tracked")
     sources = frame.arguments
     if "__new__" in traits_of(frame, cls).hooks:

@@ -1,4 +1,4 @@
-"""The parts of the standard library that are written out in Python, and are run like any other source."""
+"""The parts of the standard library and of other libraries that are written out in Python, and run like any source."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from shape_engine.syntax import parse
 from shape_engine.values import ABSENT, ClassValue, Function, Scope, Value
 
 FILES: dict[str, Path] = {}
-"""The file for each module's name. It holds only imports, and definitions with no decorators."""
+"""The file for each module of the standard library. Its top level has no decorators."""
 
 
 @cache
@@ -22,25 +22,31 @@ def _parsed(path: Path) -> Module:
 
 
 def is_written(run: Run, module: Module) -> bool:
-    return any(scope.module is module for scope in run.written.values())
+    return module.path in run.written
+
+
+def is_standard(run: Run, module: Module) -> bool:
+    return is_written(run, module) and Path(module.path) in FILES.values()
 
 
 def member(run: Run, dotted: str, external: Callable[[Run, str], Value]) -> Value:
     """ABSENT if no file defines it. `external` finds what the file imports."""
     package, _, name = dotted.rpartition(".")
-    if package not in FILES:
+    path = FILES.get(package) or run.registry.written.get(package)
+    if path is None:
         return ABSENT
-    module = _parsed(FILES[package])
+    module = _parsed(path)
     bindings = module.index.bindings.get(name)
-    if not bindings or bindings[0].alias is not None:
+    if not bindings or not isinstance(bindings[0].statement, (ast.FunctionDef, ast.ClassDef)):
         return ABSENT
-    if package not in run.written:
-        scope = run.written[package] = Scope(module, None)
+    if module.path not in run.written:
+        scope = run.written[module.path] = Scope(module, None)
         scope.cells["__name__"] = package
         for node in module.source.tree.body:
             if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
                 value = Function(node, scope) if isinstance(node, ast.FunctionDef) else ClassValue(node, scope)
                 scope.cells[node.name] = value
-            elif isinstance(node, ast.ImportFrom):
+        for node in module.source.tree.body:
+            if isinstance(node, ast.ImportFrom) and package in FILES:
                 scope.cells.update({alias.name: external(run, f"{node.module}.{alias.name}") for alias in node.names})
-    return run.written[package].cells[name]
+    return run.written[module.path].cells[name]

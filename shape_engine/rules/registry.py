@@ -53,6 +53,14 @@ class Registry(Catalog):
         for name in _STUB_FUNCTION.findall(path.read_text(encoding="utf-8")):
             self.stubs.update({f"{prefix}.{name}": (path, name) for prefix in prefixes})
 
+    def written_file(self, path: Path, *modules: str) -> None:
+        """Serve the functions and classes of these modules by those of a file, which is evaluated like any source."""
+        self.written.update(dict.fromkeys(modules, path))
+
+    def replace(self, function: str, target: str) -> None:
+        """Call `target` in the place of a function or method in source, which is named by where it is defined."""
+        self.replacements.setdefault(function.rpartition(".")[2], {})[function] = target
+
     def include(self, other: Registry) -> None:
         for name, rules in other.rules.items():
             self.rules.setdefault(name, []).extend(rules)
@@ -63,6 +71,9 @@ class Registry(Catalog):
         self.aliases |= other.aliases
         self.libraries |= other.libraries
         self.stubs |= other.stubs
+        self.written |= other.written
+        for name, targets in other.replacements.items():
+            self.replacements.setdefault(name, {}).update(targets)
 
     def names(self) -> list[str]:
         """Every public name that is covered. A class counts once, and not again for `__init__` and `forward`."""
