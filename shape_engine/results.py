@@ -180,6 +180,7 @@ class Operation:
     id: int
     name: str
     layer: int | None
+    span: Span
 
 
 @dataclass(frozen=True, slots=True)

@@ -115,7 +115,7 @@ class _Wording:
 
     def _add(self, step: Step, name: str, layer: int | None) -> None:
         self._ids[step] = next(self._numbers)
-        self._operations.append(Operation(self._ids[step], name, layer))
+        self._operations.append(Operation(self._ids[step], name, layer, span_of(step.place)))
 
     def _layer(self, step: Step, layer: Instance) -> tuple[Layer, Tally, Tally]:
         """Also its certain FLOPs and activations. A layer that calls no other is one node of the diagram."""

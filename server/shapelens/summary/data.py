@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 from shape_engine.results import Count, Layer, ModelCall, Remark, Span
-from shapelens.cli.analysis import place_of
-from shapelens.cli.files import display_path
-from shapelens.source import Source, Sources
 
 Json: TypeAlias = dict[str, Any]
 
 
 class Encoder:
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._sources = Sources([source])
-        self._places: dict[Span, Json] = {}
+    def __init__(self, place: Callable[[Span], Json]) -> None:
+        self._place = cache(place)
 
     def remark(self, remark: Remark) -> Json:
         return {"message": remark.message, **({"place": self._place(remark.span)} if remark.span else {})}
@@ -30,7 +26,10 @@ class Encoder:
             "method": call.method,
             "place": self._place(call.span),
             "layers": [self._layer(layer, {}) | {"parent": parent.id} for layer, parent in _inside(model)],
-            "operations": [{"id": each.id, "name": each.name, "parent": each.layer} for each in call.operations],
+            "operations": [
+                {"id": each.id, "name": each.name, "parent": each.layer, "place": self._place(each.span)}
+                for each in call.operations
+            ],
             "edges": [{"from": edge.source, "to": edge.target, "shape": list(edge.shape)} for edge in call.edges],
         }
 
@@ -49,15 +48,6 @@ class Encoder:
             **{name: None if count.lost else count.known for name, count in counts.items()},
             "partial": partial,
         }
-
-    def _place(self, span: Span) -> Json:
-        if span not in self._places:
-            place = {"path": display_path(span.path), "line": span.line}
-            if span.path == self._source.path:
-                own = place_of(span, self._sources).as_json()
-                place = {key: own[key] for key in ("path", "cell", "line") if key in own}
-            self._places[span] = place
-        return self._places[span]
 
 
 def _inside(layer: Layer) -> Iterator[tuple[Layer, Layer]]:

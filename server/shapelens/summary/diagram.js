@@ -2,14 +2,6 @@
 "use strict";
 // Draws the grids that layout.py made. Every name from the user's code is set as text, never as markup.
 const CHARACTER = 7.3, ROW_GAP = 38, COLUMN_GAP = 22, PADDING = 14, HEADING = 26, LONGEST_LABEL = 44;
-const summary = JSON.parse(document.getElementById("summary").textContent);
-
-function add(parent, tag, text, className) {
-  const element = parent.appendChild(document.createElement(tag));
-  if (text) element.textContent = text;
-  if (className) element.className = className;
-  return element;
-}
 
 function draw(parent, tag, attributes, text) {
   const element = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
@@ -18,25 +10,16 @@ function draw(parent, tag, attributes, text) {
   return element;
 }
 
-function list(parent, pairs) {
-  parent.replaceChildren();
-  for (const [label, value] of pairs.filter(pair => pair[1])) {
-    add(parent, "dt", label.trim(), label.startsWith(" ") ? "part" : "");
-    add(parent, "dd", value);
-  }
-}
-
 const clipped = text => text.length > LONGEST_LABEL ? text.slice(0, LONGEST_LABEL - 1) + "\u2026" : text;
 const widthOf = text => clipped(text).length * CHARACTER;
 const subtitle = node => [node.kind, node.size].filter(Boolean).join(" \u00b7 ");
 const heading = node => "\u25be " + (node.name === node.kind ? "" : node.name + "  ") + subtitle(node);
 
 class Diagram {
-  constructor(call, figure, details) {
-    this.call = call;
-    this.details = details;
+  // `choices` holds, by name, the blocks that the reader has folded or unfolded. It outlives the diagram.
+  constructor(call, figure, choices, onPoint, onChoose) {
+    Object.assign(this, { call, choices, onPoint, onChoose });
     this.svg = draw(figure, "svg", { role: "group", "aria-label": call.title });
-    this.unfold(summary.depth);
   }
 
   unfold(depth) {
@@ -44,7 +27,7 @@ class Diagram {
       for (const [id] of block.grid.cells) {
         const node = this.call.nodes[id];
         if (node && node.grid) {
-          node.isOpen = left > 0;
+          node.isOpen = this.choices.get(node.key) ?? left > 0;
           visit(node, left - 1);
         }
       }
@@ -60,35 +43,43 @@ class Diagram {
     if (!node.isOpen) return { width: Math.max(widthOf(node.name) + 16, widthOf(subtitle(node)), 110) + 22, height: 40 };
     const inner = this.place(node.grid);
     const width = Math.max(inner.width, widthOf(heading(node))) + 2 * PADDING;
-    return { width, height: inner.height + HEADING + PADDING, inner };
+    // The edge that comes from above meets the entry.
+    const left = PADDING + (inner.boxes.find(box => box.id === "entry")?.x ?? inner.width / 2);
+    return { width, height: inner.height + HEADING + PADDING, left, inner };
   }
 
   // Keeps the grid's columns in order, and moves them apart until nothing in a row overlaps.
   place(grid) {
     const boxes = new Map(grid.cells.map(([id, column, row]) =>
       [id, { id, column, row, label: 0, ...this.measure(this.call.nodes[id]) }]));
+    const lanes = new Map(), arrivals = new Map(), entries = grid.edges.filter(edge => edge.from === "entry").length;
+    for (const { to, through } of grid.edges) {
+      arrivals.set(to, (arrivals.get(to) ?? 0) + 1);
+      for (const [column, row] of through) lanes.set(`${column} ${row}`, { column, row, width: 0, height: 0, label: 0 });
+    }
     const routes = grid.edges.map(edge => {
-      const bends = edge.through.map(([column, row]) => ({ column, row, width: 0, height: 0, label: 0 }));
+      const bends = edge.through.map(([column, row]) => lanes.get(`${column} ${row}`));
       const stops = [boxes.get(edge.from), ...bends, boxes.get(edge.to)];
-      const hasLabel = !bends.length || edge.from !== "entry" || grid.edges.filter(e => e.from === "entry").length < 2;
-      const isJoin = !bends.length && grid.edges.some(other => other !== edge && other.to === edge.to);
+      const hasLabel = !bends.length || edge.from !== "entry" || entries < 2;
+      const isJoin = !bends.length && arrivals.get(edge.to) > 1;
       const labelled = stops[isJoin ? 0 : 1];
       if (hasLabel) labelled.label = Math.max(labelled.label, widthOf(edge.shape) * 0.92 + 8);
       return { stops, shape: hasLabel ? edge.shape : "", isJoin };
     });
-    const all = [...boxes.values(), ...routes.flatMap(route => route.stops.slice(1, -1))];
+    const all = [...boxes.values(), ...lanes.values()];
     const columns = new Map(), ends = new Map(), heights = [];
     for (const box of all.sort((a, b) => a.column - b.column)) {
       if (!columns.has(box.column)) columns.set(box.column, []);
       columns.get(box.column).push(box);
+      box.left ??= box.width / 2;
       heights[box.row] = Math.max(heights[box.row] || 0, box.height);
     }
     let x = 0, width = 0, y = 0;
     for (const column of columns.values()) {
-      for (const box of column) x = Math.max(x, (ends.get(box.row) ?? -COLUMN_GAP) + COLUMN_GAP + box.width / 2);
+      for (const box of column) x = Math.max(x, (ends.get(box.row) ?? -COLUMN_GAP) + COLUMN_GAP + box.left);
       for (const box of column) {
         box.x = x;
-        ends.set(box.row, x + Math.max(box.width / 2, box.label));
+        ends.set(box.row, x + Math.max(box.width - box.left, box.label));
         width = Math.max(width, ends.get(box.row));
       }
     }
@@ -134,16 +125,17 @@ class Diagram {
     draw(parent, "path", { d: `M${last.x} ${last.top}l-3.5 -6h7z`, class: "tip" + kind });
   }
 
-  drawNode(parent, { id, x, top, width, height, inner }) {
+  drawNode(parent, { id, x, left, top, width, height, inner }) {
     const node = this.call.nodes[id];
     if (!node) return;
     const kind = node.isPort ? "port" : inner ? "open" : node.grid ? "closed" : node.size ? "weighted" : "plain";
-    const group = node.element = draw(parent, "g", { transform: `translate(${x - width / 2} ${top})`, class: kind });
+    const group = node.element = draw(parent, "g", { transform: `translate(${x - left} ${top})`, class: kind });
     draw(group, "rect", { width, height, rx: node.kind ? 7 : 11 });
-    if (!node.kind) return draw(group, "text", { x: width / 2, y: 11 }, clipped(node.name));
-    if (inner) {
+    if (!node.kind) {
+      draw(group, "text", { x: width / 2, y: 11 }, clipped(node.name));
+    } else if (inner) {
       draw(group, "text", { x: 10, y: 13, class: "start" }, clipped(heading(node)));
-      this.drawInside(draw(group, "g", { transform: `translate(${(width - inner.width) / 2} ${HEADING + 4})` }), inner);
+      this.drawInside(draw(group, "g", { transform: `translate(${PADDING} ${HEADING + 4})` }), inner);
     } else {
       draw(group, "text", { x: width / 2, y: 13 }, (node.grid ? "\u25b8 " : "") + clipped(node.name));
       draw(group, "text", { x: width / 2, y: 29, class: "faint" }, clipped(subtitle(node)));
@@ -156,29 +148,20 @@ class Diagram {
       event.stopPropagation();
       action(event);
     });
-    const toggle = () => {
+    const choose = () => {
+      this.onChoose(node);
       if (!node.grid) return;
-      node.isOpen = !node.isOpen;
+      this.choices.set(node.key, node.isOpen = !node.isOpen);
       this.render(node);
     };
-    group.setAttribute("tabindex", 0);
+    if (node.kind || node.location) group.setAttribute("tabindex", 0);
+    if (node.location) group.classList.add("linked");
     if (node.grid) {
       group.setAttribute("role", "button");
       group.setAttribute("aria-expanded", node.isOpen);
     }
-    for (const name of ["mouseover", "focusin"]) on(name, () => list(this.details, node.details));
-    on("click", toggle);
-    on("keydown", event => event.key === "Enter" && toggle());
+    for (const name of ["mouseover", "focusin"]) on(name, () => this.onPoint(node));
+    on("click", choose);
+    on("keydown", event => event.key === "Enter" && choose());
   }
-}
-
-for (const remark of summary.remarks) add(document.body, "p", remark, "remark");
-for (const call of summary.calls) {
-  const section = add(document.body, "section"), aside = add(section, "aside");
-  add(aside, "h1", call.title);
-  list(add(aside, "dl"), call.totals);
-  for (const note of call.notes) add(aside, "p", note, "remark");
-  const buttons = [["Unfold all", Infinity], ["Fold all", 1]].map(([text, depth]) => [add(aside, "button", text), depth]);
-  const diagram = new Diagram(call, add(section, "figure"), add(aside, "dl"));
-  for (const [button, depth] of buttons) button.addEventListener("click", () => diagram.unfold(depth));
 }

@@ -36,11 +36,19 @@ _PAGE = """<!doctype html>
 
 
 def as_html(title: str, calls: Sequence[Json], remarks: Sequence[str], depth: int) -> str:
-    style, script = (files(__package__).joinpath(f"diagram.{kind}").read_text("ascii") for kind in ("css", "js"))
-    data = {"depth": depth, "remarks": remarks, "calls": list(map(_call, calls))}
-    text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    style, script = _text("page.css"), _text("diagram.js") + _text("page.js")
+    text = json.dumps(page_data(calls, remarks, depth), separators=(",", ":")).replace("<", "\\u003c")
     heading = escape(printable(title)).encode("ascii", "xmlcharrefreplace").decode()
     return _PAGE.format(_digest(style), _digest(script), heading, style, text, script)
+
+
+def page_data(calls: Sequence[Json], remarks: Sequence[str], depth: int) -> Json:
+    """What the page draws. An editor sends it anew after each edit."""
+    return {"depth": depth, "remarks": remarks, "calls": list(map(_call, calls))}
+
+
+def _text(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("ascii")
 
 
 def _call(call: Json) -> Json:

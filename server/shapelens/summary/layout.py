@@ -7,7 +7,7 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-import igraph
+import graphlay
 
 from shapelens.summary import rows
 
@@ -16,8 +16,10 @@ if TYPE_CHECKING:
 
 ENTRY, EXIT = "entry", "exit"
 """Where tensors cross a block's border."""
-MAX_CELLS = 20_000
+MAX_CELLS = 3_000
 """In one block, for the edges that pass a row. Past that they are drawn without going round the nodes."""
+_CELL = {"size": {"width": 40, "height": 20}}
+_OPTIONS = {"direction": "topbottom", "effort": "fast", "routing": {"style": "diagonal"}}
 Node = int | str
 Cell = tuple[float, int]
 
@@ -27,7 +29,7 @@ def diagram_of(call: Json) -> Json:
     layers = {layer["id"]: layer for layer in (call, *call["layers"])}
     parents: dict[int, int | None] = {each["id"]: each["parent"] for each in (*call["layers"], *call["operations"])}
     parents[call["id"]] = None
-    nodes = {each["id"]: {"name": each["name"], "isPort": each["parent"] is None} for each in call["operations"]}
+    nodes = {each["id"]: _operation(each) for each in call["operations"]}
     for number, layer in layers.items():
         parent = layers.get(layer.get("parent"))
         nodes[number] = _layer(layer, rows.short_name(layer, parent) if parent else layer["class"])
@@ -44,6 +46,15 @@ def diagram_of(call: Json) -> Json:
     return {"nodes": nodes, "top": top, "model": call["id"]}
 
 
+def _operation(operation: Json) -> Json:
+    return {"name": operation["name"], "isPort": operation["parent"] is None, **_link(operation)}
+
+
+def _link(node: Json) -> Json:
+    """Only an editor's places have a location."""
+    return {"location": location} if (location := node["place"].get("location")) else {}
+
+
 def _layer(layer: Json, name: str) -> Json:
     counts = {"Parameters": "parameters", "Trainable": "trainable", "FLOPs": "flops", "Activations": "activations"}
     details = [
@@ -55,7 +66,8 @@ def _layer(layer: Json, name: str) -> Json:
         ("Source", rows.place_text(layer["place"])),
     ]
     size = rows.count_text(layer, "parameters", is_exact=False)
-    return {"name": name, "kind": layer["class"], "size": "" if size == "0" else size, "details": details}
+    words = {"name": name, "kind": layer["class"], "size": "" if size == "0" else size, "details": details}
+    return words | {"key": layer["name"], **_link(layer)}
 
 
 def _ancestry(node: int | None, parents: dict[int, int | None]) -> list[int | None]:
@@ -104,16 +116,19 @@ def _arrange(
     if has_exit:
         levels[-1] = max(levels[:-1]) + 1
     paths = []
+    lanes: defaultdict[int, list[int]] = defaultdict(list)  # The edges from one node share their way down.
     for source, target in edges:
-        passed = range(levels[source] + 1, levels[target]) if len(levels) < count + MAX_CELLS else range(0)
-        paths.append([source, *range(len(levels), len(levels) + len(passed)), target])
-        levels += passed
-    steps = [(a, b) for path in paths for a, b in pairwise(path) if levels[b] == levels[a] + 1]
-    # igraph puts parts that are not connected side by side. An unseen edge keeps them in one column.
+        lane, length = lanes[source], levels[target] - levels[source] - 1
+        while len(lane) < length and len(levels) < count + MAX_CELLS:
+            lane.append(len(levels))
+            levels.append(levels[source] + len(lane))
+        paths.append([source, *lane[:length], target])
+    steps = list({(a, b): None for path in paths for a, b in pairwise(path) if levels[b] == levels[a] + 1})
+    # Parts that are not connected would be put side by side. An unseen edge keeps them in one column.
     entered = {b for _, b in steps}
     last_on = {level: node for node, level in enumerate(levels)}
     steps += [(last_on[level - 1], node) for node, level in enumerate(levels) if level and node not in entered]
-    found = igraph.Graph(len(levels), steps, directed=True).layout_sugiyama(layers=levels)
-    points = (found[0] if isinstance(found, tuple) else found).coords
-    cells = [(round(points[node][0], 2), level) for node, level in enumerate(levels)]
+    graph = {"nodes": [_CELL] * len(levels), "edges": [{"source": a, "target": b, "weight": 1} for a, b in steps]}
+    placed = graphlay.layout(graph, options=_OPTIONS).nodes
+    cells = [(round(node["center"]["x"]), level) for node, level in zip(placed, levels, strict=True)]
     return cells[:count], [[cells[node] for node in path[1:-1]] for path in paths]

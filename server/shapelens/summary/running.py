@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import asdict
+from functools import partial
 
-from shape_engine.results import Report, Scenario
+from shape_engine.results import Report, Scenario, Span
 from shape_engine.sources.stamps import stamp
-from shapelens.cli.analysis import Analyser, announce_broken_plugins, registry
+from shapelens.cli.analysis import Analyser, announce_broken_plugins, place_of, registry
+from shapelens.cli.files import display_path
 from shapelens.fingerprint import loaded_files, plugin_packages
 from shapelens.project import Projects
-from shapelens.source import read_source
+from shapelens.source import Source, Sources, read_source
 from shapelens.summary.data import Encoder, Json
 
 
@@ -17,7 +19,7 @@ def summarise(path: str, scenario: Scenario, projects: Projects) -> tuple[Json, 
     """The result, and the stamp of every path that it rests on. None if it should not be kept."""
     own_stamp, source = stamp(path), read_source(path)
     announce_broken_plugins()
-    analyser, encoder = Analyser(projects), Encoder(source)
+    analyser, encoder = Analyser(projects), Encoder(partial(_place, source))
     with analyser.opened(source) as workspace:
         summary = workspace.summary(path, scenario)
         read = {*summary.dependencies, *loaded_files(plugin_packages())}
@@ -31,3 +33,10 @@ def summarise(path: str, scenario: Scenario, projects: Projects) -> tuple[Json, 
     }
     may_recur = summary.is_repeatable and not registry().problems and stamp(path) == own_stamp
     return result, stamps if may_recur else None
+
+
+def _place(source: Source, span: Span) -> Json:
+    if span.path != source.path:
+        return {"path": display_path(span.path), "line": span.line}
+    own = place_of(span, Sources([source])).as_json()
+    return {key: own[key] for key in ("path", "cell", "line") if key in own}
