@@ -1,4 +1,4 @@
-"""What is usually so in model code, and which packages the rules stand for."""
+"""What is usually so in model code."""
 
 import re
 
@@ -9,7 +9,6 @@ from operator_specs.nn.wrappers import COMPILING
 from shape_engine.rules import ARRAY, TENSOR, Context, Conventions, Guess, Registry, Tensor, Value
 
 specs = Registry()
-specs.library("torch", "numpy", "einops")
 
 _NOT_KNOWN = "it is not known what this call returns"
 
@@ -53,7 +52,6 @@ CONVENTIONS = Conventions(
     axis_names={1: "N", 2: "B D", 3: "B T C", 4: "B C H W", 5: "B C D H W"},
     batch_names=frozenset(words("B b bs bsz batch batch_size n_batch")),
     entry_points=("forward", "__call__"),
-    versions={"torch": "2.13.0", "numpy": "2.4.6", "einops": "0.8.2"},
     module_base="torch.nn.Module",
     calls=(
         (

@@ -135,7 +135,7 @@ def _selection(ctx: Context, item: Item, shape: Shape, axis: int, is_alone: bool
     If the index `is_tight`, it leaves no axis over, so that a mask could cover only one.
     """
     if item.kind is Kind.MASK:
-        for offset, size in enumerate(ctx.dims(item.shape)):
+        for offset, size in enumerate(sizes_of(item.shape) or ()):
             expected = cast("Size", shape[axis + offset])
             ctx.require_equal(size, expected, "size-mismatch", _MASK_MISMATCH, item.shape, shape)
         return (int(item.value) if isinstance(item.value, bool) else ctx.fresh(_MASKED, low=0),)
@@ -172,7 +172,8 @@ def _align(ctx: Context, x: Tensor, items: list[Item]) -> tuple[Shape, list[int]
     split = next(index for index, item in enumerate(items) if item.kind is Kind.ELLIPSIS)
     front, back = (sum(item.width for item in side) for side in (items[:split], items[split + 1 :]))
     shape = x.shape
-    if variadic_index(shape) is not None:
+    is_covered = items[0].kind is Kind.MASK and variadic_index(items[0].shape) is not None
+    if variadic_index(shape) is not None and not is_covered:
         shape = ctx.around(x, front, back)
     if front + back > len(shape):
         ctx.fail("rank-mismatch", "{op} indexes {} axes, but {} has {}", front + back, shape, len(shape))

@@ -6,7 +6,7 @@ import ast
 
 from shape_engine.evaluate import steps
 from shape_engine.evaluate.modules import MANY_STAR_IMPORTS, global_of, is_bound
-from shape_engine.evaluate.origins import origin_of
+from shape_engine.evaluate.origins import is_modelled, is_shadowed, origin_of
 from shape_engine.evaluate.steps import END, progress_of
 from shape_engine.machine.state import Frame, PathEnds
 from shape_engine.objects import attributes, natives
@@ -26,6 +26,9 @@ from shape_engine.values import (
 def member_of(frame: Frame, module: Module, name: str, is_required: bool = True) -> Value:
     """An attribute of a module. Unless it `is_required`, it may be ABSENT."""
     run = frame.run
+    dotted = f"{run.loader.name_of(module)}.{name}"
+    if dotted in run.registry.libraries and not is_shadowed(run, dotted):
+        return natives.external(run, dotted)
     value = run.scope_of(module).cells.get(name, ABSENT)
     if value is not ABSENT and name not in module.rebound_globals:
         return value
@@ -92,7 +95,7 @@ def _from_hook(frame: Frame, module: Module, name: str) -> Value:
 def behind_external(frame: Frame, name: str) -> Value:
     """For a name in a package that has some rules and also source: what the source binds to it, else ABSENT."""
     run, (root, *path) = frame.run, name.split(".")
-    module = None if root in run.registry.libraries or root in NEVER_READ else run.loader.absolute(root)
+    module = None if is_modelled(run, name) or root in NEVER_READ else run.loader.absolute(root)
     value: Value = ModuleValue(module) if module else ABSENT
     for part in path:
         value = member_of(frame, value.module, part) if isinstance(value, ModuleValue) else ABSENT

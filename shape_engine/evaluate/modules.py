@@ -9,7 +9,7 @@ from bisect import bisect_left
 from itertools import pairwise
 
 from shape_engine.evaluate import registries, steps
-from shape_engine.evaluate.origins import origin_of
+from shape_engine.evaluate.origins import is_shadowed, origin_of
 from shape_engine.evaluate.steps import END, Progress, StepScope, progress_of
 from shape_engine.machine.joins import Junction, any_one
 from shape_engine.machine.state import Frame, PathEnds
@@ -286,9 +286,11 @@ def imported(frame: Frame, module: Module, statement: ast.stmt, alias: ast.alias
     run = frame.run
     if not isinstance(statement, ast.ImportFrom):
         name = alias.name if alias.asname else alias.name.partition(".")[0]
-        origin = name if run.registry.has_package(name) else origin_of(run, module, 0, name)
+        is_plugin = run.registry.has_package(name) and name.partition(".")[0] not in run.registry.optional
+        origin = name if is_plugin else origin_of(run, module, 0, name)
         return ModuleValue(origin) if isinstance(origin, Module) else natives.external(run, origin or name)
-    if not statement.level and run.registry.covers(dotted := f"{statement.module}.{alias.name}"):
+    dotted = f"{statement.module}.{alias.name}"
+    if not statement.level and run.registry.covers(dotted) and not is_shadowed(run, dotted):
         return natives.external(run, dotted)
     origin = origin_of(run, module, statement.level, statement.module)
     if isinstance(origin, Module):

@@ -14,12 +14,24 @@ def origin_of(run: Run, module: Module, level: int, name: str | None) -> Module 
     if level or name is None:
         return run.loader.relative(module, level, name)
     root = name.partition(".")[0]
-    if root not in run.registry.libraries and root not in NEVER_READ and (found := run.loader.absolute(name)):
+    if not is_modelled(run, name) and root not in NEVER_READ and (found := run.loader.absolute(name)):
         return found
+    run.registry.need(root)
     path = root
     for part in name.split(".")[1:]:
         path = run.registry.aliases.get(f"{path}.{part}", f"{path}.{part}")
     return path
+
+
+def is_modelled(run: Run, name: str) -> bool:
+    """Whether rules take the place of this module's source."""
+    return run.registry.stands_for(name) and not is_shadowed(run, name)
+
+
+def is_shadowed(run: Run, name: str) -> bool:
+    """Whether the project has its own `gym.py` or `lightning/`, say."""
+    root = name.partition(".")[0]
+    return root in run.registry.optional and run.loader.is_own(root)
 
 
 def missing_module(run: Run, module: Module, node: Import) -> str | None:

@@ -112,8 +112,8 @@ class Survey:
         )
 
     def _mentions_arrays(self) -> bool:
-        text = self.runner.outline.module.source.text
-        return any(package in text for package in self.runner.registry.libraries)
+        text, packages = self.runner.outline.module.source.text, self.runner.registry.conventions.array_packages
+        return any(package in text for package, kind in packages.items() if kind)
 
     def _about_operations(self) -> list[Diagnostic]:
         """One for each place, though many views may reach it, and none that repeats another on its line."""

@@ -45,8 +45,6 @@ class Conventions:
     """What people call the axis of the batch."""
     entry_points: tuple[str, ...] = ()
     """The methods whose arguments are tensors unless the code says otherwise."""
-    versions: dict[str, str] = field(default_factory=dict)
-    """The release of each library that the rules describe. A scenario runs on it if none is installed."""
     module_base: str | None = None
     """The class that stands for a base that cannot be found, in a class that has an entry point."""
     calls: tuple[tuple[re.Pattern[str], str], ...] = ()
@@ -91,6 +89,10 @@ class Catalog:
         self.constants: dict[str, Value] = {}
         self.aliases: dict[str, str] = {}
         self.libraries: set[str] = set()
+        """The packages, modules and members whose source is never read."""
+        self.optional: set[str] = set()
+        """The top-level packages whose rules are loaded on demand. A project's own module may have such a name."""
+        self.versions: dict[str, str] = {}
         self.stubs: dict[str, tuple[Path, str]] = {}
         self.written: dict[str, Path] = {}
         """The file of plain Python that stands for each of some modules."""
@@ -98,16 +100,25 @@ class Catalog:
         """What is called in the place of a function in source, by its last name and then by its dotted name."""
         self.conventions = Conventions()
         self.problems: list[str] = []
-        self._packages: set[str] | None = None
+        self.packages: set[str] = set()
+        """The top-level packages in which something has a rule, loaded or not."""
+
+    def need(self, name: str) -> None:
+        """Loads the rules of the package that this dotted name lies in, unless that has been done."""
+
+    def stands_for(self, name: str) -> bool:
+        """Whether this dotted name lies in something whose source is never read."""
+        while name and name not in self.libraries:
+            name = name.rpartition(".")[0]
+        return bool(name)
 
     def covers(self, name: str) -> bool:
+        self.need(name)
         return name in self.rules or name in self.classes or name in self.stubs or name in self.aliases
 
     def has_package(self, name: str) -> bool:
         """Whether a name inside this package has a rule."""
-        if self._packages is None:
-            self._packages = {name.partition(".")[0] for name in (*self.rules, *self.classes, *self.stubs)}
-        return name.partition(".")[0] in self._packages
+        return name.partition(".")[0] in self.packages
 
     def ancestry(self, name: str) -> list[str]:
         """A class's name and those of its bases, nearest first."""

@@ -178,6 +178,7 @@ class Run:
 
     def scope_of(self, module: Module) -> Scope:
         if module not in self.scopes:
+            self.registry.need(self.loader.name_of(module))
             self.scopes[module] = Scope(module, None)
             self.scopes[module].born = 0
         return self.scopes[module]
@@ -185,7 +186,7 @@ class Run:
     def can_import(self, name: str) -> bool:
         """A library that rules stand for need not be installed."""
         root = name.partition(".")[0]
-        if root in self.registry.libraries or root in NEVER_READ or root in sys.stdlib_module_names:
+        if self.registry.stands_for(name) or root in NEVER_READ or root in sys.stdlib_module_names:
             return True
         return self.loader.absolute(name) is not None or self.loader.has_extension(None, 0, name)
 

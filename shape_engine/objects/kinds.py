@@ -50,8 +50,9 @@ def is_ambiguous(value: Value) -> bool:
 
 
 def is_library(frame: Frame, value: Value) -> bool:
-    root = value.name.partition(".")[0] if isinstance(value, External) else None
-    return root == "builtins" or root in frame.run.registry.libraries
+    return isinstance(value, External) and (
+        value.name.partition(".")[0] == "builtins" or frame.run.registry.stands_for(value.name)
+    )
 
 
 def is_present(value: Value) -> Truth:

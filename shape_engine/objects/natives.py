@@ -75,6 +75,7 @@ def _suits(name: str, receiver: Value, owner: type | None) -> bool:
 
 
 def external(run: Run, name: str) -> Value:
+    run.registry.need(name)
     name = run.registry.aliases.get(name, name)
     if name in STATEFUL or name in run.natives:
         if name not in run.natives:

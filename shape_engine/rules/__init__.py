@@ -25,7 +25,7 @@ from shape_engine.guesses import Guess
 from shape_engine.machine.catalog import Conventions, Retention
 from shape_engine.rules.context import Context
 from shape_engine.rules.doubts import maker_of
-from shape_engine.rules.registry import Registry
+from shape_engine.rules.registry import Library, Registry
 from shape_engine.sources.data import hub_cache
 from shape_engine.symbolic import (
     Condition,
@@ -105,6 +105,7 @@ __all__ = [
     "Instance",
     "Layout",
     "Leaf",
+    "Library",
     "ListValue",
     "Many",
     "Opaque",

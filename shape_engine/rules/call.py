@@ -157,8 +157,12 @@ class RuleCall:
             frame.node, frame.chains = node, frame.chains - 1
         return state.cells["value"]
 
+    def external(self, name: str) -> External:
+        self._frame.run.registry.need(name)
+        return External(name)
+
     def is_instance(self, value: Value, name: str) -> bool:
-        return types.is_instance(self._frame, value, External(name)) is True
+        return types.is_instance(self._frame, value, self.external(name)) is True
 
 
 def _is_module_name(frame: Frame, node: ast.expr) -> bool:

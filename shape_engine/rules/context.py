@@ -11,7 +11,7 @@ from shape_engine.rules.broadcasting import Broadcasting
 from shape_engine.rules.conversion import converter
 from shape_engine.rules.signals import GiveUp, NoMatch
 from shape_engine.symbolic import Dim, Size, Truth
-from shape_engine.values import ABSENT, Bound, External, Instance, Opaque, Store, Value, present, unknown
+from shape_engine.values import ABSENT, Bound, Instance, Opaque, Store, Value, present, unknown
 
 
 class Context(Broadcasting):
@@ -63,7 +63,7 @@ class Context(Broadcasting):
 
     def new(self, cls: str, /, **attributes: Value) -> Instance:
         """An instance of a declared class, without a call of its `__init__`."""
-        instance = Instance(External(cls), self._host.place)
+        instance = Instance(self._host.external(cls), self._host.place)
         self.set(instance, **attributes)
         return instance
 
@@ -73,14 +73,14 @@ class Context(Broadcasting):
 
     def call(self, function: Value, /, *args: Value, **kwargs: Value) -> Value:
         """Call a value, or a rule by its dotted name. A failure in it ends this rule too."""
-        return self._host.call(External(function) if isinstance(function, str) else function, args, kwargs)
+        return self._host.call(self._host.external(function) if isinstance(function, str) else function, args, kwargs)
 
     def call_method(self, receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
         return self._host.call(self._host.attribute(receiver, name), args, kwargs)
 
     def partial(self, function: Value, /, *args: Value, **kwargs: Value) -> Value:
         """A callable value: `function`, or the rule of that name, with some arguments supplied."""
-        return Bound(External(function) if isinstance(function, str) else function, args, kwargs)
+        return Bound(self._host.external(function) if isinstance(function, str) else function, args, kwargs)
 
     def items(self, iterable: Value) -> tuple[Value, ...]:
         """What a loop over the value would see. A run of unknown length is one `Many`."""

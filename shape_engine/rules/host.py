@@ -10,7 +10,7 @@ from shape_engine.machine.findings import Message
 from shape_engine.places import Place
 from shape_engine.sources.data import DataFiles
 from shape_engine.symbolic import Condition, Facts, Shape, Size, Truth
-from shape_engine.values import Store, Value
+from shape_engine.values import External, Store, Value
 
 
 class Host(Protocol):
@@ -77,5 +77,8 @@ class Host(Protocol):
     def items(self, value: Value) -> tuple[Value, ...]: ...
 
     def chain(self, layers: Value, value: Value) -> Value: ...
+
+    def external(self, name: str) -> External:
+        """The function or class of a dotted name, with its library's rules loaded."""
 
     def is_instance(self, value: Value, name: str) -> bool: ...

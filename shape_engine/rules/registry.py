@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -14,8 +15,25 @@ F = TypeVar("F", bound=Callable[..., object])
 _STUB_FUNCTION = re.compile(r"^def (\w+)", re.MULTILINE)
 
 
+class Library:
+    """What one folder of rules stands for: packages, or the modules and members of one whose other parts are read.
+
+    Its rules are loaded when some code first imports one of these. Those of a core library apply without an import.
+    A scenario takes `version` for the release in use if none is installed.
+    """
+
+    def __init__(self, *names: str, version: str | None = None, is_core: bool = False) -> None:
+        self.names, self.version, self.is_core = names, version, is_core
+
+
 class Registry(Catalog):
     """A set of rules. A family of operators fills one of its own, and `include` gathers them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._waiting: dict[str, list[Callable[[], Registry]]] = {}
+        self._loading: set[str] = set()
+        self._lock = threading.RLock()
 
     def rule(self, *names: str, is_property: bool = False, is_classmethod: bool = False) -> Callable[[F], F]:
         """Serve calls of these dotted names by the decorated function, whose first parameter is a `Context`.
@@ -29,6 +47,7 @@ class Registry(Catalog):
             self.class_methods.update(names if is_classmethod else ())
             for name in names:
                 self.rules.setdefault(name, []).append(rule)
+                self.packages.add(_root(name))
             return function
 
         return register
@@ -36,6 +55,7 @@ class Registry(Catalog):
     def declare_class(self, name: str, base: str | None = None, shown: Sequence[str] = ()) -> None:
         """Calling `name` makes an `Instance` and runs the rule `name.__init__`. Hover shows the attributes `shown`."""
         self.classes[name] = LibraryClass(base, tuple(shown))
+        self.packages.add(_root(name))
 
     def constant(self, name: str, value: Value) -> None:
         self.constants[name] = value
@@ -52,6 +72,7 @@ class Registry(Catalog):
         """Serve `prefix.name` by each function in a stub file, for each prefix."""
         for name in _STUB_FUNCTION.findall(path.read_text(encoding="utf-8")):
             self.stubs.update({f"{prefix}.{name}": (path, name) for prefix in prefixes})
+        self.packages.update(map(_root, prefixes))
 
     def written_file(self, path: Path, *modules: str) -> None:
         """Serve the functions and classes of these modules by those of a file, which is evaluated like any source."""
@@ -62,21 +83,52 @@ class Registry(Catalog):
         self.replacements.setdefault(function.rpartition(".")[2], {})[function] = target
 
     def include(self, other: Registry) -> None:
-        for name, rules in other.rules.items():
-            self.rules.setdefault(name, []).extend(rules)
-        self.classes |= other.classes
-        self.class_methods |= other.class_methods
-        self.contents |= other.contents
-        self.constants |= other.constants
-        self.aliases |= other.aliases
-        self.libraries |= other.libraries
-        self.stubs |= other.stubs
-        self.written |= other.written
-        for name, targets in other.replacements.items():
-            self.replacements.setdefault(name, {}).update(targets)
+        """Each table is replaced and not changed, since another thread may be reading it."""
+        self.rules = self.rules | {name: [*self.rules.get(name, ()), *rules] for name, rules in other.rules.items()}
+        self.classes = self.classes | other.classes
+        self.class_methods = self.class_methods | other.class_methods
+        self.contents = self.contents | other.contents
+        self.constants = self.constants | other.constants
+        self.aliases = self.aliases | other.aliases
+        self.libraries = self.libraries | other.libraries
+        self.packages = self.packages | other.packages
+        self.stubs = self.stubs | other.stubs
+        self.written = self.written | other.written
+        more = {name: self.replacements.get(name, {}) | targets for name, targets in other.replacements.items()}
+        self.replacements = self.replacements | more
+
+    def add_library(self, library: Library, load: Callable[[], Registry]) -> None:
+        roots = set(map(_root, library.names))
+        self.libraries.update(library.names)
+        self.packages |= roots
+        self.versions |= dict.fromkeys(roots, library.version) if library.version else {}
+        if library.is_core:
+            self.include(load())
+            return
+        self.optional |= roots
+        once = [load]
+        for root in roots:
+            self._waiting.setdefault(root, []).append(lambda: once.pop()() if once else Registry())
+
+    def need(self, name: str) -> None:
+        if (root := name.partition(".")[0]) not in self._waiting:
+            return
+        with self._lock:
+            if root in self._waiting and root not in self._loading:
+                self._loading.add(root)
+                for load in self._waiting[root]:
+                    self.include(specs := load())
+                    for other in (*specs.aliases.values(), *(cls.base for cls in specs.classes.values() if cls.base)):
+                        self.need(other)
+                del self._waiting[root]
+
+    def need_all(self) -> None:
+        for root in list(self._waiting):
+            self.need(root)
 
     def names(self) -> list[str]:
         """Every public name that is covered. A class counts once, and not again for `__init__` and `forward`."""
+        self.need_all()
         names = {*self.rules, *self.classes, *self.stubs}
         names |= {alias for alias, target in self.aliases.items() if target in names}
 
@@ -87,3 +139,7 @@ class Registry(Catalog):
             return not any(part.startswith("_") and not part.endswith("__") for part in name.split("."))
 
         return sorted(filter(is_public, names))
+
+
+def _root(name: str) -> str:
+    return name.partition(".")[0]

@@ -57,6 +57,8 @@ class Loader:
         """Whatever follows from these versions of the files."""
         home = self._roots_of(main.path)
         first, self._last_resort = _beside(main, home)
+        self._own_roots = [*filter(_is_local, (*first, *home))]
+        self._own: dict[str, bool] = {}
         self._roots = [*first, *home, *search_paths]
         self._before_standard = [*filter(_is_local, home), *takewhile(_is_local, search_paths)]
 
@@ -81,6 +83,13 @@ class Loader:
                 found = self._shadowing(parts) if parts[0] in sys.stdlib_module_names else self._anywhere(parts)
             self._found[name] = found
         return self._found[name]
+
+    def is_own(self, root: str) -> bool:
+        """Whether a module or a package of this name lies where the file's own imports start."""
+        if root not in self._own:
+            found = (self._at(os.path.join(folder, root), ".py") for folder in self._own_roots)
+            self._own[root] = any(each and (each is not self.main or each.is_package) for each in found)
+        return self._own[root]
 
     def _shadowing(self, parts: list[str]) -> Module | None:
         """The standard library comes after a project's modules and packages, and before a bare folder."""

@@ -56,8 +56,8 @@ def _version(frame: Frame, distribution_name: Value) -> Value:
     if isinstance(distribution_name, str):
         if (found := run.loader.version_of(distribution_name)) is not None:
             return found
-        if run.policy.knows_history and distribution_name in run.registry.conventions.versions:
-            return run.registry.conventions.versions[distribution_name]
+        if run.policy.knows_history and distribution_name in run.registry.versions:
+            return run.registry.versions[distribution_name]
         if not run.can_import(distribution_name):
             exceptions.implicit(frame, "ModuleNotFoundError")
     return frame.unknown("this version is not known", "str")

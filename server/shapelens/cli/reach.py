@@ -48,7 +48,7 @@ def signs_in(registry: Registry) -> Signs:
     names, usual = [*registry.rules, *registry.classes, *registry.stubs], registry.conventions
     members = {name.rpartition(".")[2] for name in names if name.rpartition(".")[0] in (TENSOR, ARRAY)}
     return Signs(
-        libraries=registry.libraries | {name.partition(".")[0] for name in names},
+        libraries={name.partition(".")[0] for name in registry.libraries} | registry.packages,
         attributes={name for name in members - usual.shared_methods if not name.startswith("__")},
         functions=usual.entry_points,
         parameters=usual.inputs,
