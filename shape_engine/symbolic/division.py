@@ -123,7 +123,8 @@ def _by_expression(a: t.Size, b: t.Expr) -> t.Size:
             return floordiv(top, bottom)
     if len(b.terms) == 1 and b.const == 0 and not _is_real(a):
         outside, inside = split_multiples(a, *b.terms[0])
-        if outside != 0:
+        # A quotient is taken to be positive, which the `1 // b` left over from `(a * b + 1) // b` is not.
+        if outside != 0 and not (isinstance(inside, int) and inside > 0):
             return outside + floordiv(inside, b)
     return t.compound("//", a, b)
 
