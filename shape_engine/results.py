@@ -5,10 +5,12 @@ Lines count from 1. Columns count from 0, in Unicode code points, and an end col
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from typing import Literal
 
 Severity = Literal["error", "warning", "information"]
+Sizes = Literal["auto", "names", "numbers"]
 HintKind = Literal["binding", "parameter", "return"]
 
 
@@ -229,6 +231,22 @@ class Scenario:
     """Memory is counted as if every floating-point tensor had this type."""
     seconds: float = 14
     """The processor time after which the run stops, and gives what it has seen."""
+    steps: int | None = None
+    """The same in steps, which are alike on every machine. If it is set, the time does not count."""
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """A scenario with its file."""
+
+    path: str
+    scenario: Scenario = Scenario()
+    name: str = ""
+    """The one that the project's configuration gives it."""
+
+    @property
+    def title(self) -> str:
+        return self.name or self.scenario.target or os.path.basename(self.path)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,9 @@ from shape_engine import syntax
 from shape_engine.cancel import CancelToken
 from shape_engine.ide import layer_notes
 from shape_engine.ide.document import Document
+from shape_engine.ide.runs import Outcome, Runs
 from shape_engine.ide.scenarios import summary_of
-from shape_engine.results import Hint, Hover, Report, Scenario, Summary
+from shape_engine.results import Hint, Hover, Program, Report, Scenario, Sizes, Summary
 from shape_engine.rules import Registry
 from shape_engine.scenario.program import run_scenario
 from shape_engine.sources.files import Files
@@ -56,7 +57,7 @@ class Workspace:
         self._packages = {name: str(folder) for name, folder in packages}
         self._files = Files()
         self._documents: dict[str, Document] = {}
-        self._script: tuple[object, Summary] | None = None
+        self._runs = Runs(self._files, registry, self._loader)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
 
     def set_text(self, path: str, text: str) -> None:
@@ -67,6 +68,7 @@ class Workspace:
     def close(self, path: str) -> None:
         """Forget a buffer and its results."""
         self._documents.pop(path, None)
+        self._runs.close(path)
         self._files.close(path)
 
     def file_changed(self, path: str) -> None:
@@ -79,15 +81,13 @@ class Workspace:
         related = links.spellings(path)
         if self._files.text(path) is None:
             related = links.within(path).union(*(links.spellings(str(folder)) for folder in Path(path).parents))
-        documents = list(self._documents.items())
-        return [
-            other for other, document in documents if other != path and not related.isdisjoint(document.dependencies)
-        ]
+        others = [other for other in list(self._documents) if other != path]
+        return [other for other in others if not related.isdisjoint(self.dependencies(other))]
 
     def dependencies(self, path: str) -> set[str]:
         """The files and folders that the last analysis of a buffer read, or looked for."""
         document = self._documents.get(path)
-        return set(document.dependencies) if document else set()
+        return document.dependencies | self._runs.dependencies(path) if document else set()
 
     def loader(self, path: str) -> Loader:
         """Follows the imports of a buffer as an analysis of it would."""
@@ -98,28 +98,63 @@ class Workspace:
         return self._files.stamp(path)
 
     def report(self, path: str, cancel: CancelToken | None = None) -> Report:
-        """Analyse a whole buffer. The result is kept until the buffer, or a file that it read, changes."""
+        """Analyse a whole buffer, and run its program. The result is kept until a file that it read changes."""
         document = self._documents.get(path)
-        return _with_room(document.report, cancel or CancelToken()) if document else Report()
+        if document is None:
+            return Report()
+        report, outcome = _with_room(document.report, cancel or CancelToken()), self._outcome(path, cancel)
+        real = self._runs.real_sizes(outcome, path)
+        if outcome is None or real is None:
+            return report
+        return replace(report, hints=tuple(real.hints(report.hints)), diagnostics=outcome.added_to(report, path))
 
     def hints(self, path: str, first_line: int, last_line: int, cancel: CancelToken | None = None) -> list[Hint]:
-        """The hints on a range of lines. After an edit, this reruns only the functions on those lines if it can."""
+        """The hints on a range of lines. After an edit, this reruns only the functions on those lines if it can.
+
+        They have a program's sizes only if another query has run that.
+        """
         document = self._documents.get(path)
-        return _with_room(document.hints, first_line, last_line, cancel or CancelToken()) if document else []
+        found = _with_room(document.hints, first_line, last_line, cancel or CancelToken()) if document else []
+        real = self._runs.real_sizes(self._runs.finished(path), path)
+        return real.hints(found, first_line, last_line) if real else found
 
     def hover(self, path: str, line: int, column: int, cancel: CancelToken | None = None) -> Hover | None:
         document = self._documents.get(path)
-        found = _with_room(document.hover, line, column, cancel or CancelToken()) if document else None
-        if found is None or found.built is None:
+        if document is None:
+            return None
+        found, outcome = _with_room(document.hover, line, column, cancel or CancelToken()), self._outcome(path, cancel)
+        if real := self._runs.real_sizes(outcome, path):
+            found = real.hover(found, line, column)
+        if found is None or found.built is None or outcome is None:
             return found
-        return replace(found, notes=(*layer_notes.notes_on(found.built, self._as_script(path, cancel)), *found.notes))
+        return replace(found, notes=(*layer_notes.notes_on(found.built, outcome.summary), *found.notes))
 
-    def _as_script(self, path: str, cancel: CancelToken | None) -> Summary:
-        """The latest one is kept until any file changes."""
-        key, kept = (path, self._files.text(path), self._files.clock), self._script
-        if kept is None or kept[0] != key:
-            kept = self._script = key, self.summary(path, Scenario(seconds=layer_notes.SECONDS), cancel)
-        return kept[1]
+    def show_sizes(self, sizes: Sizes) -> None:
+        """Whether hints show the code's names, a program's numbers, or numbers where a script has no names."""
+        self._runs.sizes = sizes
+
+    def program(self, path: str) -> Program | None:
+        """The one that gives a buffer its real sizes."""
+        return self._runs.program_of(path)
+
+    def choose(self, path: str, program: Program | None) -> None:
+        """Take a buffer's real sizes from this program. With None, from the one that it has by itself."""
+        if program is None:
+            self._runs.chosen.pop(path, None)
+        else:
+            self._runs.chosen[path] = program
+
+    def run(self, path: str, cancel: CancelToken | None = None) -> Summary | None:
+        """What happens in a buffer's `program`. Hints, hovers and reports share the run."""
+        outcome = self._outcome(path, cancel)
+        return outcome and outcome.summary
+
+    def prepare(self, path: str, cancel: CancelToken | None = None) -> None:
+        """Run a buffer's `program`, so that the next queries need not wait for it."""
+        self._outcome(path, cancel)
+
+    def _outcome(self, path: str, cancel: CancelToken | None) -> Outcome | None:
+        return _with_room(self._runs.outcome, path, list(self._documents), cancel or CancelToken())
 
     def summary(self, path: str, scenario: Scenario | None = None, cancel: CancelToken | None = None) -> Summary:
         """Follow a buffer as a program, or run one of its models, and describe each outermost call of a model."""

@@ -92,7 +92,7 @@ def evaluate_generator(frame: Frame, node: ast.GeneratorExp) -> Value:
     generator = generators.make(inner, [generators.Resumed(loop, [])])
     generator.cells[loop] = source
     root = frame.function.node if frame.function else frame.module.source.tree
-    if frame.watched and node not in remembered(root, _read_at_once):
+    if frame.previews and node not in remembered(root, _read_at_once):
         with aside(frame.run):
             iteration.items_of(frame, generator)
     return generator

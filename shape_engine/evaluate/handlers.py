@@ -77,7 +77,7 @@ def _attempt(frame: Frame, node: ast.Try) -> None:
     if not node.handlers:
         frame.execute(node.body)
         return
-    if frame.watched:
+    if frame.previews:
         for handler in node.handlers:
             preview(frame, handler.body)
     absorbing = [handler for handler in node.handlers if not isinstance(handler.body[-1], ast.Raise)]

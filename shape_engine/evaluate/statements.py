@@ -55,7 +55,7 @@ def _if(frame: Frame, node: ast.If) -> None:
         return
     if guards.is_switched_off(frame, node, test) and frame.guess(Guess.CHECKS_HOLD):
         test = False
-    if frame.watched and (outcome := frame.run.facts.decide(test)) is not None:
+    if frame.previews and (outcome := frame.run.facts.decide(test)) is not None:
         handlers.preview(frame, node.orelse if outcome else node.body)
     frame.run.tests[test] = Place(frame.module, node.test)
     fork(frame.run, test, lambda: execute_block(frame, node.body), lambda: execute_block(frame, node.orelse))

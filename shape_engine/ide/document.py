@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
-from shape_engine.cancel import CancelToken
+from shape_engine.cancel import CancelToken, acquired
 from shape_engine.diagnose import verdicts
 from shape_engine.ide import hovers
 from shape_engine.ide.patching import is_isolated, patched_hints
@@ -167,7 +167,7 @@ class Document:
 
     def _survey(self, module: Module, cancel: CancelToken, lines: tuple[int, int] | None = None) -> _State:
         """With `lines`, only as much of the file as they depend on, and no report."""
-        with _acquired(self._surveying, cancel):
+        with acquired(self._surveying, cancel):
             old = self._surveyed if self._surveyed and self._is_valid(self._surveyed) else None
             if old is None or old.outline.module is not module:
                 outline = Outline(module)
@@ -228,13 +228,3 @@ def _moves_nothing(old: Outline, new: Outline, changed: list[Unit]) -> bool:
         inside.update(range(after.lineno, max(last_line(before), last_line(after)) + 1))
     pairs = zip_longest(old.module.source.lines, new.module.source.lines)
     return all(was == now or number in inside for number, (was, now) in enumerate(pairs, 1))
-
-
-@contextmanager
-def _acquired(lock: threading.Lock, cancel: CancelToken) -> Iterator[None]:
-    while not lock.acquire(timeout=0.01):
-        cancel.check()
-    try:
-        yield
-    finally:
-        lock.release()

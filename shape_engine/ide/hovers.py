@@ -16,11 +16,13 @@ from shape_engine.ide.spelling import Unnamed, spell
 from shape_engine.infer.log import Sighting
 from shape_engine.places import Node, Place, Reason
 from shape_engine.results import Hover, Label, Part, Remark, Span
+from shape_engine.sources.module import Module
 from shape_engine.sources.queries import last_line
 from shape_engine.symbolic import Dim, Expr, Role, Size, Symbol, Variadic, default_of, evaluate
 from shape_engine.symbolic.terms import ordered
 from shape_engine.values import External, Instance, ListValue, Opaque, Value, alternatives, basis_of, flattened
 
+ASSUMES = "Assumes that"
 MAX_LINES = 12
 MAX_OPTIONS_TEXT = 80
 
@@ -28,13 +30,13 @@ MAX_OPTIONS_TEXT = 80
 def hover(shown: Presentation, line: int, column: int) -> Hover | None:
     view = shown.view
     function = view.unit.node
-    if function is not None and _contains(span := span_of(Place(view.module, function)), line, column):
+    if function is not None and contains(span := span_of(Place(view.module, function)), line, column):
         return _of_function(shown, span)
     around: dict[Node, list[Sighting]] = {}
     for sighting in view.log.sightings:
         if sighting.node.lineno <= line <= last_line(sighting.node) and sighting.kind != "return":
             around.setdefault(sighting.node, []).append(sighting)
-    spans = [(span, node) for node in around if _contains(span := span_of(Place(view.module, node)), line, column)]
+    spans = [(span, node) for node in around if contains(span := span_of(Place(view.module, node)), line, column)]
     spans.sort(key=lambda pair: (pair[0].end_line, pair[0].end_column, -pair[0].line, -pair[0].column))
     for position, (span, node) in enumerate(spans):
         sightings = [s for s in around[node] if s.kind != "expression"] or around[node]
@@ -49,16 +51,20 @@ def hover(shown: Presentation, line: int, column: int) -> Hover | None:
     return None
 
 
-def _contains(span: Span, line: int, column: int) -> bool:
+def contains(span: Span, line: int, column: int) -> bool:
     return (span.line, span.column) <= (line, column) < (span.end_line, span.end_column)
+
+
+def name_of(module: Module, node: Node) -> str | None:
+    if isinstance(node, ast.Name | ast.Attribute) and len(text := excerpt(Place(module, node))) < 40:
+        return text if "(" not in text and "[" not in text else None
+    return node.arg if isinstance(node, ast.arg) else None
 
 
 def _of_value(shown: Presentation, span: Span, node: Node, sightings: list[Sighting]) -> Hover | None:
     last, label = sightings[-1], shown.label(sightings)
     lens = shown.namer.lens(last.facts)
-    name = node.arg if isinstance(node, ast.arg) else None
-    if isinstance(node, ast.Name | ast.Attribute) and len(text := excerpt(Place(shown.view.module, node))) < 40:
-        name = text if "(" not in text and "[" not in text else None
+    name = name_of(shown.view.module, node)
     if label is None:
         reason = last.value.reason if isinstance(last.value, Opaque) and last.kind != "expression" else None
         is_about_shapes = reason is not None and isinstance(last.value, Opaque) and last.value.type is None
@@ -71,7 +77,7 @@ def _of_value(shown: Presentation, span: Span, node: Node, sightings: list[Sight
     call = _call_behind(shown, last)
     notes = tuple(dict.fromkeys(shown.view.log.notes.get(call, ())))
     if assumed := words_of(basis_of(last.facts, (last.value,)) | basis_of(shown.view.facts, (last.value,))):
-        notes += (f"Assumes that {'; '.join(assumed)}.",)
+        notes += (f"{ASSUMES} {'; '.join(assumed)}.",)
     built = span_of(last.value.place) if isinstance(last.value, Instance) and last.value.place else None
     found = Hover(span, name, label, _sizes(flat, lens), _remark(reason), notes=notes, built=built)
     return _with_layers(shown, found, call)

@@ -85,10 +85,14 @@ def shape_text(shape: Shape, lens: Lens) -> str:
     return text_of(_bracketed("", [dim_parts(dim, lens) for dim in lens.shape(shape)], empty=""))
 
 
+def joined_axes(head: str, axes: Sequence[Sequence[Part]]) -> tuple[Part, ...]:
+    return _merged(_bracketed(head, axes, empty=""))
+
+
 def _of_axes(tensor: Tensor, axes: Sequence[Sequence[Part]]) -> Label:
     texts = tuple(map(text_of, axes))
     return Label(
-        _merged(_bracketed("Tensor" if tensor.kind == TENSOR else tensor.kind.rpartition(".")[2], axes, empty="")),
+        joined_axes("Tensor" if tensor.kind == TENSOR else tensor.kind.rpartition(".")[2], axes),
         texts,
         tensor.dtype.name if tensor.dtype else None,
         str(tensor.device) if tensor.device else None,

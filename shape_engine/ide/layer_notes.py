@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from shape_engine.results import Axes, Layer, Span, Summary
 
-SECONDS = 2
-"""For the scenario behind a hover."""
 MAX_CALLS = 3
 
 

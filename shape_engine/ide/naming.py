@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from typing import Protocol
 
 from shape_engine.ide import axes
 from shape_engine.ide.aliases import Alias, Aliases
@@ -119,10 +120,14 @@ def _is_axis(dim: Dim) -> bool:
     return symbol is not None and symbol.role is Role.AXIS
 
 
+class Names(Protocol):
+    def name(self, symbol: Symbol) -> Part | None: ...
+
+
 class Lens:
     """Sizes as they are known, and named, at one point of a function."""
 
-    def __init__(self, namer: Namer, facts: Facts, through: list[Facts], aliases: list[Alias]) -> None:
+    def __init__(self, namer: Names, facts: Facts, through: list[Facts], aliases: list[Alias]) -> None:
         """A size is resolved by each of `through` in turn."""
         self.facts = facts
         self._namer = namer

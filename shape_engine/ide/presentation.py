@@ -20,11 +20,15 @@ from shape_engine.rules import Registry
 from shape_engine.sources.module import Module
 from shape_engine.syntax.nodes import remembered
 
-_KINDS: dict[str, HintKind] = {"binding": "binding", "parameter": "parameter", "return": "return"}
+HINT_KINDS: dict[str, HintKind] = {"binding": "binding", "parameter": "parameter", "return": "return"}
 
 
 def _annotated_targets(tree: ast.Module) -> dict[Node, ast.expr]:
     return {node.target: node.annotation for node in ast.walk(tree) if isinstance(node, ast.AnnAssign)}
+
+
+def hint_name(module: Module, node: Node, kind: str) -> str:
+    return node.arg if isinstance(node, ast.arg) else "return" if kind == "return" else module.source.segment(node)
 
 
 class Presentation:
@@ -60,10 +64,8 @@ class Presentation:
             label = self.label(sightings, is_brief=True) if " | " in label.text else label
             if label is None or (kind != "return" and self._is_declared(node, module)):
                 continue
-            name = (
-                node.arg if isinstance(node, ast.arg) else "return" if kind == "return" else module.source.segment(node)
-            )
-            yield Hint(span_of(Place(module, node)), _KINDS[kind], name, label, all(map(self._is_unchanged, sightings)))
+            name = hint_name(module, node, kind)
+            yield Hint(span_of(Place(module, node)), HINT_KINDS[kind], name, label, all(map(self._is_unchanged, sightings)))
 
     def _is_declared(self, node: Node, module: Module) -> bool:
         """Whether a parameter or a target has an annotation that gives its shape."""

@@ -23,6 +23,7 @@ from shape_engine.scenario.program import Trace
 from shape_engine.scenario.recorder import Recording
 from shape_engine.scenario.steps import INPUT, Step
 from shape_engine.scenario.tally import Tally, total
+from shape_engine.sources.module import Module
 from shape_engine.symbolic import Dim, Expr, Facts, Role, Variadic, lone_symbol
 from shape_engine.values import ClassValue, DType, Instance, Tensor
 
@@ -32,7 +33,7 @@ def summary_of(trace: Trace, registry: Registry) -> Summary:
     errors = [Remark(e.message, Span(path, e.line, e.column, e.line, e.column)) for e in trace.module.source.errors]
     return Summary(
         tuple(_Wording(recording, trace.floats).call() for recording in _models(trace.recorder.recordings)),
-        tuple({(d.span, d.code): d for d in reversed(list(_diagnostics(trace, registry)))}.values())[::-1],
+        diagnostics_of(trace, trace.module, registry),
         tuple(map(_remark, trace.gaps)),
         tuple(errors),
         trace.refusal,
@@ -46,13 +47,18 @@ def _models(recordings: list[Recording]) -> list[Recording]:
     return [each for each in recordings if each.census.parameters(each.model) != Tally()] or recordings
 
 
-def _diagnostics(trace: Trace, registry: Registry) -> Iterator[Diagnostic]:
+def diagnostics_of(trace: Trace, module: Module, registry: Registry) -> tuple[Diagnostic, ...]:
+    """The first of each kind at each place of one file."""
+    return tuple({(d.span, d.code): d for d in reversed(list(_diagnostics(trace, module, registry)))}.values())[::-1]
+
+
+def _diagnostics(trace: Trace, module: Module, registry: Registry) -> Iterator[Diagnostic]:
     recorder = trace.recorder
-    shown = Presentation(View(Unit(SCRIPT), trace.module, Log(), Facts()), registry) if recorder.findings else None
+    shown = Presentation(View(Unit(SCRIPT), module, Log(), Facts()), registry) if recorder.findings else None
     names = {layer: name for each in recorder.recordings for layer, name in each.census.names.items()}
     for finding in recorder.findings:
         # What merely looks odd in a library is its own business.
-        is_told = SEVERITIES.get(finding.message.code, "error") == "error" or home_of(finding, trace.module) == 0
+        is_told = SEVERITIES.get(finding.message.code, "error") == "error" or home_of(finding, module) == 0
         if shown and is_told and (diagnostic := shown.diagnostic(finding)):
             layer = recorder.layer_of.get(finding)
             name = layer and names.get(layer)

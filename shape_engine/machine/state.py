@@ -248,6 +248,11 @@ class Frame:
     def place(self) -> Place:
         return Place(self.module, self.node)
 
+    @property
+    def previews(self) -> bool:
+        """Whether code that is not reached from here is run all the same, for its hints."""
+        return self.watched and not self.run.policy.knows_history
+
     def chain(self) -> Iterator[Frame]:
         frame: Frame | None = self
         while frame is not None:

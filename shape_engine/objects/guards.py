@@ -26,7 +26,7 @@ def demand(frame: Frame, source: ast.expr, test: Truth) -> None:
             frame.node = source
             frame.fail("size-mismatch", "this call never gets past the check `{}`", text)
         # The code after a check that always fails still gets its hints, unless it is one branch of several.
-        if run.path or not (frame.watched or is_about_shapes):
+        if run.path or not (frame.previews or is_about_shapes):
             raise PathEnds
         frame.go_on_unchecked()
 

@@ -10,6 +10,7 @@ from shape_engine.machine.policy import Policy
 from shape_engine.machine.state import Arguments, Frame, Keywords, Run
 from shape_engine.objects import classes
 from shape_engine.places import Reason
+from shape_engine.results import Scenario
 from shape_engine.scenario import command_line
 from shape_engine.scenario.recorder import Recorder
 from shape_engine.values import ABSENT, Bound, External, Function, Instance, Opaque, Tensor, Value
@@ -22,16 +23,19 @@ _TOO_LONG = f"this loop passed the limit of {STEPS_PER_IDLE_LOOP:,} steps, so it
 
 
 class ScenarioPolicy(Policy):
-    def __init__(self, recorder: Recorder, seconds: float) -> None:
-        self._seconds = seconds
+    def __init__(self, recorder: Recorder, scenario: Scenario) -> None:
+        self._scenario = scenario
         self._recorder = recorder
         self._runaways: set[object] = set()
-        self._deadline = time.thread_time() + seconds
+        self._deadline = time.thread_time() + scenario.seconds
 
     def out_of_steps(self, run: Run) -> None:
         run.step_limit = run.steps + STEPS_BETWEEN_CHECKS
-        if time.thread_time() > self._deadline:
-            raise budgets.LimitReached(f"{self._seconds:g} seconds")
+        steps = self._scenario.steps
+        if steps is None and time.thread_time() > self._deadline:
+            raise budgets.LimitReached(f"{self._scenario.seconds:g} seconds")
+        if steps is not None and run.steps > steps:
+            raise budgets.LimitReached(f"{steps:,} steps")
 
     def longest_loop(self) -> int:
         return LONGEST_LOOP

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -16,7 +16,7 @@ from shape_engine.results import Refusal, Scenario
 from shape_engine.rules import Registry
 from shape_engine.scenario import command_line, targets
 from shape_engine.scenario.policy import ScenarioPolicy
-from shape_engine.scenario.recorder import Recorder
+from shape_engine.scenario.bindings import Watcher
 from shape_engine.scenario.refusal import Refused
 from shape_engine.sources.loader import Loader
 from shape_engine.sources.module import Module
@@ -29,24 +29,33 @@ _LOG = logging.getLogger(__name__)
 class Trace:
     module: Module
     floats: DType | None
-    recorder: Recorder
+    recorder: Watcher
     gaps: list[Reason] = field(default_factory=list)
     """The parts of the program that were not followed."""
     refusal: Refusal | None = None
     is_repeatable: bool = True
+    is_finished: bool = True
     dependencies: set[str] = field(default_factory=set)
 
 
 def run_scenario(
-    registry: Registry, make_loader: Callable[[Module], Loader], module: Module, scenario: Scenario, cancel: CancelToken
+    registry: Registry,
+    make_loader: Callable[[Module], Loader],
+    module: Module,
+    scenario: Scenario,
+    cancel: CancelToken,
+    watched: Collection[str] = (),
 ) -> Trace:
-    """Never raises but to cancel: a limit or an internal error leaves what was seen until then."""
+    """Never raises but to cancel: a limit or an internal error leaves what was seen until then.
+
+    The values in the files that are `watched` are kept.
+    """
     loader = make_loader(targets.driver_for(module.path) if scenario.target else module)
     module = (scenario.target and loader.load(module.path)) or module
     floats = DType(scenario.dtype) if scenario.dtype else None
-    trace = Trace(module, floats, Recorder(floats), dependencies=loader.dependencies)
+    trace = Trace(module, floats, Watcher(floats, watched), dependencies=loader.dependencies)
     run = Run(
-        PYTHON, ScenarioPolicy(trace.recorder, scenario.seconds), trace.recorder, registry, loader, loader.main, cancel
+        PYTHON, ScenarioPolicy(trace.recorder, scenario), trace.recorder, registry, loader, loader.main, cancel
     )
     run.step_limit = 0
     command_line.set_arguments(run, module.path, scenario.argv)
@@ -54,6 +63,7 @@ def run_scenario(
         _attempt(trace, run, None, partial(targets.run_target, run, module, scenario))
     for statement in loader.main.source.tree.body:
         frame = Frame(run, run.scope_of(module), statement)
+        frame.watched = module.path in watched
         if not _attempt(trace, run, frame.place, partial(frame.execute, [statement])):
             break
     trace.gaps += trace.recorder.gaps
@@ -75,11 +85,12 @@ def _attempt(trace: Trace, run: Run, place: Place | None, action: Callable[[], o
         trace.refusal = refused.refusal
     except budgets.LimitReached as limit:
         trace.gaps.append(Reason(f"the analysis stopped here, at its limit of {limit}", place))
-        trace.is_repeatable = False
+        trace.is_repeatable = not str(limit).endswith("seconds")
     except (RecursionError, MemoryError):
         trace.gaps.append(Reason("the analysis stopped here, at its limit on the depth of the stack", place))
     except Exception as error:
         _LOG.exception("Internal error in a scenario of %s", trace.module.path)
         trace.gaps.append(Reason(f"shapelens failed here: {type(error).__name__}: {error}", place))
         trace.is_repeatable = False
+    trace.is_finished = False
     return False

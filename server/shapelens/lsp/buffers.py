@@ -46,6 +46,7 @@ class Buffer:
         # One job of each kind may run at a time, so that a slow file holds few threads.
         self.query_lane = asyncio.Lock()
         self.report_lane = asyncio.Lock()
+        self.program_lane = asyncio.Lock()
         self.fix_lane = asyncio.Lock()
         self._add(documents)
         self.source = self._snapshot()

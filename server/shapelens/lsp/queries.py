@@ -127,7 +127,10 @@ class Queries:
         cell = buffer.cell(uri) if buffer else None
         if buffer is None or cell is None:
             return None
-        return await self._run(buffer, buffer.source, buffer.query_lane, lambda snapshot: work(snapshot, cell))
+        source = buffer.source
+        # The wait for a program is in a lane of its own, so that it holds up no hints.
+        await self._run(buffer, source, buffer.program_lane, lambda each: each.workspace.prepare(buffer.path, each.cancel))
+        return await self._run(buffer, source, buffer.query_lane, lambda snapshot: work(snapshot, cell))
 
     async def _run(self, buffer: Buffer, source: Source, lane: asyncio.Lock, work: Callable[[Snapshot], T]) -> T | None:
         try:

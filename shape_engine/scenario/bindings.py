@@ -1,0 +1,85 @@
+"""The values that a program gives to the names and expressions of the files that are watched."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from shape_engine.machine.state import Frame
+from shape_engine.places import Node
+from shape_engine.scenario.recorder import Recorder
+from shape_engine.sources.module import Module
+from shape_engine.symbolic import Dim, Expr, Facts
+from shape_engine.values import Choice, DType, Function, Instance, ListValue, Opaque, Scope, Tensor, Value
+
+MAX_VALUES = 64
+"""A place that has more different values than this has no real sizes."""
+
+
+class Sight(NamedTuple):
+    value: Value
+    facts: Facts
+    lead: Dim | None
+    """The first axis of the first tensor that the call got, which is mostly its batch."""
+    before: Value
+
+
+@dataclass(slots=True, eq=False)
+class Site:
+    """One target, parameter, returned value or expression."""
+
+    node: Node
+    kind: str
+    sights: dict[object, Sight] = field(default_factory=dict)
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(self.sights) > MAX_VALUES
+
+
+class Watcher(Recorder):
+    def __init__(self, floats: DType | None = None, paths: Collection[str] = ()) -> None:
+        super().__init__(floats)
+        self.sites: dict[Module, dict[tuple[Node, str], Site]] = {}
+        self.drivers: set[ast.AST] = set()
+        """The functions that were running when the program called a model."""
+        self._paths = paths
+        self._leads: dict[Scope, Dim] = {}
+
+    def watches(self, frame: Frame, function: Function) -> bool:
+        return function.scope.module.path in self._paths
+
+    def value(self, frame: Frame, node: Node, value: Value, kind: str, before: Value) -> None:
+        sites = self.sites.setdefault(frame.module, {})
+        site = sites.get((node, kind)) or sites.setdefault((node, kind), Site(node, kind))
+        if not site.is_crowded:
+            scope, facts = frame.scope, frame.run.facts
+            while scope.is_inline and scope.parent is not None:
+                scope = scope.parent
+            if kind == "parameter" and isinstance(value, Tensor) and value.shape:
+                self._leads.setdefault(scope, value.shape[0])
+            lead = self._leads.get(scope) if isinstance(value, Tensor) else None
+            key = _key(value), lead, _key(before) if isinstance(before, Tensor) else None
+            if key not in site.sights:
+                site.sights[key] = Sight(value, facts, lead, before)
+
+    def outermost(
+        self, frame: Frame, model: Instance, method: str | None, operands: Sequence[Value], call: Callable[[], Value]
+    ) -> Value:
+        self.drivers.update(outer.function.node for outer in frame.chain() if outer.function is not None)
+        return super().outermost(frame, model, method, operands, call)
+
+
+def _key(value: Value, depth: int = 2) -> object:
+    """Equal for values that read the same."""
+    if isinstance(value, Tensor):
+        return value.kind, value.shape, value.dtype, value.device
+    if isinstance(value, tuple) and depth:
+        return type(value), *(_key(item, depth - 1) for item in value[:MAX_VALUES])
+    if isinstance(value, Opaque):
+        return Opaque, value.type, value.reason
+    if isinstance(value, ListValue | Choice):
+        return id(value)
+    return value if isinstance(value, int | Expr) else type(value)

@@ -1,0 +1,40 @@
+"""Which files are programs, as their syntax tells."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+
+from shape_engine.sources.module import Definition, Module, statements
+
+_MAIN_GUARD = re.compile(r"^if\W+(?:__name__\W+__main__|__main__\W+__name__)", re.MULTILINE)
+_TRAINS = re.compile(r"\.(?:backward|fit|parse_args)\(")
+_SITE_FOLDERS = frozenset(("site-packages", "dist-packages"))
+
+
+def is_installed(path: str) -> bool:
+    return not _SITE_FOLDERS.isdisjoint(path.split(os.sep))
+
+
+def has_main_guard(text: str) -> bool:
+    return "__main__" in text and _MAIN_GUARD.search(text) is not None
+
+
+def is_program(module: Module, is_packaged: bool) -> bool:
+    """A module of a package also calls functions as it is imported, so it must show more than that."""
+    if module.is_stub or module.is_package:
+        return False
+    if module.path.endswith(".ipynb") or has_main_guard(module.text):
+        return True
+    work = (statement for statement in statements(module.source.tree.body) if not isinstance(statement, Definition))
+    if is_packaged:
+        lines = module.source.lines
+        return _TRAINS.search(module.text) is not None and any(_TRAINS.search(lines[s.lineno - 1]) for s in work)
+    return any(isinstance(node, ast.Call) for statement in work for node in ast.walk(statement))
+
+
+def imports(text: str, path: str) -> bool:
+    """Whether a text has an import that names the file at `path`."""
+    stem = re.escape(os.path.splitext(os.path.basename(path))[0])
+    return re.search(rf"^[ \t]*(?:from|import)\b[^\n#]*\b{stem}\b", text, re.MULTILINE) is not None
