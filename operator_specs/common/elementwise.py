@@ -73,6 +73,8 @@ def _history(tensors: list[Tensor], shape: Shape) -> frozenset[Hashable]:
         if len(x.shape) == len(shape) and x.marks and (reduced := find_mark(x, Reduced)):
             marks.append(reduced)
             break
+    if len(tensors) == 1 and Mark.OVER_BATCH in tensors[0].marks:
+        marks.append(Mark.OVER_BATCH)
     if len(shape) >= 2 and shape[-1] == shape[-2]:
         columns = [x for x in tensors if len(x.shape) >= 2 and x.shape[-1] == 1]
         if any(origin_of(x.shape[-1]) is Origin.INSERTED for x in columns) or Mark.ROWS_SCALED in tensors[0].marks:

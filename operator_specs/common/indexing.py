@@ -7,6 +7,7 @@ from typing import cast
 
 from operator_specs.common.dtypes import BOOL, CPU, INT64, UINT8, is_integral
 from operator_specs.common.layout import narrowed_layout, part_of, view_of
+from operator_specs.common.marks import Labels, find_mark, marked
 from operator_specs.common.slicing import is_whole, slice_length
 from operator_specs.common.views import rearranged
 from shape_engine.rules import (
@@ -68,6 +69,20 @@ class Item:
 
 def indexed(ctx: Context, x: Tensor, index: Value) -> Tensor:
     items = _read_index(ctx, x, index)
+    result, labels = _selected(ctx, x, items), find_mark(x, Labels)
+    return marked(result, labels) if labels and all(_keeps_classes(item, labels) for item in items) else result
+
+
+def _keeps_classes(item: Item, labels: Labels) -> bool:
+    """A mask may pick some of the classes, and so may positions whose number depends on data."""
+    if item.kind is Kind.SLICE:
+        return not labels.is_sorted or is_whole(cast("slice", item.value))
+    if item.kind is Kind.ARRAY:
+        return all(isinstance(size, int) for size in item.shape) and not isinstance(item.value, tuple)
+    return item.kind is not Kind.MASK and not (labels.is_sorted and isinstance(item.value, int))
+
+
+def _selected(ctx: Context, x: Tensor, items: list[Item]) -> Tensor:
     shape, starts = _align(ctx, x, items)
     is_advanced = any(item.kind in (Kind.ARRAY, Kind.MASK) for item in items)
     sources: list[int | None] = []
@@ -294,9 +309,12 @@ def length_of(ctx: Context, items: Sequence[Value]) -> Size:
 
 def assign(ctx: Context, x: Tensor, index: Value, value: Value) -> None:
     """Check `x[index] = value`."""
-    target = indexed(ctx, x, index)
+    items = _read_index(ctx, x, index)
+    target = _selected(ctx, x, items)
     if not isinstance(value, Tensor):
         return
+    if x.kind == value.kind != ARRAY and x.dtype and value.dtype and x.dtype != value.dtype:
+        _require_conversion(ctx, x, items, value)
     shape = ctx.shape(value)
     while shape and shape[0] == 1:
         shape = shape[1:]
@@ -305,3 +323,13 @@ def assign(ctx: Context, x: Tensor, index: Value, value: Value) -> None:
     while rank is not None and len(shape) > rank and isinstance(shape[0], Size) and ctx.same(shape[0], 1) is None:
         shape = shape[1:]
     ctx.require_broadcasts_to(shape, target)
+
+
+def _require_conversion(ctx: Context, x: Tensor, items: list[Item], value: Tensor) -> None:
+    """Torch converts what is assigned through slices, and one element through a mask, but nothing else."""
+    is_plural = any(isinstance(size, Size) and size != 1 for size in value.shape)
+    by_positions = any(item.kind is Kind.ARRAY and not item.is_doubtful and ctx.rank(item.shape) for item in items)
+    by_mask = any(item.kind is Kind.MASK and item.shape for item in items)
+    if (by_positions or (by_mask and is_plural)) and ctx.setting("autocast") is None:
+        text = "{op} cannot put {} into a tensor of {} through a mask or a list of positions. Convert the values first"
+        ctx.fail("dtype-mismatch", text, value.dtype, x.dtype)

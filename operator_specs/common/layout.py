@@ -23,6 +23,7 @@ from shape_engine.rules import (
 SKEWED = "skewed"
 """The mark of a padded matrix that was read with its sides swapped, and is yet to be read back."""
 _KEPT = (Mark.EXACT, SKEWED)
+_OF_AXES = (Mark.ROWS_SCALED, Mark.OVER_BATCH)
 
 
 def is_plural(size: Size) -> bool:
@@ -121,7 +122,7 @@ def can_merge(layout: Layout, shape: Shape, outer: int, inner: int) -> bool:
 
 def view_of(x: Tensor, shape: Shape, layout: Layout | None = None) -> Tensor:
     """A tensor that holds all the elements of `x`, and no others."""
-    marks = x.marks and frozenset(m for m in x.marks if not isinstance(m, Reduced) and m is not Mark.ROWS_SCALED)
+    marks = x.marks and frozenset(m for m in x.marks if not isinstance(m, Reduced) and m not in _OF_AXES)
     return Tensor(shape, x.dtype, x.device, layout, x.bounds, marks, x.kind)
 
 

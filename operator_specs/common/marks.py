@@ -15,6 +15,8 @@ class Mark(Enum):
     """No step that made it rounds differently on another device."""
     ROWS_SCALED = auto()
     """It was combined with a vector that was made a column on purpose, so that a row may rightly follow."""
+    OVER_BATCH = auto()
+    """It is a softmax along the first of several axes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,14 @@ class Reduced:
 
     source: Shape
     kept: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    """Class indices, among which each of `count` classes occurs. If they are sorted, a slice may lack some."""
+
+    count: int
+    is_sorted: bool = False
 
 
 def find_mark(x: Tensor, kind: type[M]) -> M | None:

@@ -13,6 +13,7 @@ from operator_specs.common.dtypes import (
     read_device,
     read_dtype,
 )
+from operator_specs.common.labels import scalar_dtype
 from operator_specs.common.layout import dense_layout
 from operator_specs.common.marks import Mark
 from operator_specs.common.scalars import is_real, may_be_real, require_floating
@@ -87,7 +88,9 @@ def dtype_argument(value: Value, default: DType | None) -> DType | None:
 
 
 def dtype_of_number(ctx: Context, value: Value) -> DType | None:
-    """The dtype that torch infers from a Python number."""
+    """The dtype that torch infers from a number."""
+    if own := scalar_dtype(value):
+        return own
     kind = value.type if isinstance(value, Opaque) else None
     if isinstance(value, (bool, Condition)) or kind == "bool":
         return BOOL

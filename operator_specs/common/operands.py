@@ -2,7 +2,7 @@
 
 from operator_specs.common.dtypes import INT32, INT64
 from operator_specs.common.elementwise import is_inplace, stored
-from shape_engine.rules import CONTIGUOUS, Context, Dim, DType, Opaque, Shape, Size, Tensor
+from shape_engine.rules import CONTIGUOUS, Context, Dim, DType, Instance, Opaque, Shape, Size, Tensor, Value
 
 
 def as_vector(ctx: Context, x: Tensor) -> Shape:
@@ -45,3 +45,10 @@ def overwritten(ctx: Context, input: Tensor) -> Tensor:
     """`input` with other values in some places: a copy, or itself if the rule was called by an in-place name."""
     layout = input.layout if is_inplace(ctx) or input.layout == CONTIGUOUS else None
     return stored(ctx, Tensor(ctx.shape(input), input.dtype, input.device, layout))
+
+
+def unwrapped(ctx: Context, value: Value) -> Value:
+    """The array that an object stands for, such as an image or a column of a table. Other values stay as they are."""
+    if not isinstance(value, Instance) or not ctx.has(value, "__array__"):
+        return value
+    return ctx.call_method(value, "__array__")

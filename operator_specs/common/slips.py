@@ -7,9 +7,10 @@ or a reduction left behind says nothing of the kind.
 import ast
 from enum import Enum, auto
 
-from operator_specs.common.marks import Mark, Positions, Reduced, find_mark
+from operator_specs.common.layout import is_plural
+from operator_specs.common.marks import Labels, Mark, Positions, Reduced, find_mark
 from operator_specs.common.names import words
-from shape_engine.rules import Context, Dim, Shape, Tensor, Variadic, maker_of
+from shape_engine.rules import Context, Dim, Shape, Tensor, Variadic, is_parametric, maker_of, may_be_one
 
 
 class Origin(Enum):
@@ -27,8 +28,8 @@ _COMPUTING = words("linear gather take_along_dim")
 
 def origin_of(size: Dim) -> Origin:
     """What made an axis of size 1. A subscript inserts it, and so may anything that is not known."""
-    if isinstance(getattr(getattr(size, "place", None), "node", None), ast.arg):
-        return Origin.OTHER  # The annotation of a parameter says that it is there, and not that it is wanted.
+    if isinstance(getattr(getattr(size, "place", None), "node", None), ast.arg | ast.Attribute):
+        return Origin.OTHER  # An annotation or a table says that it is there, and not that it is wanted.
     maker = maker_of(size)
     if maker is None or maker[1] in _INSERTING:
         return Origin.INSERTED
@@ -45,15 +46,63 @@ def warn_outer_broadcast(ctx: Context, a: Tensor, b: Tensor, *origins: Origin) -
     column, flat = (a, b) if len(a.shape) > len(b.shape) else (b, a)
     if len(column.shape) != len(flat.shape) + 1 or not flat.shape or column.shape[-1] != 1:
         return
-    if origins and (origin_of(column.shape[-1]) not in origins or find_mark(flat, Positions) is not None):
+    origin = origin_of(column.shape[-1])
+    is_accuracy = find_mark(column, Labels) is not None and find_mark(flat, Reduced) is not None
+    if origins and ((origin not in origins and not is_accuracy) or find_mark(flat, Positions) is not None):
         return
-    pairs = list(zip(column.shape, flat.shape, strict=False))
-    if any(isinstance(p, Variadic) or isinstance(q, Variadic) or not ctx.same(p, q) for p, q in pairs):
+    is_prediction = not origins or (origin is Origin.LAYER and Origin.OTHER in origins)
+    if not all(_is_one_axis(ctx, p, q, is_prediction) for p, q in zip(column.shape, flat.shape, strict=False)):
         return
-    spread = (*flat.shape, flat.shape[-1])
+    spread = (*column.shape[:-1], flat.shape[-1])
     if flat.shape[-1] != 1 and all(size in (1, flat.shape[-1]) for size in flat.shape):
         text = "{op} spreads {} and {} to {}, pairing every element with every other. Give both the same shape"
         ctx.warn("outer-broadcast", text, a.shape, b.shape, spread)
+
+
+def _is_one_axis(ctx: Context, p: Dim, q: Dim, is_prediction: bool) -> bool:
+    """A prediction and what it is compared with have the same rows, even if nothing says how many."""
+    if isinstance(p, Variadic) or isinstance(q, Variadic):
+        return False
+    outcome = ctx.same(p, q)
+    if outcome is None and is_prediction:
+        return not any(is_parametric(size) or may_be_one(size) for size in (p, q))
+    return bool(outcome)
+
+
+def warn_spread_column(ctx: Context, input: Tensor, target: Tensor) -> None:
+    """Warn if a loss compares `[N, 1]` with `[N, k]`."""
+    if not len(input.shape) == len(target.shape) >= 2 or input.shape[:-1] != target.shape[:-1]:
+        return
+    column, wide = (input, target) if input.shape[-1] == 1 else (target, input)
+    width = wide.shape[-1]
+    if column.shape[-1] != 1 or isinstance(width, Variadic) or not is_plural(width):
+        return
+    text = "{op} compares the one column of {} with each of the {} columns of {}. Give both the same shape"
+    ctx.warn("outer-broadcast", text, column.shape, width, wide.shape)
+
+
+def warn_softmax_over_batch(ctx: Context, shape: Shape, is_log: bool) -> bool:
+    """For a softmax along the first axis: warn if that is a batch of what a layer gave, and say whether it is.
+
+    Attention pools the rows of a matrix in this way, but takes no logarithm, and its rows are no loader's batch.
+    """
+    if len(shape) != 2 or isinstance(rows := shape[0], Variadic) or isinstance(width := shape[1], Variadic):
+        return False
+    is_output = origin_of(width) is Origin.LAYER if isinstance(width, int) else is_parametric(width)
+    if not is_output or width == 1 or rows == 1 or width is rows:
+        return False
+    is_batch = is_log and (origin_of(rows) is not Origin.LAYER if isinstance(rows, int) else not is_parametric(rows))
+    if is_batch:
+        text = "{op} normalises {} over axis 0, across the samples of the batch. The classes are on axis 1"
+        ctx.warn("softmax-over-batch", text, shape)
+    return is_batch
+
+
+def warn_scores_over_batch(ctx: Context, scores: Tensor) -> None:
+    """For an operator that takes the scores of the classes of each sample."""
+    if Mark.OVER_BATCH in scores.marks:
+        text = "{op} gets {} from a softmax over axis 0, across the samples of the batch and not across the classes"
+        ctx.warn("softmax-over-batch", text, scores.shape)
 
 
 def lacks_keepdim(ctx: Context, whole: Tensor, part: Tensor, is_symmetric: bool) -> bool:

@@ -1,7 +1,9 @@
 """Losses on scores for classes."""
 
 from operator_specs.common.dtypes import INT64, UINT8, common_device, is_floating, is_integral, result_dtype
+from operator_specs.common.labels import warn_labels
 from operator_specs.common.names import functional
+from operator_specs.common.slips import warn_scores_over_batch
 from operator_specs.nn.arguments import Sizes, insist, require_floats, require_probability, require_vector
 from operator_specs.nn.layers import NN, declare, layer, method, optional_tensor_of
 from operator_specs.nn.linear import linear
@@ -23,6 +25,7 @@ def _split_classes(ctx: Context, input: Tensor, weight: Tensor | None) -> tuple[
     """The shape of the labels for scores of known rank, and the number of classes."""
     require_floats(ctx, input)
     ctx.leading(input, 1)
+    warn_scores_over_batch(ctx, input)
     sizes = ctx.dims(input)
     index = min(len(sizes) - 1, 1)
     if weight is not None:
@@ -31,18 +34,21 @@ def _split_classes(ctx: Context, input: Tensor, weight: Tensor | None) -> tuple[
     return (*sizes[:index], *sizes[index + 1 :]), sizes[index]
 
 
-def _label_losses(ctx: Context, input: Tensor, target: Tensor, weight: Tensor | None) -> Tensor:
+def _label_losses(ctx: Context, input: Tensor, target: Tensor, weight: Tensor | None, ignored: Value = None) -> Tensor:
     device = common_device(ctx, (input, target, weight))
     if ctx.rank(input) is None:
         if ctx.rank(target) is None:
             _require_labels(ctx, target)
             return Tensor(target.shape, input.dtype, device)
         ctx.dims(input, len(target.shape) + 1)
-    labels, _ = _split_classes(ctx, input, weight)
+    labels, classes = _split_classes(ctx, input, weight)
     if labels or target.shape != (1,):
         advice = ". The classes belong on axis 1 of the input" if len(labels) > 1 else ""
         ctx.require_same_shape(target, labels, message=_TARGET + advice)
     _require_labels(ctx, target)
+    warn_labels(ctx, target, classes, ignored)
+    if weight is not None and input.dtype and weight.dtype not in (None, input.dtype) and not ctx.setting("autocast"):
+        ctx.fail("dtype-mismatch", "{op} expects class weights of {} but gets {}", input.dtype, weight.dtype)
     return Tensor(labels, input.dtype, device)
 
 
@@ -57,18 +63,18 @@ def nll_loss(
     reduce: Value = None,
     reduction: Value = "mean",
 ) -> Tensor:
-    return reduced(ctx, _label_losses(ctx, input, target, weight), reduction, size_average, reduce)
+    return reduced(ctx, _label_losses(ctx, input, target, weight, ignore_index), reduction, size_average, reduce)
 
 
-def _cross_entropies(ctx: Context, input: Tensor, target: Tensor, weight: Tensor | None) -> Tensor:
+def _cross_entropies(ctx: Context, input: Tensor, target: Tensor, weight: Tensor | None, ignored: Value) -> Tensor:
     """The target holds either labels or, in the input's shape, probabilities."""
     rank, target_rank = ctx.rank(input), ctx.rank(target)
     is_ranked = rank is not None and target_rank is not None
     is_column = rank == 1 and target.shape == (1,) and input.shape != (1,)
     if is_integral(target.dtype) or (is_ranked and (rank != target_rank or is_column)):
-        return _label_losses(ctx, input, target, weight)
+        return _label_losses(ctx, input, target, weight, ignored)
     if is_ranked and not is_floating(target.dtype) and target.shape[-1:] == (1,) and input.shape[-1:] != (1,):
-        return _label_losses(ctx, input, target, weight)
+        return _label_losses(ctx, input, target, weight, ignored)
     if is_ranked:
         ctx.require_same_shape(target, input, message="{op} expects probabilities of the input's shape {} but gets {}")
     device = common_device(ctx, (input, target, weight))
@@ -92,7 +98,7 @@ def cross_entropy(
 ) -> Tensor:
     if isinstance(label_smoothing, int | float) and label_smoothing > 0:
         require_probability(ctx, "label_smoothing", label_smoothing)
-    return reduced(ctx, _cross_entropies(ctx, input, target, weight), reduction, size_average, reduce)
+    return reduced(ctx, _cross_entropies(ctx, input, target, weight, ignore_index), reduction, size_average, reduce)
 
 
 @specs.rule(*functional("linear_cross_entropy"))
@@ -123,7 +129,7 @@ def linear_cross_entropy(
         dtype = input.dtype if input.dtype == linear_weight.dtype else None
         return reduced(ctx, Tensor(tuple(batch), dtype, logits.device), reduction)
     logits = linear(ctx, input, linear_weight.with_shape(product(outputs), features)).with_shape(*batch, *outputs)
-    return cross_entropy(ctx, logits, target, weight, reduction=reduction, label_smoothing=label_smoothing)
+    return cross_entropy(ctx, logits, target, weight, None, ignore_index, None, reduction, label_smoothing)
 
 
 @layer(specs, "LinearCrossEntropyLoss", "_WeightedLoss")

@@ -1,9 +1,10 @@
 """Losses that compare a prediction with a target element by element."""
 
 from operator_specs.common.dtypes import common_device, is_floating, real_of, require_same_dtype
+from operator_specs.common.labels import warn_labels
 from operator_specs.common.names import functional
 from operator_specs.common.numerics import check_constant
-from operator_specs.common.slips import warn_outer_broadcast
+from operator_specs.common.slips import warn_outer_broadcast, warn_spread_column
 from operator_specs.nn.arguments import require_floats
 from operator_specs.nn.distances import combined
 from operator_specs.nn.loss_layers import LEGACY, is_reduced, loss_layer, reduced
@@ -20,6 +21,7 @@ def paired(ctx: Context, input: Tensor, target: Tensor) -> Tensor:
 
 
 def _weighted(ctx: Context, input: Tensor, target: Tensor, weight: Tensor | None) -> Tensor:
+    warn_spread_column(ctx, input, target)
     losses = paired(ctx, input, target)
     if weight is None:
         return losses
@@ -154,6 +156,7 @@ def binary_cross_entropy_with_logits(
 
 def _binary_losses(ctx: Context, input: Tensor, target: Tensor, *weights: Tensor | None) -> Tensor:
     shape = ctx.require_same_shape(target, input, message=_TARGET)
+    warn_labels(ctx, target, 2)
     for weight in weights:
         if weight is not None:
             ctx.require_broadcasts_to(weight, shape)

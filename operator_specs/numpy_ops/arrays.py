@@ -5,7 +5,10 @@ from collections.abc import Iterable
 
 from operator_specs.common.dtypes import BOOL, COMPLEX128, FLOAT64, INT64, category, is_integral
 from operator_specs.common.indexing import length_of
+from operator_specs.common.labels import labels_among, scalar_dtype, scalar_of
+from operator_specs.common.marks import Labels, find_mark, marked
 from operator_specs.common.names import under
+from operator_specs.common.operands import unwrapped
 from shape_engine.rules import (
     ARRAY,
     Condition,
@@ -13,6 +16,7 @@ from shape_engine.rules import (
     DType,
     Expr,
     External,
+    Instance,
     ListValue,
     Opaque,
     Ratio,
@@ -57,9 +61,14 @@ def array(shape: Shape, dtype: DType | None) -> Tensor:
     return Tensor(shape, dtype, kind=ARRAY)
 
 
+def recast(x: Tensor, dtype: DType | None) -> Tensor:
+    """An array with the values of `x`."""
+    return marked(array(x.shape, dtype), None if dtype == BOOL else find_mark(x, Labels))
+
+
 def array_or_number(ctx: Context, result: Tensor) -> Value:
     """NumPy gives a number where the result has no axes."""
-    return result if result.shape else ctx.number()
+    return result if result.shape else scalar_of(ctx, result)
 
 
 def read_dtype(value: Value, default: DType | None) -> DType | None:
@@ -87,10 +96,11 @@ def is_number(value: Value) -> bool:
 def as_array(ctx: Context, value: Value) -> Tensor:
     """An array, a tensor, a number or a nested sequence, as `np.asarray` reads it."""
     if is_number(value):
-        return array((), number_dtype(value))
+        return marked(array((), scalar_dtype(value) or number_dtype(value)), labels_among([value]))
+    value = unwrapped(ctx, value)
     if not isinstance(value, tuple | ListValue):
         x: Tensor = ctx.convert(value, Tensor)
-        return x if x.kind == ARRAY else array(x.shape, x.dtype)
+        return x if x.kind == ARRAY else recast(x, x.dtype)
     items = ctx.items(value)
     rows = [_as_row(ctx, item) for item in flattened(items)]
     if not rows:
@@ -99,7 +109,7 @@ def as_array(ctx: Context, value: Value) -> Tensor:
     for row in rows[1:]:
         if row.shape != shape:
             shape = ctx.require_same_shape(row, shape, message="{op} gets rows of the shapes {} and {}")
-    return array((length_of(ctx, items), *shape), promote_all(row.dtype for row in rows))
+    return marked(array((length_of(ctx, items), *shape), promote_all(row.dtype for row in rows)), labels_among(rows))
 
 
 def _as_row(ctx: Context, item: Value) -> Tensor:
@@ -107,7 +117,7 @@ def _as_row(ctx: Context, item: Value) -> Tensor:
         return array((ctx.fresh_axes("an item of the sequence is not known"),), None)
     return (
         as_array(ctx, item)
-        if isinstance(item, Tensor | tuple | ListValue | Opaque) or is_number(item)
+        if isinstance(item, Tensor | tuple | ListValue | Opaque | Instance) or is_number(item)
         else (ctx.give_up("the items of the sequence are not numbers"))
     )
 
@@ -143,6 +153,9 @@ def promote_all(dtypes: Iterable[DType | None]) -> DType | None:
 def result_type(operands: Iterable[tuple[Value, Tensor]]) -> DType | None:
     """The promoted dtype of some operands, each with its array. A Python number counts only by its category."""
     pairs = list(operands)
+    if any(scalar_dtype(value) for value, _ in pairs):
+        # How much a NumPy scalar counts depends on the release.
+        pairs = [(value, array((), None) if scalar_dtype(value) else x) for value, x in pairs]
     strong = [x.dtype for value, x in pairs if not is_number(value)]
     if not strong:
         return promote_all(x.dtype for _, x in pairs)

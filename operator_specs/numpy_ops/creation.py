@@ -3,7 +3,8 @@
 import math
 
 from operator_specs.common.dtypes import CPU, FLOAT64, INT64
-from operator_specs.numpy_ops.arrays import array, as_array, forms, functions, methods, number_dtype, read_dtype
+from operator_specs.numpy_ops.arrays import array, as_array, forms, functions, methods, number_dtype, read_dtype, recast
+from operator_specs.common.marks import Labels, find_mark, marked
 from shape_engine.rules import ARRAY, Context, DType, Expr, Opaque, Registry, Shape, Size, Tensor, Value
 
 specs = Registry()
@@ -24,7 +25,7 @@ def from_data(ctx: Context, a: Value, dtype: Value = None, *_: Value, ndmin: int
     x = as_array(ctx, a)
     rank = 1 if ctx.name.endswith(("contiguousarray", "fortranarray")) else ndmin
     padding = (1,) * (rank - len(ctx.dims(x))) if rank > len(x.shape) or ndmin else ()
-    return array((*padding, *x.shape), read_dtype(dtype, x.dtype))
+    return recast(x, read_dtype(dtype, x.dtype)).replace(shape=(*padding, *x.shape))
 
 
 @specs.rule(*functions("zeros ones empty"))
@@ -106,7 +107,7 @@ def window(ctx: Context, M: Size) -> Tensor:
 
 @specs.rule(*forms("astype"))
 def astype(ctx: Context, x: Tensor, dtype: Value, *_: Value, **options: Value) -> Tensor:
-    return array(x.shape, read_dtype(dtype, FLOAT64))
+    return recast(x, read_dtype(dtype, FLOAT64))
 
 
 @specs.rule(*forms("copy"))
@@ -143,7 +144,7 @@ def change_in_place(ctx: Context, a: Tensor, *_: Value, **options: Value) -> Non
 
 @specs.rule("torch.from_numpy")
 def from_numpy(ctx: Context, ndarray: Tensor) -> Tensor:
-    return Tensor(ndarray.shape, ndarray.dtype, CPU)
+    return marked(Tensor(ndarray.shape, ndarray.dtype, CPU), find_mark(ndarray, Labels))
 
 
 @specs.rule("torch.Tensor.numpy", "torch.Tensor.__array__")
@@ -154,4 +155,4 @@ def to_numpy(ctx: Context, input: Tensor, dtype: Value = None, *, force: Value =
         )
     if str(input.dtype) == "bfloat16":
         ctx.fail("dtype-mismatch", "{op} gets bfloat16, which NumPy does not have. Call float() first")
-    return Tensor(input.shape, read_dtype(dtype, input.dtype), kind=ARRAY)
+    return recast(input, read_dtype(dtype, input.dtype))

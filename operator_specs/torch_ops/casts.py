@@ -2,7 +2,7 @@
 
 from operator_specs.common.dtypes import BOOL, CPU, is_floating, is_integral, read_device
 from operator_specs.common.layout import dense_layout
-from operator_specs.common.marks import ComputedOn, Mark, Positions, Typical, marked
+from operator_specs.common.marks import ComputedOn, Labels, Mark, Positions, Typical, marked
 from operator_specs.common.names import forms, methods, words
 from operator_specs.common.new_tensors import dtype_argument, formatted
 from operator_specs.common.numerics import checked_positions, computed_on, holding, is_nonfinite, positions_of
@@ -38,7 +38,8 @@ def converted(ctx: Context, x: Tensor, dtype: DType | None, device: Device | Non
 
 def _rounded(ctx: Context, x: Tensor, result: Tensor) -> Tensor:
     """The result of a cast, with what remains of the values of `x`."""
-    marks = frozenset([mark for mark in result.marks if not isinstance(mark, Typical | Positions)])
+    lost = Typical | Positions | Labels if result.dtype == BOOL else Typical | Positions
+    marks = frozenset([mark for mark in result.marks if not isinstance(mark, lost)])
     result = result.replace(bounds=None, marks=marks)
     if is_nonfinite(x):
         return result.replace(bounds=NONFINITE) if is_floating(result.dtype) else result

@@ -1,6 +1,7 @@
 """New tensors of a given shape."""
 
 from operator_specs.common.names import methods, under
+from operator_specs.common.labels import scalar_dtype
 from operator_specs.common.new_tensors import as_shape, dtype_of_number, new_float, new_like, new_tensor
 from operator_specs.common.numerics import filled
 from operator_specs.common.ranges import with_span
@@ -32,7 +33,8 @@ def zeros_like(ctx: Context, input: Tensor, **options: Value) -> Tensor:
 
 @specs.rule("torch.full")
 def full(ctx: Context, size: Shape, fill_value: Value, **options: Value) -> Tensor:
-    return filled(ctx, new_tensor(ctx, size, options, dtype_of_number(ctx, fill_value)), fill_value)
+    dtype = None if scalar_dtype(fill_value) else dtype_of_number(ctx, fill_value)
+    return filled(ctx, new_tensor(ctx, size, options, dtype), fill_value)
 
 
 @specs.rule("torch.Tensor.new_full")

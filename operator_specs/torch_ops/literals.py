@@ -3,8 +3,11 @@
 import functools
 
 from operator_specs.common.dtypes import CPU, default_dtype, promote_types, read_device
+from operator_specs.common.labels import labels_among
+from operator_specs.common.marks import marked
 from operator_specs.common.new_tensors import dtype_argument, dtype_of_number, new_like, new_tensor
 from operator_specs.common.numerics import holding, is_nonfinite
+from operator_specs.common.operands import unwrapped
 from operator_specs.common.ranges import NONFINITE, number_of
 from operator_specs.torch_ops.casts import TENSOR_TYPES, converted
 from shape_engine.rules import (
@@ -13,6 +16,7 @@ from shape_engine.rules import (
     Choice,
     Condition,
     Context,
+    DictValue,
     DType,
     Expr,
     Guess,
@@ -61,6 +65,7 @@ def _measure(ctx: Context, data: Value, leaves: list[Value], depth: int = 0, see
     """The shape of nested sequences. Their numbers are added to `leaves`."""
     if isinstance(data, Opaque) and isinstance(data.default, tuple):
         data = ctx.convert(data, tuple[Value, ...])
+    data = unwrapped(ctx, data)
     if isinstance(data, Tensor):
         leaves.append(data)
         # In a list, a tensor stands for its one element.
@@ -70,6 +75,8 @@ def _measure(ctx: Context, data: Value, leaves: list[Value], depth: int = 0, see
         return ()
     seen = seen or []
     seen.append(data)
+    if isinstance(data, DictValue) and depth == 1 and not data.others:
+        ctx.fail("invalid-argument", "{op} expects numbers but gets a sequence that holds a dict")
     if not isinstance(data, tuple | ListValue) or depth > _MAX_DEPTH or len(seen) > _MAX_SEQUENCES:
         leaves.append(None)
         if isinstance(data, Opaque) and data.item in ("int", "float", "bool"):
@@ -101,6 +108,7 @@ def _with_values(ctx: Context, x: Tensor, leaves: list[Value]) -> Tensor:
 
 @specs.rule("torch.tensor", "torch.as_tensor")
 def tensor(ctx: Context, data: Value, dtype: Value = None, device: Value = None, **options: Value) -> Tensor:
+    data = unwrapped(ctx, data)
     if isinstance(data, Choice) and not _is_number(ctx, data):
         data = ctx.convert(data, Tensor | tuple[Value, ...] | Opaque)
     if isinstance(data, Opaque) and (data.tensor is not None or data.type == "tensor"):
@@ -113,7 +121,7 @@ def tensor(ctx: Context, data: Value, dtype: Value = None, device: Value = None,
     result = new_tensor(ctx, shape, {**options, "dtype": dtype, "device": device}, _dtype(ctx, leaves))
     if device is None and any(leaf is None or isinstance(leaf, Tensor) for leaf in leaves):
         result = result.replace(device=None)
-    return _with_values(ctx, result, leaves)
+    return marked(_with_values(ctx, result, leaves), labels_among(leaves))
 
 
 @specs.rule("torch.asarray")

@@ -4,6 +4,7 @@ import math
 
 from operator_specs.common.dtypes import INT64
 from operator_specs.common.elementwise import elementwise, stored
+from operator_specs.common.marks import Labels, marked
 from operator_specs.common.names import forms, methods, under
 from operator_specs.common.new_tensors import as_shape, new_float, new_like, new_tensor
 from operator_specs.common.ranges import number_of, with_span
@@ -36,7 +37,7 @@ def _integers(ctx: Context, x: Tensor, low: Value, high: Value) -> Tensor:
         return x
     if low >= high:
         ctx.fail("invalid-argument", "{op} expects a lower limit below the upper one but gets {} and {}", low, high)
-    return with_span(x, (low, high - 1))
+    return marked(with_span(x, (low, high - 1)), Labels(int(high)) if low >= 0 else None)
 
 
 def _blank(ctx: Context, x: Tensor) -> Tensor:

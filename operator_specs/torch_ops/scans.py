@@ -2,13 +2,13 @@
 
 from operator_specs.common.dtypes import INT64, read_dtype
 from operator_specs.common.elementwise import is_inplace, stored
-from operator_specs.common.marks import Positions, marked
+from operator_specs.common.marks import Mark, Positions, marked
 from operator_specs.common.names import forms, functional, under
 from operator_specs.common.numerics import checked_positions
 from operator_specs.common.ranges import number_of, usual_number
 from operator_specs.common.reduction import axis_if_known
 from operator_specs.common.scalars import require_floating, summed_dtype, widened
-from operator_specs.common.slips import warn_single_element
+from operator_specs.common.slips import warn_single_element, warn_softmax_over_batch
 from shape_engine.rules import CONTIGUOUS, Context, Record, Registry, Tensor, Value
 
 specs = Registry()
@@ -17,16 +17,20 @@ specs = Registry()
 @specs.rule(*forms("softmax log_softmax"), *under("torch.special", "softmax log_softmax"))
 def softmax(ctx: Context, input: Tensor, dim: Value = None, dtype: Value = None, *, axis: Value = None) -> Tensor:
     shape, indices = axis_if_known(ctx, input, axis if dim is None else dim)
-    result = require_floating(ctx, read_dtype(dtype, widened(ctx, input.dtype)))
-    warn_single_element(ctx, shape, indices, "0" if ctx.name.endswith("log_softmax") else "1")
-    return Tensor(shape, result, input.device, CONTIGUOUS)
+    result = Tensor(shape, require_floating(ctx, read_dtype(dtype, widened(ctx, input.dtype))), input.device, CONTIGUOUS)
+    is_log = ctx.name.endswith("log_softmax")
+    warn_single_element(ctx, shape, indices, "0" if is_log else "1")
+    if indices == (0,) and (ctx.rank(shape) or 0) > 1 and shape[0] != 1:
+        return result if warn_softmax_over_batch(ctx, shape, is_log) else marked(result, Mark.OVER_BATCH)
+    return result
 
 
 @specs.rule(*functional("softmax log_softmax"))
 def functional_softmax(
     ctx: Context, input: Tensor, dim: Value = None, _stacklevel: Value = 3, dtype: Value = None
 ) -> Tensor:
-    return softmax(ctx, input, dim, dtype)
+    # With no axis given, torch takes the first of three.
+    return softmax(ctx, input, 0 if dim is None and ctx.rank(input) == 3 else dim, dtype)
 
 
 @specs.rule(*forms("cumsum cumprod", inplace=True))

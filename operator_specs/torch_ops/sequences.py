@@ -4,6 +4,7 @@ import math
 
 from operator_specs.common.dtypes import INT64, complex_of, default_dtype, is_complex, is_floating
 from operator_specs.common.marks import Positions, marked
+from operator_specs.common.labels import scalar_dtype
 from operator_specs.common.new_tensors import dtype_of_number, new_float, new_tensor
 from operator_specs.common.numerics import checked_positions, computed, holding
 from operator_specs.common.ranges import number_of, usual_number
@@ -52,7 +53,7 @@ def _dtype(ctx: Context, limits: tuple[Value, ...]) -> DType | None:
         if isinstance(limit, Tensor) and limit.dtype is None:
             return None
         if isinstance(limit, float | Ratio) or is_floating(
-            limit.dtype if isinstance(limit, Tensor) else dtype_of_number(ctx, limit)
+            limit.dtype if isinstance(limit, Tensor) else None if scalar_dtype(limit) else dtype_of_number(ctx, limit)
         ):
             return default_dtype(ctx)
     return None if any(isinstance(x, Opaque) and x.type != "int" and x.name is None for x in limits) else INT64

@@ -11,7 +11,10 @@ NOT_IMPLEMENTED = External("builtins.NotImplemented")
 
 
 def has(frame: Frame, value: Value, name: str) -> bool:
-    """Whether a class in source gives the value this method."""
+    """Whether a class in source gives the value this method, or its own class is a library's and has a rule for it."""
+    if isinstance(value, Instance) and isinstance(value.cls, External):
+        registry = frame.run.registry
+        return any(f"{cls}.{name}" in registry.rules for cls in registry.ancestry(value.cls.name))
     return isinstance(value, (Instance, Record)) and classes.lookup(frame, value.cls, name) is not ABSENT
 
 

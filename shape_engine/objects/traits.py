@@ -40,8 +40,11 @@ def traits_of(frame: Frame, cls: Value) -> Traits:
                 bindings = class_index(owner.node).bindings
                 own = {name for name in _HOOKS if name in bindings or name in owner.cells}
                 hooks = hooks | own if run.policy.runs_hooks_of(frame, owner.scope.module) else hooks - own
-            elif isinstance(owner, External) and (rule := f"{owner.name}.__setattr__") in run.registry.rules:
-                setter = External(rule)
+            elif isinstance(owner, External):
+                if (rule := f"{owner.name}.__setattr__") in run.registry.rules:
+                    setter = External(rule)
+                if f"{owner.name}.__getattr__" in run.registry.rules:
+                    hooks.add("__getattr__")
         run.traits[cls] = Traits(frozenset(hooks), frozenset(managed), setter)
     return cast("Traits", run.traits[cls])
 

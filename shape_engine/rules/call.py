@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from shape_engine.machine.findings import Message
 from shape_engine.machine.state import ERROR, Frame
-from shape_engine.objects import attributes, iteration, loops, paths, types
+from shape_engine.objects import attributes, iteration, kinds, loops, paths, types
 from shape_engine.places import Place
 from shape_engine.rules.signals import GiveUp
 from shape_engine.sources.data import DataFiles
@@ -134,6 +134,9 @@ class RuleCall:
 
     def attribute(self, value: Value, name: str) -> Value:
         return attributes.get(self._frame, value, name)
+
+    def has_attribute(self, value: Value, name: str) -> bool:
+        return kinds.is_present(attributes.find(self._frame, value, name)) is True
 
     def items(self, value: Value) -> tuple[Value, ...]:
         return iteration.items_of(self._frame, value)

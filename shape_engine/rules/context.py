@@ -56,6 +56,10 @@ class Context(Broadcasting):
         value = present(instance.cells.get(name, ABSENT)) if isinstance(instance, Instance) else ABSENT
         return self.convert(self._host.attribute(instance, name) if value is ABSENT else value, annotation)
 
+    def has(self, instance: Value, name: str) -> bool:
+        """Whether the value certainly has the attribute."""
+        return self._host.has_attribute(instance, name)
+
     def set(self, instance: Store, /, **attributes: Value) -> None:
         """Set attributes. A list among them is stored as a tuple."""
         for name, value in attributes.items():

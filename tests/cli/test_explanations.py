@@ -12,6 +12,7 @@ WITH_EXAMPLES = [code for code in SEVERITIES if code != "internal-error"]
 NEED_A_GPU = {"device-mismatch", "exact-device-comparison"}
 CANNOT_RUN = {"broken-rule", "limit-reached", "malformed-annotation", *NEED_A_GPU}
 ONLY_BREAKS_A_PROMISE = {"annotation-mismatch"}
+RAISES_ON_SOME_DATA = {"label-out-of-range"}
 
 
 def test_every_code_is_explained_in_order():
@@ -35,7 +36,7 @@ def test_the_first_example_is_reported_and_the_second_is_clean(shapelens, write,
 def test_torch_raises_on_errors_and_on_nothing_else(code):
     reported, fixed = FENCE.findall(explanations()[code].text)
     exec(fixed, {})
-    if SEVERITIES[code] == "error" and code not in ONLY_BREAKS_A_PROMISE:
+    if code in RAISES_ON_SOME_DATA or (SEVERITIES[code] == "error" and code not in ONLY_BREAKS_A_PROMISE):
         with pytest.raises((RuntimeError, IndexError, ValueError)):
             exec(reported, {})
     else:
