@@ -9,6 +9,7 @@ from dataclasses import replace
 from shape_engine.guesses import words_of
 from shape_engine.ide.labels import dim_parts, size_options, tensor_of, text_of
 from shape_engine.ide.naming import Lens
+from shape_engine.ide.origins import values_of
 from shape_engine.ide.presentation import Presentation
 from shape_engine.ide.requirements import requirements
 from shape_engine.ide.spans import excerpt, span_of
@@ -18,7 +19,7 @@ from shape_engine.places import Node, Place, Reason
 from shape_engine.results import Hover, Label, Part, Remark, Span
 from shape_engine.sources.module import Module
 from shape_engine.sources.queries import last_line
-from shape_engine.symbolic import Dim, Expr, Role, Size, Symbol, Variadic, default_of, evaluate
+from shape_engine.symbolic import Dim, Expr, Role, Size, Sourced, Symbol, Variadic, default_of, evaluate
 from shape_engine.symbolic.terms import ordered
 from shape_engine.values import External, Instance, ListValue, Opaque, Value, alternatives, basis_of, flattened
 
@@ -106,7 +107,7 @@ def _dims_in(value: Value, depth: int) -> list[Dim]:
     for option in alternatives(value):
         if (tensor := tensor_of(option)) is not None:
             dims += tensor.shape
-        elif isinstance(option, Expr | Variadic):
+        elif isinstance(option, Expr | Variadic | Sourced):
             dims.append(option)
         elif isinstance(option, Opaque) and option.symbol is not None:
             dims.append(option.symbol.expr)
@@ -114,7 +115,7 @@ def _dims_in(value: Value, depth: int) -> list[Dim]:
             items = option if isinstance(option, tuple) else option.items
             dims += [dim for item in flattened(items) for dim in _dims_in(item, depth + 1)]
         elif isinstance(option, Instance) and isinstance(option.cls, External) and depth == 0:
-            dims += [size for size in option.cells.values() if isinstance(size, Expr)]
+            dims += [size for size in option.cells.values() if isinstance(size, Expr | Sourced)]
     return dims
 
 
@@ -143,7 +144,7 @@ def _text(size: Size, lens: Lens) -> str:
 
 
 def _sizes(dims: list[Dim], lens: Lens) -> tuple[Remark, ...]:
-    remarks: list[Remark] = []
+    remarks = values_of(dims)
     for size in dims:
         if not isinstance(size, Expr) or _text(size, lens) == "?":
             continue

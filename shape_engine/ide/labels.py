@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from shape_engine.annotations.generics import class_variables
 from shape_engine.ide.naming import Lens
+from shape_engine.ide.origins import named_parts
 from shape_engine.ide.spelling import Unnamed, spell
 from shape_engine.results import Label, Part
 from shape_engine.rules import Registry
-from shape_engine.symbolic import Dim, Expr, Shape, Size, Variadic, lone_symbol, sizes_of, variadic_index
+from shape_engine.symbolic import Dim, Expr, Shape, Size, Sourced, Variadic, lone_symbol, sizes_of, variadic_index
 from shape_engine.values import (
     NUMERIC,
     TENSOR,
@@ -38,6 +39,8 @@ _UNKNOWN = Part("?")
 def dim_parts(dim: Dim, lens: Lens) -> list[Part]:
     if isinstance(dim, Variadic):
         return [Part(f"*{dim.name}" if dim.name else "...")]
+    if isinstance(dim, Sourced):
+        return named_parts(dim)
     if dim not in lens.texts:
         try:
             parts = spell(dim, lens.name, lens.formulas)
@@ -82,7 +85,9 @@ def _merged(parts: Sequence[Part]) -> tuple[Part, ...]:
 
 
 def shape_text(shape: Shape, lens: Lens) -> str:
-    return text_of(_bracketed("", [dim_parts(dim, lens) for dim in lens.shape(shape)], empty=""))
+    """For a message, which gives an option's value rather than its name."""
+    dims = [int(dim) if isinstance(dim, int) else dim for dim in lens.shape(shape)]
+    return text_of(_bracketed("", [dim_parts(dim, lens) for dim in dims], empty=""))
 
 
 def joined_axes(head: str, axes: Sequence[Sequence[Part]]) -> tuple[Part, ...]:
@@ -157,15 +162,16 @@ class Labeller:
     def _tensors(self, tensors: list[tuple[Tensor, Lens]]) -> list[Label]:
         """One label for each rank. An axis on which two tensors of one rank differ is `?`."""
         by_rank: dict[tuple[str, int, int | None], tuple[Tensor, list[list[Part]]]] = {}
+        numbers: dict[object, list[list[Part]]] = {}
         for tensor, lens in tensors:
             for row in _rows(tensor.shape, lens):
                 key, axes = (tensor.kind, len(row), variadic_index(row)), [dim_parts(dim, lens) for dim in row]
                 known, known_axes = by_rank.setdefault(key, (tensor, axes))
+                plain = [dim_parts(int(dim) if isinstance(dim, int) else dim, lens) for dim in row]
+                lost = [[Part("..." if isinstance(dim, Variadic) else "?")] for dim in row]
+                numbers[key] = _agreed(plain, numbers.get(key, plain), lost)
                 if known_axes is not axes:
-                    lost = [Part("..." if isinstance(dim, Variadic) else "?") for dim in row]
-                    axes = [
-                        a if text_of(a) == text_of(b) else [c] for a, b, c in zip(axes, known_axes, lost, strict=True)
-                    ]
+                    axes = _agreed(axes, known_axes, numbers[key])
                     same = {name: None for name in ("dtype", "device") if getattr(known, name) != getattr(tensor, name)}
                     by_rank[key] = known.replace(**same), axes
         return [_of_axes(tensor, axes) for tensor, axes in by_rank.values()]
@@ -227,6 +233,10 @@ class Labeller:
         if isinstance(value, Opaque) and value.name and value.tensor is None:
             return [Part(value.name)]
         return dim_parts(lens.size(value), lens) if isinstance(value, int | Expr) else [_UNKNOWN]
+
+
+def _agreed(ours: list[list[Part]], theirs: list[list[Part]], otherwise: list[list[Part]]) -> list[list[Part]]:
+    return [a if text_of(a) == text_of(b) else c for a, b, c in zip(ours, theirs, otherwise, strict=True)]
 
 
 def _union(labels: list[Label]) -> Label:

@@ -9,13 +9,14 @@ from shape_engine.codes import SEVERITIES
 from shape_engine.ide.causes import shaped_at
 from shape_engine.ide.labels import Labeller, dim_parts, shape_text, size_options, tensor_of, text_of
 from shape_engine.ide.naming import Lens
+from shape_engine.ide.origins import compared, options_behind, remark_on
 from shape_engine.ide.spans import excerpt, span_of
 from shape_engine.infer.views import View
 from shape_engine.machine.findings import Finding
 from shape_engine.places import Place
-from shape_engine.results import Diagnostic, Remark, Replacement
+from shape_engine.results import Diagnostic, Remark, Replacement, Span
 from shape_engine.sources.module import Module
-from shape_engine.symbolic import Expr, Size, Traced, Variadic
+from shape_engine.symbolic import Expr, Size, Traced, Variadic, sources_of
 from shape_engine.symbolic.terms import ordered
 from shape_engine.values import Instance, Opaque, Tensor, Value
 
@@ -59,18 +60,22 @@ class Wording:
         layer = finding.layer
         built = layer.place if layer is not None and layer.place != finding.stack[0] and message.clash else None
         if built is not None:
-            text += f"; it is built on {self._line(built)}"
+            text += f"; it is built on {self._line(span_of(built))}"
+        code = message.code
+        if message.is_error and (options := options_behind(message)):
+            code = "default-size-mismatch"
+            text += f". It fails with the default{'s' * (len(options) > 1)} of {' and '.join(o.text for o in options)}"
         origins = self._origins(built)
-        lines = [text, *self._shapes(text), *[f"{remark.message}, {self._line(place)}" for remark, place in origins]]
+        lines = [text, *self._shapes(text), *[f"{r.message}, {self._line(r.span)}" for r in origins if r.span]]
         related = [Remark("the layer is built here", span_of(built))] if built else []
-        related += [remark for remark, _ in origins]
-        related += self._causes(view, [place.node.lineno for _, place in origins]) if view else []
+        related += origins
+        related += self._causes(view, [remark.span.line for remark in origins if remark.span]) if view else []
         related += [Remark("it fails here", span_of(finding.stack[0]))] if self._home else []
         callers = [place for place in finding.stack[self._home + 1 :] if isinstance(place.node, ast.expr)]
         related += [Remark(f"called from `{excerpt(place)}`", span_of(place)) for place in callers[:MAX_CALLERS]]
-        severity = SEVERITIES.get(message.code, "error")
+        severity = SEVERITIES.get(code, "error")
         span = span_of(self._place)
-        return Diagnostic(span, message.code, severity, "\n  ".join(lines), tuple(dict.fromkeys(related)), self._fix())
+        return Diagnostic(span, code, severity, "\n  ".join(lines), tuple(dict.fromkeys(related)), self._fix())
 
     def _causes(self, view: View, marked: list[int]) -> list[Remark]:
         """The assignments, on other lines than those that are `marked`, where the operands got their shapes."""
@@ -139,21 +144,24 @@ class Wording:
                 return [(value, tensors[0])]
         return []
 
-    def _line(self, place: Place) -> str:
-        elsewhere = "" if place.module.path == self._place.module.path else f" of {os.path.basename(place.module.path)}"
-        return f"line {place.node.lineno}{elsewhere}"
+    def _line(self, span: Span) -> str:
+        elsewhere = "" if span.path == self._place.module.path else f" of {os.path.basename(span.path)}"
+        return f"line {span.line}{elsewhere}"
 
-    def _origins(self, built: Place | None) -> list[tuple[Remark, Place]]:
+    def _origins(self, built: Place | None) -> list[Remark]:
         found: dict[str, Place | None] = {}
-        for size in self._finding.message.clash or ():
-            if isinstance(size, Traced):
+        message = self._finding.message
+        for size in message.clash or ():
+            if isinstance(size, Traced) and not (sources_of(size) and size == sources_of(size)[0].value):
                 found[str(size)] = size.place
             elif isinstance(size, Expr):
                 found |= {self._text(symbol.expr): symbol.place for symbol in ordered(size.symbols)}
         places = [
             (name, p) for name, p in found.items() if p and p not in (built, self._finding.stack[0]) and name != "?"
         ]
-        return [(Remark(f"{name} comes from `{excerpt(p)}`", span_of(p)), p) for name, p in places[:MAX_VARIABLES]]
+        remarks = [Remark(f"{name} comes from `{excerpt(p)}`", span_of(p)) for name, p in places[:MAX_VARIABLES]]
+        sources = dict.fromkeys(remark_on(source) for size in compared(message) for source in sources_of(size))
+        return remarks + list(sources)[:MAX_VARIABLES]
 
     def _fix(self) -> Replacement | None:
         """Correct a layer's size, where that is written as a number and what arrives is one."""

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from shape_engine.machine.state import Run
+from shape_engine.machine.state import Frame, Run
+from shape_engine.places import Place
 from shape_engine.sources.module import Module
 from shape_engine.syntax import parse
 from shape_engine.values import ABSENT, ClassValue, Function, Scope, Value
@@ -27,6 +28,11 @@ def is_written(run: Run, module: Module) -> bool:
 
 def is_standard(run: Run, module: Module) -> bool:
     return is_written(run, module) and Path(module.path) in FILES.values()
+
+
+def user_place(frame: Frame) -> Place:
+    """The innermost operation that is not in one of these files."""
+    return next((outer for outer in frame.chain() if not is_written(frame.run, outer.module)), frame).place
 
 
 def member(run: Run, dotted: str, external: Callable[[Run, str], Value]) -> Value:

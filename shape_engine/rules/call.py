@@ -5,15 +5,19 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeGuard
 
 from shape_engine.machine.findings import Message
 from shape_engine.machine.state import ERROR, Frame
-from shape_engine.objects import attributes, iteration, kinds, loops, paths, types
-from shape_engine.places import Place
+from shape_engine.objects import attributes, iteration, kinds, loops, paths, types, written
+from shape_engine.places import Place, span_of
+from shape_engine.results import Span
 from shape_engine.rules.signals import GiveUp
 from shape_engine.sources.data import DataFiles
-from shape_engine.symbolic import Condition, Expr, Facts, Shape, Size, Traced, Truth
+from shape_engine.symbolic import Condition, Expr, Facts, Shape, Size, Sourced, Traced, Truth
 from shape_engine.values import DictValue, External, Instance, ListValue, Opaque, Record, Scope, Store, Tensor, Value
+
+_NUMBERS = frozenset((int, Sourced))
 
 
 class RuleCall:
@@ -65,6 +69,10 @@ class RuleCall:
     @property
     def data(self) -> DataFiles:
         return self._frame.run.loader.data
+
+    @property
+    def user_span(self) -> Span:
+        return span_of(written.user_place(self._frame))
 
     def path_text(self, value: Value) -> str | None:
         return paths.text_of(self._frame, value)
@@ -181,8 +189,9 @@ def layer_in(args: Sequence[Value]) -> Instance | None:
 def imported(frame: Frame, value: Value) -> Value:
     """A rule's result as the interpreter holds it, with each new concrete axis traced to this place."""
     if isinstance(value, Tensor):
-        if int in map(type, value.shape):
-            value = value.restated(shape=tuple([_traced(frame, d) if type(d) is int else d for d in value.shape]))
+        if not _NUMBERS.isdisjoint(map(type, value.shape)):
+            shape = [_traced(frame, d) if type(d) is int or _is_loose(d) else d for d in value.shape]
+            value = value.restated(shape=tuple(shape))
         return value.resting_on(frame.run.facts.ledger.current)
     if isinstance(value, list):
         return ListValue([imported(frame, item) for item in value])
@@ -193,7 +202,11 @@ def imported(frame: Frame, value: Value) -> Value:
     return tuple([imported(frame, item) for item in value]) if type(value) is tuple else value
 
 
+def _is_loose(size: object) -> TypeGuard[Sourced]:
+    return type(size) is Sourced and size.place is None
+
+
 def _traced(frame: Frame, size: int) -> Traced:
-    traced = Traced(size)
+    traced = size.copy() if type(size) is Sourced else Traced(size)
     traced.place = frame.place
     return traced

@@ -10,7 +10,8 @@ from shape_engine.places import Reason
 from shape_engine.rules.broadcasting import Broadcasting
 from shape_engine.rules.conversion import converter
 from shape_engine.rules.signals import GiveUp, NoMatch
-from shape_engine.symbolic import Dim, Size, Truth
+from shape_engine.symbolic import Dim, Size, Source, Truth
+from shape_engine.symbolic.sourced import sourced
 from shape_engine.values import ABSENT, Bound, Instance, Opaque, Store, Value, present, unknown
 
 
@@ -33,6 +34,10 @@ class Context(Broadcasting):
     def number(self, why: str = "this number depends on data") -> Opaque:
         """A Python number whose value is not known. As a size it is new, and stays the same one."""
         return unknown(Reason(why, self._host.place), "number")
+
+    def sourced(self, value: int, origin: str, unit: str = "", name: str | None = None) -> int:
+        """An int that remembers this call. A message says `1 channel, from MNIST, line 41`, and hints show `name`."""
+        return sourced(Source(int(value), origin, self._host.user_span, name, unit))
 
     def flag(self, name: str) -> Truth:
         """A test that is not known, and has the same outcome wherever it is made: `training`."""

@@ -18,7 +18,7 @@ from shape_engine.values import Tensor, is_parameter, is_parametric
 
 def maker_of(size: object) -> tuple[str, str] | None:
     """The call that made a concrete axis, as spelled: `("nn", "Linear")`, `("", "model")`. None for any other axis."""
-    node = size.place.node if isinstance(size, Traced) else None
+    node = size.place.node if isinstance(size, Traced) and size.place else None
     callee = node.func if isinstance(node, ast.Call) else None
     if isinstance(callee, ast.Attribute):
         return callee.value.id if isinstance(callee.value, ast.Name) else "...", callee.attr

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from shape_engine.machine.findings import Message
 from shape_engine.places import Place
+from shape_engine.results import Span
 from shape_engine.sources.data import DataFiles
 from shape_engine.symbolic import Condition, Facts, Shape, Size, Truth
 from shape_engine.values import External, Store, Value
@@ -51,6 +52,10 @@ class Host(Protocol):
 
     @property
     def data(self) -> DataFiles: ...
+
+    @property
+    def user_span(self) -> Span:
+        """The call, or the one that led to it from outside the libraries that are written out in Python."""
 
     def path_text(self, value: Value) -> str | None: ...
 

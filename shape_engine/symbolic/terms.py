@@ -232,7 +232,7 @@ DIVISIONS: dict[str, Callable[[Size, Size], Size]] = {}
 class Traced(int):
     """A concrete axis of a tensor. It remembers where it arose, and its identity tells it from others of its size."""
 
-    place: Place
+    place: Place | None = None
 
 
 class Variadic:
@@ -362,7 +362,8 @@ def power(base: Size, exponent: Size) -> Size:
     if isinstance(base, int):
         if abs(base) > 1 and base.bit_length() * exponent > MAX_BITS:
             raise TooComplex
-        return int(base**exponent)
+        result: int = base**exponent
+        return result
     if exponent > MAX_DEGREE:
         raise TooComplex(_DEGREE)
     return product([base] * exponent)

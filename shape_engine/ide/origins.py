@@ -1,0 +1,77 @@
+"""What hints, hovers and messages say of numbers that came from an option or a data set."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from shape_engine.ide.spelling import spell
+from shape_engine.machine.findings import Message
+from shape_engine.results import Part, Remark
+from shape_engine.symbolic import Expr, Facts, Size, Source, Sourced, lone_symbol, sources_of, symbols_of
+from shape_engine.symbolic.sourced import formula_of
+from shape_engine.symbolic.terms import Compound
+
+MAX_NAMED_TEXT = 32
+"""A size that follows from several options is shown as a number if its formula is longer."""
+
+
+def _in_names(size: Sourced) -> tuple[list[Part], list[Source]] | None:
+    formula = formula_of(size, lambda source: source.name is not None)
+    if not isinstance(formula, Expr):
+        return None
+    used = {source.symbol: source for source in size.sources if source.symbol in formula.symbols}
+    inner = [atom for monomial, _ in formula.terms for atom in monomial if isinstance(atom, Compound)]
+    if len({source.name for source in used.values()}) < len(formula.symbols) or any(a.operations > 1 for a in inner):
+        return None
+
+    def name(part: Expr) -> Part | None:
+        symbol = lone_symbol(part)
+        return None if symbol is None else Part(str(symbol.name), used[symbol].span)
+
+    parts = spell(formula, name)
+    is_short = lone_symbol(formula) is not None or sum(len(part.text) for part in parts) <= MAX_NAMED_TEXT
+    return (parts, list(used.values())) if is_short else None
+
+
+def named_parts(size: Sourced) -> list[Part]:
+    """The size in the names of its options, or as a number."""
+    found = _in_names(size)
+    return found[0] if found else [Part(str(size))]
+
+
+def values_of(sizes: Iterable[object]) -> list[Remark]:
+    """For a hover: the value behind each name, and the origin of each number that a data set fixed."""
+    remarks = []
+    for size in sizes:
+        if isinstance(size, Sourced) and (found := _in_names(size)):
+            if size.weight and len(found[0]) > 1:
+                remarks.append(Remark(f"{''.join(part.text for part in found[0])} = {size}"))
+            remarks += [Remark(f"{s.name} = {s.value}, from {s.text}", s.span) for s in found[1]]
+        elif isinstance(size, Sourced) and not size.weight:
+            remarks.append(remark_on(size.sources[0]))
+    return remarks
+
+
+def remark_on(source: Source) -> Remark:
+    """`1 channel, from MNIST`."""
+    unit = source.unit if source.value == 1 else source.unit + ("es" if source.unit.endswith("s") else "s")
+    return Remark(f"{source.value}{f' {unit}' if source.unit else ''}, from {source.text}", source.span)
+
+
+def compared(message: Message) -> list[Size]:
+    """The sizes that a message is about."""
+    return list(message.clash or [value for value in message.values if isinstance(value, int)])
+
+
+def options_behind(message: Message) -> list[Source]:
+    """The options with whose defaults an operation fails. Empty if it would fail whatever they were."""
+    sizes = compared(message)
+    options = list(dict.fromkeys(source for size in sizes for source in sources_of(size) if source.is_option))
+    formulas = [formula for size in sizes if (formula := formula_of(size, options.__contains__)) is not None]
+    if len(formulas) < len(sizes):
+        return options
+    if message.clash:
+        if Facts().equal(*formulas) is False:
+            return []
+        formulas = [formulas[0] - formulas[1]]
+    return [option for option in options if any(option.symbol in symbols_of(formula) for formula in formulas)]
