@@ -44,3 +44,8 @@ def span_of(place: Place) -> Span:
         return Span(module.path, line, column, line, column + len(node.arg))
     end_line = min(node.end_lineno or line, len(source.lines))
     return Span(module.path, line, column, end_line, source.column(end_line, node.end_col_offset or 0))
+
+
+def quotable(code: str) -> str:
+    """The same code, fit to stand between backticks. It can have one of its own only inside a string."""
+    return code.replace("`", r"\x60")

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Iterable
 
 from shape_engine.annotations.contract import Axes, Axis, MalformedAnnotation, ShapePattern
+from shape_engine.places import quotable
 from shape_engine.syntax import parse_expression
 
 MAX_TEXT = 2_000
@@ -98,4 +99,4 @@ def quoted(what: ast.expr | str) -> str:
         text = " ".join((what if isinstance(what, str) else ast.unparse(what)).split())
     except (RecursionError, ValueError):
         text = "..."
-    return f"`{text if len(text) <= _SHOWN else text[:_SHOWN] + '...'}`"
+    return f"`{quotable(text if len(text) <= _SHOWN else text[:_SHOWN] + '...')}`"

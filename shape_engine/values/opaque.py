@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from shape_engine.places import Place, Reason
+from shape_engine.places import Place, Reason, quotable
 from shape_engine.symbolic import Condition, Expr, Flag, Role, Symbol, Truth, Variadic, eq, negate
 from shape_engine.symbolic.terms import next_serial
 from shape_engine.values.store import ABSENT, Store, Value
@@ -120,6 +120,7 @@ class Opaque(Store):
     def child(self, key: object, name: str, path: str) -> Opaque:
         """A new attribute or item, which is remembered under `key`."""
         found = self.children[key] = Opaque(self.role, name, self.place, self.reason)
+        path = quotable(path)
         found.path, found.varying, found.loose, found.kind = path, self.varying, True, self.kind
         found.rank = self.rank and (self.rank[0], path)
         if self.role is Role.UNKNOWN:

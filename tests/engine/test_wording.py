@@ -40,3 +40,8 @@ def test_an_error_marks_the_line_that_made_the_shape():
     assert [(remark.span.line, remark.message) for remark in error.related] == [
         (5, "`pooled` gets the shape [B, C] here")
     ]
+
+
+def test_a_backtick_in_the_code_does_not_end_the_quotation():
+    workspace = opened("import torch\ndef f(table):\n    x = torch.zeros(table['a`b'](), 3)\n")
+    assert workspace.hover(PATH, 3, 4).unknown.message == r"it is not known what `table['a\x60b']` returns"

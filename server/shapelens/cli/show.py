@@ -20,7 +20,7 @@ from shapelens.cli.outcome import Outcome
 from shapelens.cli.status import CLEAN, FAILED, complain, count, printable, shell_word
 from shapelens.cli.terminal import GUTTER_STYLE, TAB_SIZE, Terminal
 from shapelens.findings import known_shapes
-from shapelens.inlay import Inlay, inlay
+from shapelens.inlay import Inlay, inlay, worth_showing
 from shapelens.source import Source, Sources, Unreadable, read_source
 
 _KNOWN_STYLE, _PARTIAL_STYLE = "italic magenta", "italic dim magenta"
@@ -67,7 +67,7 @@ def _as_json(source: Source, report: Report) -> Iterator[dict[str, object]]:
 
 def _listing(terminal: Terminal, source: Source, report: Report) -> Iterator[Text]:
     by_line: defaultdict[int, list[tuple[Inlay, str]]] = defaultdict(list)
-    for hint in report.hints:
+    for hint in worth_showing(report.hints, source.lines):
         placed = inlay(hint, source.lines)
         partial = hint.label.axes is not None and not hint.label.complete
         by_line[placed.line].append((placed, _PARTIAL_STYLE if partial else _KNOWN_STYLE))
