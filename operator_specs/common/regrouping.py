@@ -17,6 +17,7 @@ from shape_engine.rules import (
     Variadic,
     divides,
     eq,
+    exactly,
     may_be_negative,
     product,
     sizes_of,
@@ -136,7 +137,7 @@ def _first_group(ctx: Context, old: list[Size], new: list[Size], shown: tuple[Sh
     """How many sizes from the start of each list make up the smallest group."""
     if not new:
         return None
-    if old[0] == new[0]:
+    if exactly(old[0]) == exactly(new[0]):
         return 1, 1
     for whole, parts in ((old, new), (new, old)):
         if (count := _rounded_split(whole[0], parts)) is not None:

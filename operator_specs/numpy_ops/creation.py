@@ -3,9 +3,9 @@
 import math
 
 from operator_specs.common.dtypes import CPU, FLOAT64, INT64
-from operator_specs.numpy_ops.arrays import array, as_array, forms, functions, methods, number_dtype, read_dtype, recast
 from operator_specs.common.marks import Labels, find_mark, marked
-from shape_engine.rules import ARRAY, Context, DType, Expr, Opaque, Registry, Shape, Size, Tensor, Value
+from operator_specs.numpy_ops.arrays import array, as_array, forms, functions, methods, number_dtype, read_dtype, recast
+from shape_engine.rules import Context, DType, Expr, Opaque, Registry, Shape, Size, Tensor, Value
 
 specs = Registry()
 for _name, _value in {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}.items():

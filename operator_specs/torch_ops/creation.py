@@ -1,7 +1,7 @@
 """New tensors of a given shape."""
 
-from operator_specs.common.names import methods, under
 from operator_specs.common.labels import scalar_dtype
+from operator_specs.common.names import methods, under
 from operator_specs.common.new_tensors import as_shape, dtype_of_number, new_float, new_like, new_tensor
 from operator_specs.common.numerics import filled
 from operator_specs.common.ranges import with_span

@@ -17,7 +17,9 @@ specs = Registry()
 @specs.rule(*forms("softmax log_softmax"), *under("torch.special", "softmax log_softmax"))
 def softmax(ctx: Context, input: Tensor, dim: Value = None, dtype: Value = None, *, axis: Value = None) -> Tensor:
     shape, indices = axis_if_known(ctx, input, axis if dim is None else dim)
-    result = Tensor(shape, require_floating(ctx, read_dtype(dtype, widened(ctx, input.dtype))), input.device, CONTIGUOUS)
+    result = Tensor(
+        shape, require_floating(ctx, read_dtype(dtype, widened(ctx, input.dtype))), input.device, CONTIGUOUS
+    )
     is_log = ctx.name.endswith("log_softmax")
     warn_single_element(ctx, shape, indices, "0" if is_log else "1")
     if indices == (0,) and (ctx.rank(shape) or 0) > 1 and shape[0] != 1:

@@ -3,8 +3,8 @@
 import math
 
 from operator_specs.common.dtypes import INT64, complex_of, default_dtype, is_complex, is_floating
-from operator_specs.common.marks import Positions, marked
 from operator_specs.common.labels import scalar_dtype
+from operator_specs.common.marks import Positions, marked
 from operator_specs.common.new_tensors import dtype_of_number, new_float, new_tensor
 from operator_specs.common.numerics import checked_positions, computed, holding
 from operator_specs.common.ranges import number_of, usual_number

@@ -164,6 +164,8 @@ def _about(symbol: Symbol, lens: Lens) -> Remark | None:
         return None
     if symbol.role is Role.PARAMETER and symbol.name != name and symbol.path != name:
         name += f" = {symbol.path}"
+    if symbol.value is not None and symbol.reason is not None:
+        return Remark(f"{name} = {symbol.value}: {symbol.reason.text}", span)
     if default is not None:
         return Remark(f"{name} = {default} by default", span)
     if symbol.position is not None:

@@ -10,7 +10,18 @@ from shape_engine.ide.origins import named_parts
 from shape_engine.ide.spelling import Unnamed, spell
 from shape_engine.results import Label, Part
 from shape_engine.rules import Registry
-from shape_engine.symbolic import Dim, Expr, Shape, Size, Sourced, Variadic, lone_symbol, sizes_of, variadic_index
+from shape_engine.symbolic import (
+    Dim,
+    Expr,
+    Shape,
+    Size,
+    Sourced,
+    Variadic,
+    exactly,
+    lone_symbol,
+    sizes_of,
+    variadic_index,
+)
 from shape_engine.values import (
     NUMERIC,
     TENSOR,
@@ -41,6 +52,8 @@ def dim_parts(dim: Dim, lens: Lens) -> list[Part]:
         return [Part(f"*{dim.name}" if dim.name else "...")]
     if isinstance(dim, Sourced):
         return named_parts(dim)
+    if isinstance(dim, Expr) and sum(symbol.value is not None for symbol in dim.symbols) > 1:
+        dim = exactly(dim)  # Full batches and the last one go by one name.
     if dim not in lens.texts:
         try:
             parts = spell(dim, lens.name, lens.formulas)

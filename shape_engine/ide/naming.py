@@ -10,6 +10,7 @@ from shape_engine.ide.aliases import Alias, Aliases
 from shape_engine.ide.hindsight import Hindsight, tensors_in
 from shape_engine.ide.spans import span_of
 from shape_engine.infer.views import View
+from shape_engine.machine.joins import pinned_name
 from shape_engine.results import Part
 from shape_engine.rules import Conventions, is_parametric
 from shape_engine.symbolic import Dim, Expr, Facts, Role, Shape, Size, Symbol, lone_symbol, sizes_of, symbols_of
@@ -89,6 +90,8 @@ class Namer:
     def name(self, symbol: Symbol) -> Part | None:
         if symbol in self._given:
             return self._given[symbol]
+        if name := pinned_name(symbol.expr):
+            return Part(name, symbol.place and span_of(symbol.place))
         if symbol.role is Role.AXIS:
             name = symbol.name or "N"
             return self._give(symbol, [name, *axes.variants(name, symbol.position and symbol.position[0])])
@@ -117,7 +120,7 @@ class Namer:
 
 def _is_axis(dim: Dim) -> bool:
     symbol = lone_symbol(dim)
-    return symbol is not None and symbol.role is Role.AXIS
+    return symbol is not None and symbol.role is Role.AXIS and symbol.value is None
 
 
 class Names(Protocol):
@@ -164,6 +167,8 @@ class Lens:
     def name(self, size: Expr) -> Part | None:
         symbol, alias = lone_symbol(size), self._by_size.get(size)
         if any(s.role is Role.RIGID for s in size.symbols) and all(s.role >= Role.PARAMETER for s in size.symbols):
+            alias = None
+        if any(s.value is not None for s in size.symbols):
             alias = None
         if alias is not None and alias.is_attribute and symbol is not None and symbol.role >= Role.PARAMETER:
             alias = None

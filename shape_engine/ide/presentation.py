@@ -65,7 +65,9 @@ class Presentation:
             if label is None or (kind != "return" and self._is_declared(node, module)):
                 continue
             name = hint_name(module, node, kind)
-            yield Hint(span_of(Place(module, node)), HINT_KINDS[kind], name, label, all(map(self._is_unchanged, sightings)))
+            yield Hint(
+                span_of(Place(module, node)), HINT_KINDS[kind], name, label, all(map(self._is_unchanged, sightings))
+            )
 
     def _is_declared(self, node: Node, module: Module) -> bool:
         """Whether a parameter or a target has an annotation that gives its shape."""

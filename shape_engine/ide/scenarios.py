@@ -24,7 +24,7 @@ from shape_engine.scenario.recorder import Recording
 from shape_engine.scenario.steps import INPUT, Step
 from shape_engine.scenario.tally import Tally, total
 from shape_engine.sources.module import Module
-from shape_engine.symbolic import Dim, Expr, Facts, Role, Variadic, lone_symbol
+from shape_engine.symbolic import Dim, Expr, Facts, Role, Variadic, exactly, lone_symbol
 from shape_engine.values import ClassValue, DType, Instance, Tensor
 
 
@@ -77,6 +77,7 @@ def _name(size: Expr) -> Part | None:
 def _size(dim: Dim) -> int | str:
     if isinstance(dim, Variadic):
         return "..."
+    dim = exactly(dim)
     try:
         return int(dim) if isinstance(dim, int) else "".join(part.text for part in spell(dim, _name))
     except (Unnamed, ArithmeticError):

@@ -16,7 +16,7 @@ from shape_engine.machine.findings import Finding
 from shape_engine.places import Place
 from shape_engine.results import Diagnostic, Remark, Replacement, Span
 from shape_engine.sources.module import Module
-from shape_engine.symbolic import Expr, Size, Traced, Variadic, sources_of
+from shape_engine.symbolic import Expr, Size, Traced, Variadic, exactly, sources_of, symbols_of
 from shape_engine.symbolic.terms import ordered
 from shape_engine.values import Instance, Opaque, Tensor, Value
 
@@ -104,6 +104,7 @@ class Wording:
 
     def _quoted(self, value: Value) -> str:
         """A size that is a word must not read as part of the sentence."""
+        value = exactly(value) if isinstance(value, Expr) else value
         if not isinstance(value, Expr):
             return self._text(value)
         return " or ".join(text if text.isdecimal() else f"`{text}`" for text in size_options(value, self._lens))
@@ -155,13 +156,23 @@ class Wording:
             if isinstance(size, Traced) and not (sources_of(size) and size == sources_of(size)[0].value):
                 found[str(size)] = size.place
             elif isinstance(size, Expr):
-                found |= {self._text(symbol.expr): symbol.place for symbol in ordered(size.symbols)}
+                found |= {self._text(s.expr): s.place for s in ordered(size.symbols) if s.value is None}
         places = [
             (name, p) for name, p in found.items() if p and p not in (built, self._finding.stack[0]) and name != "?"
         ]
         remarks = [Remark(f"{name} comes from `{excerpt(p)}`", span_of(p)) for name, p in places[:MAX_VARIABLES]]
         sources = dict.fromkeys(remark_on(source) for size in compared(message) for source in sources_of(size))
-        return remarks + list(sources)[:MAX_VARIABLES]
+        return remarks + list(sources)[:MAX_VARIABLES] + self._pinned()
+
+    def _pinned(self) -> list[Remark]:
+        """The number behind each name that has one, if the message is about it."""
+        message = self._finding.message
+        sizes = message.clash or [value for value in message.values if isinstance(value, Expr)]
+        return [
+            Remark(f"{symbol.name} = {symbol.value}: {symbol.reason.text}", span_of(symbol.place))
+            for symbol in ordered({symbol for size in sizes for symbol in symbols_of(size)})
+            if symbol.value is not None and symbol.reason and symbol.place
+        ]
 
     def _fix(self) -> Replacement | None:
         """Correct a layer's size, where that is written as a number and what arrives is one."""

@@ -162,7 +162,7 @@ class Junction:
         if key not in self._run.joined:
             lost = [s.reason for side in (left, right) for s in symbols_of(side) if s.role is Role.UNKNOWN and s.reason]
             symbol = Symbol(low=None, reason=lost[0] if len(lost) == 1 else self._disagreement())
-            symbol.cases = key
+            symbol.cases, symbol.name = key, pinned_name(left, right)
             self._run.joined[key] = symbol.expr
             self._run.joined_on.setdefault(self._test, []).append(symbol)
         return self._run.joined[key]
@@ -268,6 +268,16 @@ class Junction:
         for option in distinct:
             result = Choice(Flag(), option, result)
         return result
+
+
+def pinned_name(*sizes: Size) -> str | None:
+    """The name of sizes that differ only in their number, as a full batch and the last one do."""
+    names = set[str | None]()
+    for symbol in map(lone_symbol, sizes):
+        if symbol is None or (symbol.value is None and not (symbol.name and symbol.cases)):
+            return None
+        names.add(pinned_name(*symbol.cases[1:]) if symbol.cases else symbol.name)
+    return names.pop() if len(names) == 1 else None
 
 
 def _has_known_case(dims: Shape) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 from shape_engine.guesses import Guess
@@ -84,6 +85,7 @@ def _use_up(frame: Frame, iterator: ListValue, body: Callable[[Value], object]) 
     while items := settle_items(iterator.items, run.facts):
         is_long = len(items) > run.policy.longest_loop()
         part, rest = (items, ()) if is_long else (items[:1], items[1:])
+        pending = run.pending_exits
         if is_exact(part) and not is_long:
             run.journal.write(iterator, "items", rest)
             loop_over_items(frame, part, body)
@@ -95,6 +97,8 @@ def _use_up(frame: Frame, iterator: ListValue, body: Callable[[Value], object]) 
         if iterator.cells["items"] is not before:
             return
         run.journal.write(iterator, "items", rest)
+        if rest and not is_once and run.pending_exits != pending:
+            return _if_reached(frame, partial(_use_up, frame, iterator, body))
 
 
 def _follow_list(frame: Frame, owner: ListValue, body: Callable[[Value], object]) -> None:
@@ -114,7 +118,7 @@ def loop_over_items(frame: Frame, items: Items, body: Callable[[Value], object])
     run = frame.run
     if len(items) > run.policy.longest_loop():
         items = (Many((any_one(run, list(flattened(items))),), iteration.length_of(frame, items)),)
-    for item in items:
+    for position, item in enumerate(items):
         run.step()
         if isinstance(item, Variadic):
             item = Many((iteration.index_symbol(frame, low=1),), iteration.length_of(frame, (item,)))
@@ -127,8 +131,18 @@ def loop_over_items(frame: Frame, items: Items, body: Callable[[Value], object])
 
         if item.guard is not None:
             fork(run, item.guard, once, lambda: None)
-        else:
-            _FixedPoint(frame, item.count, once).run()
+            continue
+        pending = run.pending_exits
+        _FixedPoint(frame, item.count, once).run()
+        if run.pending_exits != pending and position + 1 < len(items):
+            return _if_reached(frame, partial(loop_over_items, frame, items[position + 1 :], body))
+
+
+def _if_reached(frame: Frame, rest: Callable[[], object]) -> None:
+    """Some of many turns may leave a loop, so nothing proves that it gets to those after them."""
+    test = Flag()
+    test.basis = Guess.REACHABLE.bit
+    fork(frame.run, test, rest, _stop)
 
 
 def breakable(frame: Frame, loop: Callable[[], object], otherwise: Callable[[], object] | None = None) -> None:

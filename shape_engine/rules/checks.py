@@ -10,7 +10,7 @@ from shape_engine.places import Reason
 from shape_engine.rules import doubts
 from shape_engine.rules.host import Host
 from shape_engine.rules.signals import DeadEnd, Failure, GiveUp, Undecided
-from shape_engine.symbolic import Condition, Size, Symbol, Truth, Variadic, eq
+from shape_engine.symbolic import Condition, Role, Size, Symbol, Truth, Variadic, eq
 from shape_engine.symbolic.evaluation import holds_by_default
 from shape_engine.values import Value
 
@@ -132,6 +132,12 @@ class Checks:
         """A new size of at least `low`, such as one that depends on data. Hints show `name`, and hover shows `why`."""
         place = self._host.place
         return Symbol(name, low=low, reason=Reason(why, place), place=place).expr
+
+    def pinned(self, name: str, value: int, why: str) -> Size:
+        """A size that is `value` in every test, and that hints show as `name`. Hover shows the number, and `why`."""
+        symbol = Symbol(name, Role.AXIS, low=value, reason=Reason(why, self._host.place), place=self._host.place)
+        symbol.value, symbol.high, symbol.may_be_one = value, value, value == 1
+        return symbol.expr
 
     def either(self, test: Condition, if_true: Size, if_false: Size, name: str, why: str) -> Size:
         """A size that is one of two, as an undecided test turns out. Hints show `name`, and hover shows `why`."""

@@ -11,7 +11,19 @@ from typing import Any, TypeAlias
 from shape_engine.guesses import Guess
 from shape_engine.places import Reason
 from shape_engine.rules.signals import GiveUp, NoMatch, Undecided
-from shape_engine.symbolic import Condition, Dim, Expr, Facts, Role, Shape, Size, Variadic, evaluate, lone_symbol
+from shape_engine.symbolic import (
+    Condition,
+    Dim,
+    Expr,
+    Facts,
+    Role,
+    Shape,
+    Size,
+    Variadic,
+    evaluate,
+    exactly,
+    lone_symbol,
+)
 from shape_engine.values import (
     NUMERIC,
     Choice,
@@ -80,7 +92,7 @@ def to_size(facts: Facts, value: Value) -> Size:
 
 
 def _constant(facts: Facts, value: Value) -> int:
-    size = to_size(facts, value)
+    size = exactly(to_size(facts, value))
     number = evaluate(size, lambda symbol: symbol.agreed)
     if number is None or not (isinstance(size, int) or facts.ledger.guess(Guess.DEFAULTS)):
         symbol = lone_symbol(size)

@@ -15,8 +15,8 @@ from shape_engine.places import Place, Reason
 from shape_engine.results import Refusal, Scenario
 from shape_engine.rules import Registry
 from shape_engine.scenario import command_line, targets
-from shape_engine.scenario.policy import ScenarioPolicy
 from shape_engine.scenario.bindings import Watcher
+from shape_engine.scenario.policy import ScenarioPolicy
 from shape_engine.scenario.refusal import Refused
 from shape_engine.sources.loader import Loader
 from shape_engine.sources.module import Module
@@ -54,9 +54,7 @@ def run_scenario(
     module = (scenario.target and loader.load(module.path)) or module
     floats = DType(scenario.dtype) if scenario.dtype else None
     trace = Trace(module, floats, Watcher(floats, watched), dependencies=loader.dependencies)
-    run = Run(
-        PYTHON, ScenarioPolicy(trace.recorder, scenario), trace.recorder, registry, loader, loader.main, cancel
-    )
+    run = Run(PYTHON, ScenarioPolicy(trace.recorder, scenario), trace.recorder, registry, loader, loader.main, cancel)
     run.step_limit = 0
     command_line.set_arguments(run, module.path, scenario.argv)
     if scenario.target:

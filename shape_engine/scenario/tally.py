@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from shape_engine.places import Reason
-from shape_engine.symbolic import Expr, Facts, Role, Shape, Size, TooComplex, Variadic, symbols_of
+from shape_engine.symbolic import Expr, Facts, Role, Shape, Size, TooComplex, Variadic, exactly, symbols_of
 from shape_engine.values import Journal, Store, unknown_size
 
 _NOT_KNOWN = Reason("a size is not known")
@@ -40,7 +40,7 @@ def product_of(factors: Shape, facts: Facts) -> Tally:
             for symbol in symbols_of(factor):
                 if symbol.role is not Role.AXIS or symbol.name is None:
                     return Tally(0, symbol.reason or _NOT_KNOWN)
-            known = known * factor
+            known = known * exactly(factor)
     except TooComplex:
         return Tally(0, _TOO_COMPLEX)
     return Tally(known)

@@ -117,7 +117,8 @@ def _enumerate(frame: Frame, iterable: Value, start: Value = 0) -> Value:
         if position is None or not is_exact((item,)):
             group = item if isinstance(item, Many) or is_exact((item,)) else _run_of(frame, (item,))
             result += iteration.map_items((group,), lambda inner: (iteration.index_symbol(frame), inner))
-            position = None
+            is_counted = isinstance(group, Many) and isinstance(group.count, int)
+            position = position + iteration.length_of(frame, (group,)) if position is not None and is_counted else None
         else:
             result.append((position, item))
             position += 1
@@ -151,10 +152,35 @@ def _zip(frame: Frame, *iterables: Value, strict: Value = False) -> Value:
             for iterable, column in zip(iterables, columns, strict=True)
         ]
         return ListValue(zip(*columns, strict=False), "iterator")
+    if (rows := _side_by_side(columns)) is not None:
+        return ListValue(rows, "iterator")
     runs = [_run_of(frame, column) for column in columns]
     return (
         ListValue((Many((tuple(run.items[0] for run in runs),), runs[0].count),), "iterator") if runs else ListValue()
     )
+
+
+def _side_by_side(columns: list[Items]) -> list[Value] | None:
+    """The rows of columns in which every run repeats one item a known number of times."""
+    pending: list[list[tuple[Value, int]]] = [[] for _ in columns]
+    for column, runs in zip(columns, pending, strict=True):
+        for item in reversed(column):
+            if is_exact((item,)):
+                runs.append((item, 1))
+            elif isinstance(item, Many) and isinstance(item.count, int) and item.weight == 2 and item.depth == 1:
+                runs.append((item.items[0], item.count))
+            else:
+                return None
+    if not 1 < max(map(len, pending), default=0) <= budgets.SEQUENCE_LENGTH:
+        return None
+    rows: list[Value] = []
+    while all(pending):
+        heads = [runs.pop() for runs in pending]
+        row, count = tuple(item for item, _ in heads), min(count for _, count in heads)
+        rows.append(row if count == 1 else Many((row,), count))
+        for runs, (item, left) in zip(pending, heads, strict=True):
+            runs += [(item, left - count)] if left > count else []
+    return rows
 
 
 def _nth(frame: Frame, iterable: Value, items: Items, index: int) -> Value:
@@ -283,11 +309,6 @@ def _from_iterable(frame: Frame, iterables: Value) -> Value:
 def _pairwise(frame: Frame, iterable: Value) -> Value:
     items = iteration.items_of(frame, iterable)
     return _zip(frame, *(subscripts.get(frame, items, part) for part in (slice(-1), slice(1, None))))
-
-
-@builtin("tqdm.tqdm", "tqdm.auto.tqdm")
-def _progress(frame: Frame, iterable: Value = (), /, *args: Value, **kwargs: Value) -> Value:
-    return iterable
 
 
 @builtin("slice")

@@ -29,7 +29,7 @@ from shape_engine.symbolic.conditions import (
     negate,
 )
 from shape_engine.symbolic.division import exact_quotient
-from shape_engine.symbolic.evaluation import default_of, evaluate
+from shape_engine.symbolic.evaluation import default_of, evaluate, exactly
 from shape_engine.symbolic.facts import Facts
 from shape_engine.symbolic.rows import sizes_of, variadic_index
 from shape_engine.symbolic.sourced import Source, Sourced, sources_of
@@ -57,6 +57,7 @@ __all__ = [
     "eq",
     "evaluate",
     "exact_quotient",
+    "exactly",
     "ge",
     "gt",
     "le",

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 
 from shape_engine.symbolic.conditions import All, Condition, Flag, NonNegative, Not, Zero
-from shape_engine.symbolic.terms import Atom, Compound, Size, Symbol
+from shape_engine.symbolic.terms import Atom, Compound, Size, Symbol, extremum, power, product, truncate
 
 Values = Callable[[Symbol], float | None]
 
@@ -48,10 +48,37 @@ def _atom_value(atom: Atom, values: Values) -> float | None:
         return None
 
 
+def exactly(size: Size) -> Size:
+    """The size with its number in place of each symbol that has one."""
+    if isinstance(size, int) or all(symbol.value is None for symbol in size.symbols):
+        return size
+    try:
+        return size.const + sum(times * product(map(_exact_atom, monomial)) for monomial, times in size.terms)
+    except ArithmeticError:
+        return size
+
+
+def _exact_atom(atom: Atom) -> Size:
+    if isinstance(atom, Symbol):
+        return atom.expr if atom.value is None else atom.value
+    assert isinstance(atom, Compound)
+    left, right = exactly(atom.left), exactly(atom.right)
+    match atom.op:
+        case "//":
+            return left // right
+        case "%":
+            return left % right
+        case "**":
+            return power(left, right)
+        case "int":
+            return truncate(left)
+    return extremum(atom.op, left, right)
+
+
 def default_of(symbol: Symbol) -> float | None:
     """The symbol's value when every parameter is left at its default."""
     if symbol.cases is None:
-        return symbol.default
+        return symbol.default if symbol.value is None else symbol.value
     test, if_true, if_false = symbol.cases
     outcome = holds_by_default(test)
     return None if outcome is None else evaluate(if_true if outcome else if_false, default_of)

@@ -157,6 +157,8 @@ class Learning(Questions):
                 role = min(symbol.role for symbol in atom.symbols)
                 if role > strongest or (role > weakest and role >= Role.PARAMETER):
                     continue
+                if all(symbol.value is not None for symbol in atom.symbols):
+                    continue
                 rest, weight = (
                     difference - term(monomial, coefficient),
                     term(without(monomial, (atom,)) or (), coefficient),

@@ -8,6 +8,7 @@ from abc import abstractmethod
 from shape_engine.guesses import Ledger
 from shape_engine.symbolic.conditions import All, Condition, Flag, NonNegative, Not, Truth, Zero, eq
 from shape_engine.symbolic.division import common_factor, split_multiples
+from shape_engine.symbolic.evaluation import exactly
 from shape_engine.symbolic.layers import Map
 from shape_engine.symbolic.substitution import Substitution
 from shape_engine.symbolic.systems import reduced
@@ -93,7 +94,7 @@ class Questions(Substitution):
         if type(test) is Zero:
             return self._is_zero(self.resolve(test.size), typical, 0)
         assert type(test) is NonNegative
-        size = self.resolve(test.size)
+        size = exactly(self.resolve(test.size))
         answer = self._is_non_negative(size, typical)
         if answer is None and self.equations and (rest := self._reduced(size)) is not size:
             return self._is_non_negative(rest, typical)
@@ -127,6 +128,7 @@ class Questions(Substitution):
         return split_multiples(difference, shared, coefficient)[0]
 
     def _is_zero(self, size: Size, typical: bool, splits: int) -> bool | None:
+        size = exactly(size)
         if typical:
             size = self.simplest(size)
         if isinstance(size, int):

@@ -60,7 +60,7 @@ class Atom:
 class Symbol(Atom):
     __slots__ = (
         "agreed", "cases", "counts", "default", "derived", "high", "is_setting", "low", "may_be_one", "name", "path",
-        "place", "position", "real", "reason", "role", "table", "varying",
+        "place", "position", "real", "reason", "role", "table", "value", "varying",
     )  # fmt: skip
 
     def __init__(
@@ -85,6 +85,8 @@ class Symbol(Atom):
         self.default: int | float | None = None
         self.agreed: int | None = None
         """The value to take where only a constant will do, as for an axis number: what default and callers give."""
+        self.value: int | None = None
+        """The number that it is. That decides every test, while formulas keep the name."""
         self.real = False
         self.derived = False
         """A parameter that code elsewhere computes from others, so that it is not independent of them."""

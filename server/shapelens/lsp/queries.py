@@ -129,7 +129,9 @@ class Queries:
             return None
         source = buffer.source
         # The wait for a program is in a lane of its own, so that it holds up no hints.
-        await self._run(buffer, source, buffer.program_lane, lambda each: each.workspace.prepare(buffer.path, each.cancel))
+        await self._run(
+            buffer, source, buffer.program_lane, lambda each: each.workspace.prepare(buffer.path, each.cancel)
+        )
         return await self._run(buffer, source, buffer.query_lane, lambda snapshot: work(snapshot, cell))
 
     async def _run(self, buffer: Buffer, source: Source, lane: asyncio.Lock, work: Callable[[Snapshot], T]) -> T | None:
