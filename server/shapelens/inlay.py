@@ -9,13 +9,16 @@ from dataclasses import dataclass
 from shape_engine.results import Hint, Label, Part
 from shapelens.text import Lines
 
-_BARE_ANNOTATION = re.compile(r"\s*:\s*(?:\w+\.)*(Tensor|ndarray)\b(?![\[.])")
+_BARE_ANNOTATION = re.compile(
+    r"""\s*:[\s"']*(?P<optional>(?:\w+\.)*Optional\[["']?|None\s*\|\s*)?"""
+    r"(?:\w+\.)*(?:[A-Z][a-z]+)??(?P<kind>Tensor|ndarray)\b(?![\[.])(?=(?P<or_none>\s*\|\s*None\b)?)"
+)
 _SHAPED_ANNOTATION = re.compile(
     r"""[ \t]*:[\s("']*(?:[\w.]+\[\s*|None\s*\|\s*)*?(?:\w+\.)*"""
     r"""(?:(?:Tensor|TensorType|ndarray)\[(?!\.\.\.\])|\w+\[\s*[\w.]+\s*,\s*\\?["'](?!\.\.\.["']))"""
 )
 _AXES = re.compile(r"\[([^][]*)\]")
-_ANY_SHAPE = re.compile(r"\.\.\.(?:, \?)?|\?, \.\.\.")
+_ANY_SHAPE = re.compile(r"(?:\?, )*\.\.\.(?:, \?)*")
 _UNKNOWN = re.compile(r"(\?|\.\.\.)")
 _FIRST_TARGET = re.compile(r"(?:^|[;:]|\bfor\b)[\s(\[]*$")
 _AFTER_TARGETS = re.compile(r"[\s,)\]]*(?:=|in\b)")
@@ -79,9 +82,10 @@ def inlay(hint: Hint, lines: Lines, dtype: bool = False, max_length: int = 0) ->
     text = hint.label.text
     lead, start = "-> " if hint.kind == "return" else ": ", 0
     annotation = _BARE_ANNOTATION.match(lines.line(line), column) if hint.kind != "return" else None
-    if annotation and text.startswith(annotation[1] + "["):
+    if annotation and text.startswith(annotation["kind"] + "["):
         # Complete the annotation, to give `x: torch.Tensor[B, T]` and not `x: Tensor[B, T]: torch.Tensor`.
-        lead, start, column = "", len(annotation[1]), annotation.end()
+        lead, start, column = "", len(annotation["kind"]), annotation.end()
+        text = text.removesuffix(" | None") if annotation["optional"] or annotation["or_none"] else text
     room = max_length - len(lead) + start
     shortened = max_length > 0 and room < len(text)
     stop, ending = _cut(text, room) if shortened else (len(text), "")

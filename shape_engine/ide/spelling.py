@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from shape_engine.results import Part
 from shape_engine.symbolic import Expr, Size, Symbol, TooComplex
@@ -150,10 +150,22 @@ def _atom(atom: Atom, names: _Names) -> _Text:
     if isinstance(atom, Symbol):
         raise Unnamed
     assert isinstance(atom, Compound)
+    if atom.op == "//" and atom.right == 2 and not names(cast("Expr", atom.left)):
+        return _operation(_unpadded(cast("Expr", atom.left)), " // ", 2, names)
     if atom.op in ("//", "%", "**"):
         return _operation(atom.left, f" {atom.op} ", atom.right, names)
     second = [] if atom.op == "int" else [Part(", "), *_size(atom.right, names).parts]
     return _Text([Part(f"{atom.op}("), *_size(atom.left, names).parts, *second, Part(")")], ATOM)
+
+
+def _unpadded(size: Expr) -> Size:
+    """`H + 1` for `H + H % 2`, since both have the same half."""
+    for (first, *others), coefficient in size.terms:
+        if coefficient == 1 and not others and isinstance(first, Compound) and first.op == "%":
+            rest = size - first.expr
+            if rest % 2 is first.expr:
+                return rest + 1
+    return size
 
 
 def _operation(left: Size, op: str, right: Size, names: _Names) -> _Text:

@@ -49,6 +49,9 @@ def shown(line, label, **options):
 def test_a_hint_completes_a_bare_annotation():
     assert shown("x = y", "Tensor[B]") == "x: Tensor[B] = y"
     assert shown("x: torch.Tensor = y", "Tensor[B]") == "x: torch.Tensor[B] = y"
+    assert shown("x: Optional[Tensor] = y", "Tensor[B] | None") == "x: Optional[Tensor[B]] = y"
+    assert shown("x: torch.LongTensor | None", "Tensor[B] | None") == "x: torch.LongTensor[B] | None"
+    assert shown("x: Tensor = None", "Tensor[B] | None") == "x: Tensor[B] | None = None"
     assert shown("x = y", "Tensor[B]", dtype=True) == "x: Tensor[B] float16 = y"
 
 
@@ -86,7 +89,7 @@ def test_parameters_keep_a_hint_each():
 
 
 def test_a_hint_that_says_nothing_is_left_out():
-    for label in ("Tensor[...]", "ndarray[...]", "Tensor[..., ?]", "(Tensor[...], None)", "list[Tensor[...]]"):
+    for label in ("Tensor[...]", "ndarray[...]", "Tensor[?, ?, ...]", "(Tensor[...], None)", "list[Tensor[...]]"):
         assert kept("x = y", x=label) == ""
     for label in ("Tensor[..., C]", "Tensor[?, ?]", "Tensor[]", "Tensor[()]", "(Tensor[...], Tensor[B])"):
         assert kept("x = y", x=label) == "x"

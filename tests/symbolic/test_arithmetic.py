@@ -95,6 +95,7 @@ def test_a_factor_divides_out_exactly(first, second):
         ("3 * a * b // (3 * b)", "a"),
         ("(a * b + b) // (a * c + c)", "b // c"),
         ("(a * b + 1) // b", "(a * b + 1) // b"),
+        ("(a + a % 2) // 2", "(a + 1) // 2"),
         ("a * b + a * c", "a * (b + c)"),
         ("a * b + 2 * a + 3 * b + 6", "(a + 3) * (b + 2)"),
     ],
