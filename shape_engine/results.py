@@ -11,7 +11,7 @@ from typing import Literal
 
 Severity = Literal["error", "warning", "information"]
 Sizes = Literal["auto", "names", "numbers"]
-HintKind = Literal["binding", "parameter", "return"]
+HintKind = Literal["binding", "parameter", "return", "layer"]
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -50,14 +50,14 @@ class Label:
 
 @dataclass(frozen=True, slots=True)
 class Hint:
-    """A label to show at the end of `span`: a bound name, a parameter, or a returned expression."""
+    """A label to show at the end of `span`: a bound name, a parameter, a returned expression, or a layer."""
 
     span: Span
     kind: HintKind
     name: str
     label: Label
     unchanged: bool = False
-    """The name had this shape before the assignment."""
+    """The name had this shape before the assignment, or the layer keeps its input's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +84,8 @@ class Hover:
     notes: tuple[str, ...] = ()
     built: Span | None = None
     """For a layer, the call that builds it."""
+    calls: tuple[str, ...] = ()
+    """For a layer, a sentence on each different input and output."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +175,22 @@ class Layer:
     activations: Count
     """The bytes that are kept for the backward pass."""
     layers: tuple[Layer, ...] = ()
+    definition: Span | None = None
+    """The name of its class, if that has source."""
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    """A class of a file whose instances are models or layers."""
+
+    name: str
+    span: Span
+    parameters: Count | None = None
+    """When it is built with no arguments. None if it needs some."""
+    parts: tuple[tuple[Span, Count], ...] = ()
+    """The parameters of each layer in it, by the call that builds the layer."""
+    needs: tuple[str, ...] = ()
+    """The arguments of its constructor that have no default."""
 
 
 @dataclass(frozen=True, slots=True)

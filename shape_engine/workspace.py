@@ -14,8 +14,9 @@ from shape_engine.ide import layer_notes
 from shape_engine.ide.document import Document
 from shape_engine.ide.runs import Outcome, Runs
 from shape_engine.ide.scenarios import summary_of
-from shape_engine.results import Hint, Hover, Program, Report, Scenario, Sizes, Summary
+from shape_engine.results import Hint, Hover, Model, Program, Report, Scenario, Sizes, Summary
 from shape_engine.rules import Registry
+from shape_engine.scenario.models import models_of
 from shape_engine.scenario.program import run_scenario
 from shape_engine.sources.files import Files
 from shape_engine.sources.loader import Loader
@@ -57,6 +58,8 @@ class Workspace:
         self._packages = {name: str(folder) for name, folder in packages}
         self._files = Files()
         self._documents: dict[str, Document] = {}
+        self._models: dict[str, tuple[Module, int, tuple[Model, ...], set[str]]] = {}
+        """Each with the text that it is for, the time, and the files that were read."""
         self._runs = Runs(self._files, registry, self._loader)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
 
@@ -69,6 +72,7 @@ class Workspace:
         """Forget a buffer and its results."""
         self._documents.pop(path, None)
         self._runs.close(path)
+        self._models.pop(path, None)
         self._files.close(path)
 
     def file_changed(self, path: str) -> None:
@@ -125,9 +129,24 @@ class Workspace:
         found, outcome = _with_room(document.hover, line, column, cancel or CancelToken()), self._outcome(path, cancel)
         if real := self._runs.real_sizes(outcome, path):
             found = real.hover(found, line, column)
-        if found is None or found.built is None or outcome is None:
+        if found is None or found.built is None:
             return found
-        return replace(found, notes=(*layer_notes.notes_on(found.built, outcome.summary), *found.notes))
+        title = "this script" if outcome is None or outcome.program == Program(path) else outcome.program.title
+        calls = outcome and layer_notes.in_program(found.built, outcome.summary, title)
+        return replace(
+            found, calls=calls or found.calls + layer_notes.by_default(found.built, self.models(path, cancel))
+        )
+
+    def models(self, path: str, cancel: CancelToken | None = None) -> tuple[Model, ...]:
+        """The model classes of a buffer, with the parameters that each has by default."""
+        module, clock = self._files.module(path), self._files.clock
+        if module is None:
+            return ()
+        kept = self._models.get(path)
+        if kept is None or kept[0] is not module or not self._files.changed_since(kept[1]).isdisjoint(kept[3]):
+            found = _with_room(models_of, self._registry, self._loader, module, cancel or CancelToken())
+            kept = self._models[path] = module, clock, *found
+        return kept[2]
 
     def show_sizes(self, sizes: Sizes) -> None:
         """Whether hints show the code's names, a program's numbers, or numbers where a script has no names."""

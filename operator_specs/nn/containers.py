@@ -63,7 +63,7 @@ def sequential_init(ctx: Context, self: Instance, *layers: Value) -> None:
 
 @specs.rule(f"{SEQUENTIAL}.forward")
 def sequential_forward(ctx: Context, self: Instance, input: Value) -> Value:
-    return ctx.chain(ctx.get(self, "_layers"), input)
+    return ctx.chain(ctx.get(self, "_layers"), input, self)
 
 
 @specs.rule(*_each(_LISTS[1:], "__init__"))

@@ -17,6 +17,7 @@ _SHAPED_ANNOTATION = re.compile(
     r"""[ \t]*:[\s("']*(?:[\w.]+\[\s*|None\s*\|\s*)*?(?:\w+\.)*"""
     r"""(?:(?:Tensor|TensorType|ndarray)\[(?!\.\.\.\])|\w+\[\s*[\w.]+\s*,\s*\\?["'](?!\.\.\.["']))"""
 )
+_RESULTS = ("return", "layer")
 _AXES = re.compile(r"\[([^][]*)\]")
 _ANY_SHAPE = re.compile(r"(?:\?, )*\.\.\.(?:, \?)*")
 _UNKNOWN = re.compile(r"(\?|\.\.\.)")
@@ -57,7 +58,7 @@ def is_unknown(part: Part) -> bool:
 
 def _adds_to_line(hint: Hint, lines: Lines, dtype: bool) -> bool:
     end = lines.offset(hint.span.end_line, hint.span.end_column)
-    if hint.kind != "return" and _SHAPED_ANNOTATION.match(lines.text, end):
+    if hint.kind not in _RESULTS and _SHAPED_ANNOTATION.match(lines.text, end):
         return False
     return says_something(hint.label) or bool(dtype and hint.label.dtype)
 
@@ -80,8 +81,9 @@ def _runs(hints: list[Hint], lines: Lines) -> Iterator[list[Hint]]:
 def inlay(hint: Hint, lines: Lines, dtype: bool = False, max_length: int = 0) -> Inlay:
     line, column = hint.span.end_line, hint.span.end_column
     text = hint.label.text
-    lead, start = "-> " if hint.kind == "return" else ": ", 0
-    annotation = _BARE_ANNOTATION.match(lines.line(line), column) if hint.kind != "return" else None
+    is_result = hint.kind in _RESULTS
+    lead, start = "-> " if is_result else ": ", 0
+    annotation = _BARE_ANNOTATION.match(lines.line(line), column) if not is_result else None
     if annotation and text.startswith(annotation["kind"] + "["):
         # Complete the annotation, to give `x: torch.Tensor[B, T]` and not `x: Tensor[B, T]: torch.Tensor`.
         lead, start, column = "", len(annotation["kind"]), annotation.end()
@@ -92,7 +94,7 @@ def inlay(hint: Hint, lines: Lines, dtype: bool = False, max_length: int = 0) ->
     if dtype and hint.label.dtype:
         ending += f" {hint.label.dtype}"
     parts = [Part(lead), *_slice(hint.label.parts, start, stop), Part(ending)]
-    return Inlay(line, column, _merged(parts), hint.kind == "return", shortened)
+    return Inlay(line, column, _merged(parts), is_result, shortened)
 
 
 def _cut(text: str, max_length: int) -> tuple[int, str]:

@@ -9,8 +9,9 @@ from itertools import zip_longest
 
 from shape_engine.cancel import CancelToken, acquired
 from shape_engine.diagnose import verdicts
-from shape_engine.ide import hovers
+from shape_engine.ide import hovers, layer_notes
 from shape_engine.ide.patching import is_isolated, patched_hints
+from shape_engine.ide.presentation import in_order
 from shape_engine.ide.shifting import LineShift
 from shape_engine.ide.survey import Result, Survey
 from shape_engine.infer.seeds import Call, Seeds
@@ -78,22 +79,27 @@ class Document:
         state = self._fresh(first, last, cancel)
         if state is None:
             return []
-        found: dict[object, Hint] = {}
-        for unit in state.outline.on_lines(first, last):
+        found: list[Hint] = []
+        for unit in layer_notes.with_users(state.outline, first, last):
             if unit.key not in state.hints:
                 result = self._result(state, unit, cancel)
                 with self._showing:
                     state.hints[unit.key] = result.shown.hints
-            found |= {h.span: h for h in state.hints[unit.key] if first <= h.span.end_line and h.span.line <= last}
-        return sorted(found.values(), key=lambda hint: hint.span)
+            found += [h for h in state.hints[unit.key] if first <= h.span.end_line and h.span.line <= last]
+        return in_order(found)
 
     def hover(self, line: int, column: int, cancel: CancelToken) -> Hover | None:
         state = self._fresh(line, line, cancel)
         if state is None:
             return None
-        result = self._result(state, state.outline.at(line), cancel)
+        result = self._result(state, unit := state.outline.at(line), cancel)
         with self._showing:
-            return hovers.hover(result.shown, line, column)
+            found = hovers.hover(result.shown, line, column)
+        if found is None or found.built is None:
+            return found
+        users = [self._result(state, each, cancel) for each in layer_notes.users_of(state.outline, unit)]
+        with self._showing:
+            return replace(found, calls=layer_notes.in_views(found.built, [user.shown for user in users]))
 
     def _is_valid(self, state: _State) -> bool:
         """Whether no other file that the state rests on has changed."""

@@ -180,10 +180,10 @@ def _about(symbol: Symbol, lens: Lens) -> Remark | None:
 
 def _of_function(shown: Presentation, span: Span) -> Hover | None:
     view, signature = shown.view, shown.signature
-    needs = requirements(view, shown.namer.outer_lens(view.facts.about_inputs()))
+    needs, fits = requirements(view, shown.namer.outer_lens(view.facts.about_inputs()))
     if view.unit.node is None or (signature is None and not needs):
         return None
     parameters = ", ".join(f"{p.name}: {p.label.text}" for p in signature.parameters) if signature else ""
     returns = f" -> {signature.returns.text}" if signature and signature.returns else ""
     label = Label((Part(f"def {view.unit.node.name}({parameters}){returns}"),))
-    return Hover(span, None, label, requirements=tuple(needs[:MAX_LINES]))
+    return Hover(span, None, label, requirements=tuple(needs[:MAX_LINES]), notes=tuple(dict.fromkeys(fits)))

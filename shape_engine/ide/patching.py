@@ -144,4 +144,8 @@ def _run(runner: Runner, edit: _Edit, before: Checkpoint) -> Log | None:
     # A size that the new lines make would link to a place in the new text, and the others to the old.
     shapes = [s.value.shape for s in log.sightings if s.kind == "binding" and isinstance(s.value, Tensor)]
     places = [symbol.place for shape in shapes for dim in shape if isinstance(dim, Expr) for symbol in dim.symbols]
-    return None if run.observer.limits or any(place and place.module is run.main for place in places) else log
+    return (
+        None
+        if run.observer.limits or log.outputs or any(place and place.module is run.main for place in places)
+        else log
+    )

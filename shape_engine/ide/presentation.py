@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from typing import get_args
 
 from shape_engine.ide import comments
 from shape_engine.ide.labels import Labeller, holds_tensor, tensor_of
@@ -20,7 +21,7 @@ from shape_engine.rules import Registry
 from shape_engine.sources.module import Module
 from shape_engine.syntax.nodes import remembered
 
-HINT_KINDS: dict[str, HintKind] = {"binding": "binding", "parameter": "parameter", "return": "return"}
+HINT_KINDS: dict[str, HintKind] = {kind: kind for kind in get_args(HintKind)}
 
 
 def _annotated_targets(tree: ast.Module) -> dict[Node, ast.expr]:
@@ -28,7 +29,20 @@ def _annotated_targets(tree: ast.Module) -> dict[Node, ast.expr]:
 
 
 def hint_name(module: Module, node: Node, kind: str) -> str:
-    return node.arg if isinstance(node, ast.arg) else "return" if kind == "return" else module.source.segment(node)
+    return (
+        node.arg if isinstance(node, ast.arg) else kind if kind in ("return", "layer") else module.source.segment(node)
+    )
+
+
+def in_order(hints: Iterable[Hint]) -> list[Hint]:
+    """One hint for each place. A layer has none if two methods get different shapes from it."""
+    found: dict[Span, Hint] = {}
+    disputed = set()
+    for hint in hints:
+        if hint.kind == "layer" and found.get(hint.span, hint).label.text != hint.label.text:
+            disputed.add(hint.span)
+        found[hint.span] = hint
+    return [found[span] for span in sorted(found.keys() - disputed)]
 
 
 class Presentation:
@@ -44,7 +58,7 @@ class Presentation:
         self.namer = Namer(view, registry.conventions)
         self.sites: dict[tuple[Node, str], list[Sighting]] = {}
         """The sightings of each target, parameter and returned value."""
-        for sighting in view.log.sightings:
+        for sighting in (*view.log.sightings, *(output for _, output in view.log.outputs)):
             if sighting.kind != "expression" and (only is None or sighting.node in only):
                 self.sites.setdefault((sighting.node, sighting.kind), []).append(sighting)
         self.labels: dict[object, Label] = {}
@@ -60,7 +74,8 @@ class Presentation:
             label = self.label(sightings) if any(holds_tensor(s.value) for s in sightings) else None
             if label is None or "[" not in label.text or (isinstance(node, ast.Name) and node.id == "_"):
                 continue
-            self.labels[node] = label
+            if kind != "layer":
+                self.labels[node] = label
             label = self.label(sightings, is_brief=True) if " | " in label.text else label
             if label is None or (kind != "return" and self._is_declared(node, module)):
                 continue

@@ -60,7 +60,7 @@ class RealSizes:
             label = blended(old and old.label, real, self._names_at(node))
             if old is not None:
                 found[span] = replace(old, label=label)
-            elif "[" in label.text and " | " not in label.text:
+            elif "[" in label.text and " | " not in label.text and (label.complete or site.kind != "layer"):
                 name, unchanged = hint_name(self._module, node, site.kind), all(map(_is_same, site.sights.values()))
                 found[span] = Hint(span, HINT_KINDS[site.kind], name, label, unchanged)
         return sorted(found.values(), key=lambda hint: hint.span)
@@ -84,7 +84,9 @@ class RealSizes:
 
     def _site_at(self, line: int, column: int, viewed: Hover | None) -> Site | None:
         """The smallest one. On the name of a function or a method, the call's result is what is wanted."""
-        near = (s for s in self._sites if s.kind != "return" and s.node.lineno <= line <= last_line(s.node))
+        near = (
+            s for s in self._sites if s.kind not in ("return", "layer") and s.node.lineno <= line <= last_line(s.node)
+        )
         around = [(span, site) for site in near if hovers.contains(span := self._span(site.node), line, column)]
         around.sort(key=lambda p: (p[0].end_line, p[0].end_column, -p[0].line, -p[0].column, p[1].kind == "expression"))
         if not around:

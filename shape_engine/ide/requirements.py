@@ -9,9 +9,9 @@ from shape_engine.ide.labels import dim_parts, text_of
 from shape_engine.ide.naming import Lens
 from shape_engine.infer.views import View
 from shape_engine.symbolic import Expr, Role, Size, TooComplex, Truth, evaluate, lone_symbol, symbols_of
-from shape_engine.symbolic.conditions import NonNegative, Not, Zero
+from shape_engine.symbolic.conditions import Condition, NonNegative, Not, Zero
 from shape_engine.symbolic.division import split_multiples
-from shape_engine.symbolic.ranges import Range, input_ranges
+from shape_engine.symbolic.ranges import Range, Remainders, input_ranges, input_remainders
 from shape_engine.symbolic.terms import Compound, all_terms, ordered, term
 
 MAX_TEXT = 60
@@ -19,13 +19,24 @@ MAX_TEXT = 60
 _TRIALS = 24
 
 
-def requirements(view: View, lens: Lens) -> list[str]:
-    """The tests that are about parameters, or bound an input. The hints already show the rest."""
+def requirements(view: View, lens: Lens) -> tuple[list[str], list[str]]:
+    """The tests that are about parameters, or bound an input, and sentences on the inputs that fit.
+
+    The hints already show the rest.
+    """
     certain = [test for test in view.log.requirements if view.facts.decide(test, typical=True)]
     ranges, others = input_ranges(certain, lens.size)
+    remainders, others = input_remainders(others, lens.size)
     claims = [claim for test in others for claim in _claim(test, lens, view.unit.is_constructor)]
     multiples = {size: pair for op, size in claims if op == "==" and (pair := _as_multiple(size))}
-    texts = [_range(found, lens) for found in ranges]
+    texts = [_range(found, lens) for found in ranges if len(found.axes) == 1]
+    texts += [_remainder(found, lens) for found in remainders]
+    sentences = [_sides("To fit", found, lens) for found in ranges if len(found.axes) > 1]
+    for test in filter(None, (_keeps_batch(*pair) for pair in multiples.values())):
+        fitting = [
+            found for found in input_ranges([*certain, test], lens.size)[0] if found.high and found not in ranges
+        ]
+        sentences += [_sides("To keep its batch size", found, lens) for found in fitting]
     for op, size in claims:
         if op == ">=" and (("==", size) in claims or ("==", -size) in claims):
             continue
@@ -33,7 +44,17 @@ def requirements(view: View, lens: Lens) -> list[str]:
             texts.append(_comparison(op, size, lens))
         elif not _follows(multiples[size], list(multiples.values())):
             texts.append(_divisibility(*multiples[size], lens))
-    return [text for text in dict.fromkeys(texts) if "?" not in text and len(text) <= MAX_TEXT]
+    return [text for text in dict.fromkeys(texts) if "?" not in text and len(text) <= MAX_TEXT], sentences
+
+
+def _keeps_batch(whole: Size, part: Size) -> Condition | None:
+    """`view(-1, part)` only needs a multiple, but is meant to make one row of each sample."""
+    batch = next((each for each in ordered(symbols_of(whole)) if each.position and each.position[1] == 0), None)
+    try:
+        surplus = whole // batch.expr - part if batch else None
+    except TooComplex:
+        return None
+    return Zero(surplus) if isinstance(surplus, Expr) and batch not in surplus.symbols else None
 
 
 def _claim(test: Truth, lens: Lens, is_constructor: bool) -> Iterator[tuple[str, Expr]]:
@@ -111,12 +132,25 @@ def _steadiness(size: Size) -> int:
 
 
 def _range(found: Range, lens: Lens) -> str:
-    names = [_text(axis.expr, lens) for axis in found.axes]
+    name = _text(found.axes[0].expr, lens)
     if found.high is None:
-        text = f"{names[0]} >= {found.low}"
-    else:
-        text = f"{names[0]} == {found.low}" if found.low == found.high else f"{found.low} <= {names[0]} <= {found.high}"
-    return f"{text} if {' == '.join(names)}" if names[1:] else text
+        return f"{name} >= {found.low}"
+    return f"{name} == {found.low}" if found.low == found.high else f"{found.low} <= {name} <= {found.high}"
+
+
+def _remainder(found: Remainders, lens: Lens) -> str:
+    rest = f"{_text(found.axis.expr, lens)} % {found.period}"
+    if found.low == found.high:
+        return f"{rest} == {found.low}"
+    return f"{found.low} <= " * bool(found.low) + f"{rest} <= {found.high}"
+
+
+def _sides(purpose: str, found: Range, lens: Lens) -> str:
+    low, high = found.low, found.high
+    sizes = f"{low}" if low == high else f"{low} or {high}" if high == low + 1 else f"{low} to {high}"
+    if len(found.axes) == 1:
+        return f"{purpose}, `{_text(found.axes[0].expr, lens)}` must be {sizes}."
+    return f"{purpose}, a {'square' if len(found.axes) == 2 else 'cubic'} input must be {sizes} wide."
 
 
 def _text(size: Size, lens: Lens) -> str:

@@ -14,7 +14,7 @@ from shape_engine.ide.wording import home_of
 from shape_engine.infer.log import Log
 from shape_engine.infer.units import SCRIPT, Unit
 from shape_engine.infer.views import View
-from shape_engine.places import Reason
+from shape_engine.places import Place, Reason
 from shape_engine.results import Axes, Count, Diagnostic, Edge, Layer, ModelCall, Operation, Part, Remark, Span, Summary
 from shape_engine.rules import Registry
 from shape_engine.scenario.census import trainable_part
@@ -155,6 +155,7 @@ class _Wording:
             self._count(sums[0] if step.all_flops is None or step.flops.lost else Tally(step.all_flops)),
             self._count(sums[1]),
             tuple(layers),
+            span_of(Place(layer.cls.scope.module, layer.cls.node)) if isinstance(layer.cls, ClassValue) else None,
         )
         return shown, *sums
 

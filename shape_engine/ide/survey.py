@@ -9,7 +9,7 @@ from functools import cached_property
 
 from shape_engine.diagnose import verdicts
 from shape_engine.ide.fingerprint import summary
-from shape_engine.ide.presentation import Presentation
+from shape_engine.ide.presentation import Presentation, in_order
 from shape_engine.ide.spans import span_of
 from shape_engine.ide.wording import home_of
 from shape_engine.infer.log import Log
@@ -102,7 +102,7 @@ class Survey:
             diagnostics = {key: found for key, found in diagnostics.items() if found.code != "limit-reached"}
         missing = {p: name for s in shown for p, name in s.view.log.missing.items() if p.module.path == module.path}
         return Report(
-            tuple(sorted({hint.span: hint for s in shown for hint in s.hints}.values(), key=lambda hint: hint.span)),
+            tuple(in_order(hint for s in shown for hint in s.hints)),
             tuple(sorted(diagnostics.values(), key=lambda d: (d.span, d.code, d.message))),
             tuple(sorted((s.signature for s in shown if s.signature), key=lambda signature: signature.span)),
             tuple(

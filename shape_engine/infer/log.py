@@ -9,6 +9,8 @@ from typing import NamedTuple
 from shape_engine.machine.observer import Observer
 from shape_engine.machine.state import Frame
 from shape_engine.places import Node, Place
+from shape_engine.rules.listing import is_inside
+from shape_engine.sources.module import Definition
 from shape_engine.symbolic import Condition, Facts, Truth
 from shape_engine.values import Function, Value
 
@@ -21,7 +23,7 @@ class Sighting:
     value: Value
     facts: Facts
     kind: str = "expression"
-    """`expression`, `binding`, `parameter` or `return`."""
+    """`expression`, `binding`, `parameter`, `return` or `layer`."""
     before: Value = None
     path: tuple[Condition, ...] = ()
     is_reached: bool = True
@@ -45,6 +47,8 @@ class Log(Observer):
         self.requirements: list[Truth] = []
         self.notes: dict[Node, list[str]] = {}
         self.layers: dict[Node, dict[int, tuple[Value, Value, Facts]]] = {}
+        self.outputs: list[tuple[Value, Sighting]] = []
+        """Each layer that is written in a container by this function or its constructor, with what it gave."""
         self.reached: set[Node] = set()
         """The operations that were run, and the functions that were entered."""
         self.missing: dict[Place, str] = {}
@@ -91,6 +95,14 @@ class Log(Observer):
         if frame.watched and frame.chains == 1:
             self.layers.setdefault(frame.node, {})[id(layer)] = (layer, result, frame.run.facts)
 
+    def listed(self, frame: Frame, place: Place, layer: Value, before: Value, result: Value) -> None:
+        if frame.watched and place.module is frame.module and (home := _home(frame, place.node)):
+            self.reached.add(home)
+            run = frame.run
+            self.outputs.append(
+                (layer, Sighting(place.node, result, run.facts, "layer", before, (), not run.previewing))
+            )
+
     def requirement(self, test: Truth) -> None:
         self.requirements.append(test)
 
@@ -109,3 +121,15 @@ class Log(Observer):
 
     def blur(self, place: Place | None) -> None:
         self.blurred.add(place)
+
+
+def _home(frame: Frame, node: Node) -> Node | None:
+    """The code around a node, if it is the frame's own or its constructor. A helper has other callers too."""
+    function = frame.function
+    homes: list[Node]
+    if function is None:
+        homes = [each for each in frame.module.source.tree.body if not isinstance(each, Definition)]
+    else:
+        members = function.owner.node.body if function.owner else []
+        homes = [function.node, *(each for each in members if getattr(each, "name", "") == "__init__")]
+    return next((home for home in homes if is_inside(node, home)), None)

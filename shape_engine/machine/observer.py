@@ -69,6 +69,9 @@ class Observer:
     def chained(self, frame: Frame, layer: Value, result: Value) -> None:
         """One of a chain of layers gave its result."""
 
+    def listed(self, frame: Frame, place: Place, layer: Value, before: Value, result: Value) -> None:
+        """A layer that is written at this place, in the call that builds its container, gave its result."""
+
     def requirement(self, test: Truth) -> None:
         """The code goes on only if this holds."""
 

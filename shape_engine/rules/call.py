@@ -12,6 +12,7 @@ from shape_engine.machine.state import ERROR, Frame
 from shape_engine.objects import attributes, iteration, kinds, loops, paths, types, written
 from shape_engine.places import Place, span_of
 from shape_engine.results import Span
+from shape_engine.rules.listing import Listing
 from shape_engine.rules.signals import GiveUp
 from shape_engine.sources.data import DataFiles
 from shape_engine.symbolic import Condition, Expr, Facts, Shape, Size, Sourced, Traced, Truth
@@ -149,17 +150,20 @@ class RuleCall:
     def items(self, value: Value) -> tuple[Value, ...]:
         return iteration.items_of(self._frame, value)
 
-    def chain(self, layers: Value, value: Value) -> Value:
+    def chain(self, layers: Value, value: Value, container: Instance | None) -> Value:
         frame, run = self._frame, self._frame.run
         node, state = frame.node, Scope(frame.module, None)
         state.cells["value"] = value
+        listing = Listing(container) if container and (frame.watched or run.observer.follows_data) else None
 
         def through(layer: Value) -> None:
             frame.node = node
-            result = frame.call(layer, (state.cells["value"],), {})
+            result = frame.call(layer, (before := state.cells["value"],), {})
             run.journal.write(state, "value", result)
             frame.node = node
             run.observer.chained(frame, layer, result)
+            if listing and (place := listing.place_of(layer)):
+                run.observer.listed(frame, place, layer, before, result)
 
         frame.chains += 1
         try:

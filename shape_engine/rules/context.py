@@ -95,9 +95,11 @@ class Context(Broadcasting):
         """What a loop over the value would see. A run of unknown length is one `Many`."""
         return self._host.items(iterable)
 
-    def chain(self, layers: Value, value: Value) -> Value:
-        """Pass a value through each of some callables in turn."""
-        return self._host.chain(layers, value)
+    def chain(self, layers: Value, value: Value, container: Instance | None = None) -> Value:
+        """Pass a value through each of some callables in turn. Those written in the call that built `container` get
+        their output as a hint.
+        """
+        return self._host.chain(layers, value, container)
 
     def replace_receiver(self, value: Value) -> None:
         """For a method that changes a tensor in place: the variable that held the receiver now holds `value`."""

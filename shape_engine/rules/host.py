@@ -11,7 +11,7 @@ from shape_engine.places import Place
 from shape_engine.results import Span
 from shape_engine.sources.data import DataFiles
 from shape_engine.symbolic import Condition, Facts, Shape, Size, Truth
-from shape_engine.values import External, Store, Value
+from shape_engine.values import External, Instance, Store, Value
 
 
 class Host(Protocol):
@@ -83,7 +83,7 @@ class Host(Protocol):
 
     def items(self, value: Value) -> tuple[Value, ...]: ...
 
-    def chain(self, layers: Value, value: Value) -> Value: ...
+    def chain(self, layers: Value, value: Value, container: Instance | None) -> Value: ...
 
     def external(self, name: str) -> External:
         """The function or class of a dotted name, with its library's rules loaded."""

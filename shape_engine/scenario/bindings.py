@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from shape_engine.machine.state import Frame
-from shape_engine.places import Node
+from shape_engine.places import Node, Place
 from shape_engine.scenario.recorder import Recorder
 from shape_engine.sources.module import Module
 from shape_engine.symbolic import Dim, Expr, Facts
@@ -52,7 +52,14 @@ class Watcher(Recorder):
         return function.scope.module.path in self._paths
 
     def value(self, frame: Frame, node: Node, value: Value, kind: str, before: Value) -> None:
-        sites = self.sites.setdefault(frame.module, {})
+        self._see(frame, frame.module, node, value, kind, before)
+
+    def listed(self, frame: Frame, place: Place, layer: Value, before: Value, result: Value) -> None:
+        if place.module.path in self._paths:
+            self._see(frame, place.module, place.node, result, "layer", before)
+
+    def _see(self, frame: Frame, module: Module, node: Node, value: Value, kind: str, before: Value) -> None:
+        sites = self.sites.setdefault(module, {})
         site = sites.get((node, kind)) or sites.setdefault((node, kind), Site(node, kind))
         if not site.is_crowded:
             scope, facts = frame.scope, frame.run.facts

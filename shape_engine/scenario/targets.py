@@ -112,6 +112,19 @@ def _argument(frame: Frame, module: Module, text: str) -> Value:
     return Frame(run, scope, node, frame).evaluate(node)
 
 
+def required_arguments(frame: Frame, cls: ClassValue) -> list[str]:
+    callee = _constructor(frame, cls)
+    if isinstance(callee, Bound) and isinstance(callee.function, Function):
+        return _required(callee.function.node.args, len(callee.args))
+    return []
+
+
+def _required(signature: ast.arguments, given: int) -> list[str]:
+    ordered = (signature.posonlyargs + signature.args)[given : -len(signature.defaults) or None]
+    named = (each for each, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if default is None)
+    return [parameter.arg for parameter in (*ordered, *named)]
+
+
 def _check(title: str, callee: Value, positional: int, keywords: Keywords, are_inputs: bool) -> None:
     """Refuse a call that Python would refuse, and say what it lacks."""
     bound = len(callee.args) if isinstance(callee, Bound) else 0
@@ -121,14 +134,12 @@ def _check(title: str, callee: Value, positional: int, keywords: Keywords, are_i
     signature = function.node.args
     ordered = [parameter.arg for parameter in signature.posonlyargs + signature.args]
     named = [parameter.arg for parameter in signature.kwonlyargs]
-    required = ordered[bound + positional : len(ordered) - len(signature.defaults)]
-    required += [name for name, default in zip(named, signature.kw_defaults, strict=True) if default is None]
     free, takes = [*ordered[bound + positional :], *named], ", ".join([*ordered[bound:], *named]) or "nothing"
     if bound + positional > len(ordered) and signature.vararg is None:
         raise Refused(f"`{title}` gets {positional} inputs, but takes {takes}")
     for name in keywords:
         if name not in free and (signature.kwarg is None or name in ordered):
             raise Refused(f"`{title}` has no use for `{name}`; it takes {takes}")
-    for name in required:
+    for name in _required(signature, bound + positional):
         if name not in keywords:
             raise Refused(f"`{title}` needs `{name}`", *((None, name) if are_inputs else (name, None)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,6 +23,15 @@ class Range(NamedTuple):
     axes: tuple[Symbol, ...]
     low: int
     high: int | None
+
+
+class Remainders(NamedTuple):
+    """`low <= axis % period <= high`."""
+
+    axis: Symbol
+    period: int
+    low: int
+    high: int
 
 
 class _Claim(NamedTuple):
@@ -55,6 +64,41 @@ def input_ranges(tests: Iterable[Truth], resolve: Callable[[Size], Size]) -> tup
             if found and found[1] is not None:
                 ranges.append(Range(axes, *found))
     return ranges, [test for test in simple if test not in replaced]
+
+
+def input_remainders(
+    tests: Sequence[Condition], resolve: Callable[[Size], Size]
+) -> tuple[list[Remainders], list[Condition]]:
+    """One for each axis whose tests repeat with a period, as the skips of a U-Net do. And the other tests."""
+    periodic: dict[Symbol, list[tuple[Condition, int, set[int]]]] = {}
+    for claim in [claim for test in tests if (claim := _claim(test, resolve))][:_MAX_TESTS]:
+        axis, *others = claim.size.symbols
+        if not others and (allowed := _remainders(claim)) is not None:
+            periodic.setdefault(axis, []).append((claim.test, _period(claim.size), allowed))
+    found, replaced = [], set()
+    for axis, parts in periodic.items():
+        period = math.lcm(*[own for _, own, _ in parts])
+        if period <= _MAX_PERIOD:
+            left = [rest for rest in range(period) if all(rest % own in allowed for _, own, allowed in parts)]
+            if 0 < len(left) < period and left[-1] - left[0] < len(left):
+                found.append(Remainders(axis, period, left[0], left[-1]))
+                replaced.update(test for test, _, _ in parts)
+    return found, [test for test in tests if test not in replaced]
+
+
+def _remainders(claim: _Claim) -> set[int] | None:
+    """Those for which the claim holds. None unless the remainder decides it."""
+    period, steps, allowed = _period(claim.size), Symbol().expr, set()
+    for offset in range(period):
+        try:
+            value = _at(claim.size, period * steps + offset)
+        except TooComplex:
+            return None
+        if not isinstance(value, int):
+            return None
+        if (value > 0) - (value < 0) in claim.signs:
+            allowed.add(offset)
+    return allowed
 
 
 def _claim(test: Condition, resolve: Callable[[Size], Size]) -> _Claim | None:

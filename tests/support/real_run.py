@@ -139,7 +139,7 @@ class RealRun:
 
     def compare(self, report):
         """The hints that the run contradicts, and how many it confirms whole, in part, and not at all."""
-        hints = {(h.span.line, h.span.column): h for h in report.hints if h.kind != "return"}
+        hints = {(h.span.line, h.span.column): h for h in report.hints if h.kind not in ("return", "layer")}
         wrong, verdicts = {}, {}
         for call in self.calls:
             if call.raised:

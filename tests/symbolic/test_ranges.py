@@ -1,5 +1,6 @@
 """The range of inputs that requirements accept is the one that trying every size finds."""
 
+import contextlib
 import random
 
 import pytest
@@ -71,12 +72,14 @@ class Net(nn.Module):
 
 
 @pytest.mark.parametrize(
-    ("rank", "names", "needs"), [(1, "B, C, H", "28 <= H <= 29"), (2, "B, C, H, W", "28 <= H <= 29 if H == W")]
+    ("rank", "names", "needs"),
+    [(1, "B, C, H", "28 <= H <= 29"), (2, "B, C, H, W", "To fit, a square input must be 28 or 29 wide.")],
 )
 def test_hover_names_the_sizes_that_torch_accepts(rank, names, needs):
     text, workspace, scope = MODEL.format(n=rank, names=names), Workspace(load_registry()), {}
     workspace.set_text("net.py", text)
-    assert needs in workspace.hover("net.py", 7, 9).requirements
+    hover = workspace.hover("net.py", 7, 9)
+    assert needs in (*hover.requirements, *hover.notes)
     exec(text, scope)
 
     def runs(size):
@@ -87,3 +90,28 @@ def test_hover_names_the_sizes_that_torch_accepts(rank, names, needs):
         return True
 
     assert list(filter(runs, range(1, 40))) == [28, 29]
+
+
+def hover_and_function(body):
+    text = f"import torch\nimport torch.nn.functional as F\ndef f(x):\n    B, C, H, W = x.shape\n{body}"
+    workspace, scope = Workspace(load_registry()), {}
+    workspace.set_text("net.py", text)
+    exec(text, scope)
+    return workspace.hover("net.py", 3, 4), scope["f"]
+
+
+@pytest.mark.parametrize(("joined", "needs"), [(5, "H % 32 == 0"), (4, "H % 32 <= 1")])
+def test_the_skips_of_a_unet_become_one_remainder(joined, needs):
+    down = "".join(f"    x{n + 1} = F.max_pool2d(x{n}, 2)\n" for n in range(5))
+    up = "".join(f"    y = torch.cat([F.interpolate(y, scale_factor=2), x{4 - n}], 1)\n" for n in range(joined))
+    hover, function = hover_and_function(f"    x0 = x\n{down}    y = x5\n{up}    return y\n")
+    assert hover.requirements == (needs, needs.replace("H", "W"))
+    for height in range(32, 100):
+        with contextlib.nullcontext() if eval(needs, {"H": height}) else pytest.raises(RuntimeError):
+            function(torch.zeros(1, 1, height, 32))
+
+
+def test_the_inputs_for_which_a_view_keeps_the_batch():
+    hover, function = hover_and_function("    return F.max_pool2d(x.sum(1), 4).view(-1, 25)\n")
+    assert hover.notes == ("To keep its batch size, a square input must be 20 to 23 wide.",)
+    assert [function(torch.zeros(25, 1, side, side)).shape[0] for side in (19, 20, 23, 24)] == [16, 25, 25, 36]

@@ -50,7 +50,7 @@ class HoverWriter:
             "\n".join(f"- {self.remark(size)}" for size in hover.sizes),
             self._code(f"{layer:{width}}  -> {shape}" for layer, shape in hover.layers),
             self._code(f"needs {requirement}" for requirement in hover.requirements),
-            *map(self._prose, hover.notes),
+            *map(self._prose, (*hover.calls, *hover.notes)),
         ]
         return self.content(blocks)
 

@@ -25,7 +25,7 @@ class HintSettings:
     max_length: int = 60
 
     def shows(self, hint: Hint) -> bool:
-        of_kind = {"binding": True, "parameter": self.parameters, "return": self.returns}[hint.kind]
+        of_kind = {"parameter": self.parameters, "return": self.returns}.get(hint.kind, True)
         return self.enabled and of_kind and (self.unchanged or not hint.unchanged)
 
 
