@@ -166,7 +166,7 @@ class Workspace:
     def run(self, path: str, cancel: CancelToken | None = None) -> Summary | None:
         """What happens in a buffer's `program`. Hints, hovers and reports share the run."""
         outcome = self._outcome(path, cancel)
-        return outcome and outcome.summary
+        return outcome.summary if outcome else None
 
     def prepare(self, path: str, cancel: CancelToken | None = None) -> None:
         """Run a buffer's `program`, so that the next queries need not wait for it."""

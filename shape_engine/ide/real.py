@@ -57,7 +57,7 @@ class RealSizes:
                 continue
             span = self._span(node)
             old = found.get(span)
-            label = blended(old and old.label, real, self._names_at(node))
+            label = blended(old.label if old else None, real, self._names_at(node))
             if old is not None:
                 found[span] = replace(old, label=label)
             elif "[" in label.text and " | " not in label.text and (label.complete or site.kind != "layer"):
@@ -67,7 +67,7 @@ class RealSizes:
 
     def hover(self, viewed: Hover | None, line: int, column: int) -> Hover | None:
         site = self._site_at(line, column, viewed)
-        real = site and self._real(site)
+        real = self._real(site) if site else None
         if site is None or real is None:
             return viewed
         span, sights = self._span(site.node), list(site.sights.values())

@@ -117,7 +117,7 @@ class Runs:
         self._outcomes.pop(Program(path), None)
 
     def real_sizes(self, outcome: Outcome | None, path: str) -> RealSizes | None:
-        module = outcome and outcome.module(path)
+        module = outcome.module(path) if outcome else None
         if outcome is None or module is None:
             return None
         key = path, self._manner(outcome, module)
