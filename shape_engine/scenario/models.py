@@ -72,4 +72,4 @@ def _built(frame: Frame, cls: ClassValue, model: Model) -> Model:
 def _count(tally: Tally) -> Count:
     if not isinstance(tally.known, int):
         return Count(0, Remark("a size is not known"))
-    return Count(int(tally.known), tally.lost and Remark(tally.lost.text))
+    return Count(int(tally.known), Remark(tally.lost.text) if tally.lost else None)

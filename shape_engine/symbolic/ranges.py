@@ -75,7 +75,8 @@ def input_remainders(
         axis, *others = claim.size.symbols
         if not others and (allowed := _remainders(claim)) is not None:
             periodic.setdefault(axis, []).append((claim.test, _period(claim.size), allowed))
-    found, replaced = [], set()
+    found = []
+    replaced: set[Condition] = set()
     for axis, parts in periodic.items():
         period = math.lcm(*[own for _, own, _ in parts])
         if period <= _MAX_PERIOD:
