@@ -68,10 +68,23 @@ def parallel_forward(ctx: Context, self: Instance, /, *args: Value, **kwargs: Va
 FUNCTION = "torch.autograd.Function"
 specs.declare_class(FUNCTION)
 specs.alias("torch.autograd.function.Function", FUNCTION)
+_CONTEXT = "torch.autograd.function.FunctionCtx"
+specs.declare_class(_CONTEXT)
+
+
+@specs.rule(*under(_CONTEXT, "save_for_backward save_for_forward mark_dirty mark_non_differentiable"))
+@specs.rule(f"{_CONTEXT}.set_materialize_grads")
+def prepare_backward(ctx: Context, self: Instance, /, *args: Value, **options: Value) -> None:
+    return None
+
+
+@specs.rule(f"{_CONTEXT}.needs_input_grad", is_property=True)
+def needs_input_grad(ctx: Context, self: Instance) -> Value:
+    return ctx.unknown("it is not known which inputs need a gradient")
 
 
 @specs.rule(f"{FUNCTION}.apply", is_classmethod=True)
 def apply_function(ctx: Context, cls: Value, /, *args: Value, **kwargs: Value) -> Value:
     takes_context = ctx.call("builtins.hasattr", cls, "setup_context") is not True
-    context = [ctx.unknown("this is the autograd context")] if takes_context else []
+    context = [ctx.new(_CONTEXT)] if takes_context else []
     return ctx.call_method(cls, "forward", *context, *args, **kwargs)

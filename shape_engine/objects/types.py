@@ -36,7 +36,7 @@ from shape_engine.values import (
 )
 
 _NUMBERS = ("Number", "Real")
-_SEQUENCES = ("Sequence", "Iterable", "Collection", "Sized")
+_SEQUENCES = ("Sequence", "Iterable", "Collection", "Sized", "Container")
 _BUILTIN_TYPES: dict[type, tuple[str, ...]] = {
     bool: ("bool", "int", "Integral", *_NUMBERS),
     Condition: ("bool", "int", "Integral", *_NUMBERS),
@@ -66,7 +66,14 @@ _KINDS = {
     "view": _SEQUENCES[1:],
     "iterator": ("Iterable", "Iterator"),
 }
-_PROTOCOLS = {"Iterable": "__iter__", "Iterator": "__next__", "Sized": "__len__", "Callable": "__call__"}
+_PROTOCOLS = {
+    "Iterable": "__iter__",
+    "Iterator": "__next__",
+    "Sized": "__len__",
+    "Callable": "__call__",
+    "Container": "__contains__",
+}
+_UNHASHABLE = frozenset(("list", "dict", "set"))
 _READ = ("builtins.", "enum.", "collections.OrderedDict")
 """The classes whose bases are all known."""
 _DECLARED: dict[str | None, type] = {"int": int, "bool": bool, "str": str, "dict": DictValue}
@@ -134,6 +141,10 @@ def is_instance(frame: Frame, value: Value, cls: Value) -> Truth:
     if isinstance(cls, ClassValue):
         return isinstance(value, Record) and value.cls is not None and is_subclass(frame, value.cls, cls)
     name = cls.name.rpartition(".")[2]
+    if name == "Hashable":
+        return value.kind == TENSOR if isinstance(value, Tensor) else _UNHASHABLE.isdisjoint(_type_names(value))
+    if name in ("EnumMeta", "EnumType"):
+        return isinstance(value, ClassValue) and classes.is_enum(frame, value)
     if isinstance(value, Tensor):
         if name == "Parameter" and value.leaf is not None and value.leaf.is_certain:
             return not value.leaf.is_buffer
