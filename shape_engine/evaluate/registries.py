@@ -102,7 +102,8 @@ def _imported(run: Run) -> list[Module]:
 def _catch_up(frame: Frame, registry: _Registry) -> None:
     new = [module for module in _imported(frame.run) if module not in registry.seen]
     registry.seen.update(new)
-    if sum(_may_write(module, registry.writers) for module in new) > FEW_MODULES and _wait_for_keys(frame, registry):
+    active = sum(_may_write(module, registry.writers, is_at_top=True) for module in new)
+    if active > FEW_MODULES and _wait_for_keys(frame, registry):
         registry.waiting += [module for module in new if _may_write(module, registry.writers)]
         registry.keys.clear()
         return
@@ -111,9 +112,9 @@ def _catch_up(frame: Frame, registry: _Registry) -> None:
             _run(frame, module, _effects(module, registry))
 
 
-def _may_write(module: Module, writers: Iterable[str]) -> bool:
+def _may_write(module: Module, writers: Iterable[str], is_at_top: bool = False) -> bool:
     sketch = sketches.sketch(module)
-    text = module.text if len(module.text) < SMALL_MODULE else sketch.actions
+    text = module.text if len(module.text) < SMALL_MODULE and not is_at_top else sketch.actions
     return any(name in text and (name in sketch.names or "*" in sketch.names or f".{name}" in text) for name in writers)
 
 

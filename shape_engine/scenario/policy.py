@@ -28,11 +28,13 @@ class ScenarioPolicy(Policy):
         self._recorder = recorder
         self._runaways: set[object] = set()
         self._deadline = time.thread_time() + scenario.seconds
+        self._earliest = time.monotonic() + scenario.seconds
 
     def out_of_steps(self, run: Run) -> None:
         run.step_limit = run.steps + STEPS_BETWEEN_CHECKS
         steps = self._scenario.steps
-        if steps is None and time.thread_time() > self._deadline:
+        # The processor's time takes a system call, and cannot run out before that of the clock.
+        if steps is None and time.monotonic() > self._earliest and time.thread_time() > self._deadline:
             raise budgets.LimitReached(f"{self._scenario.seconds:g} seconds")
         if steps is not None and run.steps > steps:
             raise budgets.LimitReached(f"{steps:,} steps")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import inspect
 from dataclasses import replace
 
 from shape_engine.machine.state import Frame
@@ -106,6 +107,8 @@ def _parameters(frame: Frame, callee: Value, depth: int = 0) -> list[Parameter] 
     if isinstance(callee, Function):
         wrapped = callee.cells.get("__wrapped__")
         return _own_parameters(frame, callee) if wrapped is None else _parameters(frame, wrapped, depth + 1)
+    if isinstance(callee, External) and callee.name in frame.run.registry.classes:
+        return _constructor_parameters(frame, callee.name)
     if isinstance(callee, (ClassValue, Instance)):
         cls, name = (callee, "__init__") if isinstance(callee, ClassValue) else (callee.cls, "__call__")
         method = classes.lookup(frame, cls, name)
@@ -127,6 +130,17 @@ def _parameters(frame: Frame, callee: Value, depth: int = 0) -> list[Parameter] 
         if (index >= len(callee.args) or kind > 1) and not (is_named and kind == 2):
             result.append((name, 3 if is_named and kind == 1 else kind, given.get(name, default)))
     return result
+
+
+def _constructor_parameters(frame: Frame, cls: str) -> list[Parameter] | None:
+    """A rule mirrors the names of the real ones, unless it has several forms or takes whatever it is given."""
+    registry = frame.run.registry
+    rules = next(filter(None, (registry.rules.get(f"{base}.__init__") for base in registry.ancestry(cls))), [])
+    found = list(inspect.signature(rules[0].function).parameters.values())[2:] if len(rules) == 1 else []
+    if not found or any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in found):
+        return None
+    default = frame.unknown("this default is not known")
+    return [(each.name, int(each.kind), ABSENT if each.default is each.empty else default) for each in found]
 
 
 def _field_parameters(frame: Frame, cls: ClassValue) -> list[Parameter]:
