@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from operator_specs.common.labels import labels_among
+from operator_specs.common.marks import Labels
 from operator_specs.common.names import under
 from shape_engine.rules import (
     Choice,
@@ -11,6 +13,7 @@ from shape_engine.rules import (
     Instance,
     ListValue,
     Many,
+    Opaque,
     Record,
     Registry,
     Size,
@@ -76,6 +79,20 @@ def any_sample(ctx: Context, samples: Sequence[Value]) -> Value:
     return first
 
 
+def unlabelled(ctx: Context, sample: Value) -> Value:
+    """A sample of a part of a data set, which may lack some of the classes."""
+    if isinstance(sample, Tensor):
+        return sample.replace(marks=frozenset(mark for mark in sample.marks if not isinstance(mark, Labels)))
+    if isinstance(sample, Opaque) and labels_among([sample]):
+        number = ctx.number("this label depends on data")
+        number.type = sample.type
+        number.cells.update(sample.cells)
+        return number
+    if isinstance(sample, DictValue):
+        return DictValue({key: unlabelled(ctx, item) for key, item in sample.cells.items()})
+    return tuple(unlabelled(ctx, part) for part in sample) if type(sample) is tuple else sample
+
+
 def is_indexed(ctx: Context, dataset: Value) -> bool:
     return isinstance(dataset, Instance | Tensor) and not ctx.is_instance(dataset, ITERABLE)
 
@@ -127,7 +144,7 @@ def tensor_count(ctx: Context, self: Instance) -> Size:
 
 @specs.rule(f"{_SUBSET}.__init__")
 def subset(ctx: Context, self: Instance, dataset: Value, indices: Value) -> None:
-    ctx.set(self, dataset=dataset, indices=indices, _length=length_of(ctx, indices))
+    ctx.set(self, dataset=dataset, indices=indices, _length=length_of(ctx, indices), _is_picked=True)
 
 
 @specs.rule(f"{_CONCAT}.__init__", f"{_CHAIN}.__init__")
@@ -141,7 +158,8 @@ def concat_dataset(ctx: Context, self: Instance, datasets: Value) -> None:
 @specs.rule(f"{_SUBSET}.__getitem__", f"{_CONCAT}.__getitem__")
 def inner_sample(ctx: Context, self: Instance, idx: Size) -> Value:
     sources = [ctx.get(self, "dataset")] if ctx.is_instance(self, _SUBSET) else ctx.items(ctx.get(self, "datasets"))
-    return any_sample(ctx, [sample_of(ctx, source) for source in flattened(tuple(sources))])
+    sample = any_sample(ctx, [sample_of(ctx, source) for source in flattened(tuple(sources))])
+    return unlabelled(ctx, sample) if "_is_picked" in self.cells else sample
 
 
 @specs.rule(f"{_CHAIN}.__iter__")

@@ -8,8 +8,18 @@ from typing import NamedTuple
 
 from operator_specs.common.names import under
 from operator_specs.torch_ops.collation import collated, default_convert, require_alike, shapes_in
-from operator_specs.torch_ops.datasets import DATA, ITERABLE, any_index, is_indexed, length_of, parts_of, sample_of
+from operator_specs.torch_ops.datasets import (
+    DATA,
+    ITERABLE,
+    any_index,
+    is_indexed,
+    length_of,
+    parts_of,
+    sample_of,
+    unlabelled,
+)
 from shape_engine.rules import (
+    Choice,
     Context,
     Expr,
     External,
@@ -159,13 +169,25 @@ def data_loader(
     collate_fn: Value = None,
     pin_memory: Value = False,
     drop_last: Value = False,
+    timeout: Value = 0,
+    worker_init_fn: Value = None,
     *args: Value,
+    generator: Value = None,
+    prefetch_factor: Value = None,
+    persistent_workers: Value = False,
     **options: Value,
 ) -> None:
     ctx.set(self, dataset=dataset, batch_size=batch_size if batch_sampler is None else None, drop_last=drop_last)
     ctx.set(self, _collate_fn=collate_fn, _shuffle=shuffle, _sampler=sampler, _batch_sampler=batch_sampler)
     ctx.set(self, sampler=ctx.new(_SEQUENTIAL, num_samples=length_of(ctx, dataset)) if sampler is None else sampler)
     _schedule(ctx, self)
+
+
+def _draws_any(ctx: Context, loader: Instance) -> bool:
+    """Whether every sample of the data set may be drawn."""
+    sampler = ctx.get(loader, "_sampler")
+    is_whole = sampler is None or any(ctx.is_instance(sampler, name) for name in (_SEQUENTIAL, _RANDOM, _DISTRIBUTED))
+    return is_whole and ctx.get(loader, "_batch_sampler") is None
 
 
 def _companions(ctx: Context, loader: Instance) -> list[list[int]]:
@@ -208,7 +230,11 @@ def _checked_sample(ctx: Context, loader: Instance) -> Value:
 @specs.rule(f"{_LOADER}.__iter__")
 def batches(ctx: Context, self: Instance) -> Value:
     collate_fn, runs = ctx.get(self, "_collate_fn"), _schedule(ctx, self)
+    while isinstance(collate_fn, Choice):
+        collate_fn = collate_fn.if_true if ctx.choose(collate_fn.test) else collate_fn.if_false
     sample = _checked_sample(ctx, self) if collate_fn is None else sample_of(ctx, ctx.get(self, "dataset"))
+    if not _draws_any(ctx, self):
+        sample = unlabelled(ctx, sample)
 
     def batch(size: Size | None) -> Value:
         if collate_fn is None:

@@ -29,6 +29,7 @@ from shape_engine.values import (
     Member,
     Opaque,
     Value,
+    alternatives,
     excluding,
     plain,
     present,
@@ -70,6 +71,8 @@ def _with_optional_keywords(
 ) -> Value:
     """Call once for each way in which branches may have filled a `**kwargs`."""
     settled = {name: settle(value, frame.run.facts) for name, value in kwargs.items()}
+    if isinstance(callee, External):
+        settled = application.with_defaults(frame, callee.name, settled)
     unsure = [value for value in settled.values() if isinstance(value, Choice) and present(value) is not value]
     sources = frame.arguments
 
@@ -85,6 +88,9 @@ def _with_optional_keywords(
 
 def _spread_keywords(frame: Frame, value: Value, kwargs: Keywords) -> None:
     value = dicts.as_dict(frame, value)
+    if isinstance(value, Choice) and all(isinstance(option, DictValue) for option in alternatives(value)):
+        either, value = value, DictValue()
+        dicts.update(frame, value, either)
     if isinstance(value, DictValue):
         kwargs.update({key: item for key, item in value.cells.items() if isinstance(key, str)})
         if value.others and value.origin is not None:

@@ -19,6 +19,7 @@ from shape_engine.rules.signature import signature_of
 from shape_engine.symbolic import Expr, Facts, TooComplex, Truth, Variadic
 from shape_engine.values import (
     ABSENT,
+    Choice,
     Leaf,
     Opaque,
     Tensor,
@@ -50,6 +51,21 @@ def apply_rules(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwa
         return frame.unknown(ERROR)
     finally:
         ledger.current = outer
+
+
+def with_defaults(frame: Frame, name: str, kwargs: Keywords) -> Keywords:
+    """A keyword that only some branches pass is its default on the others, if the rule takes any value for it."""
+    rules = frame.run.registry.rules.get(name) or frame.run.registry.rules.get(f"{name}.__init__") or []
+    if len(rules) != 1:
+        return kwargs
+    defaults = signature_of(rules[0]).free_defaults
+
+    def filled(value: Value, default: Value) -> Value:
+        if isinstance(value, Choice):
+            return Choice(value.test, filled(value.if_true, default), filled(value.if_false, default))
+        return default if value is ABSENT else value
+
+    return {key: filled(value, defaults[key]) if key in defaults else value for key, value in kwargs.items()}
 
 
 def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs: Keywords, forks: int) -> Value:

@@ -22,6 +22,8 @@ class RuleSignature:
         self.positional = [p.name for p in named if p.kind is not _KIND.KEYWORD_ONLY]
         self.converters = {p.name: converter(p.annotation) for p in named}
         self.defaults = {p.name: p.default for p in named if p.default is not _KIND.empty}
+        self.free_defaults = {p.name: p.default for p in named if p.name in self.defaults and p.annotation is Value}
+        """Those of the parameters that take any value."""
         self.rest = next((p.annotation for p in parameters if p.kind is _KIND.VAR_POSITIONAL), None)
         self.keywords: Converter | None = next(
             (converter(p.annotation) for p in parameters if p.kind is _KIND.VAR_KEYWORD), None
