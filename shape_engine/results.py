@@ -9,6 +9,9 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
+UNASKED_STEPS = 200_000
+"""For a program that the editor or `check` runs."""
+
 Severity = Literal["error", "warning", "information"]
 Sizes = Literal["auto", "names", "numbers"]
 HintKind = Literal["binding", "parameter", "return", "layer"]
@@ -58,6 +61,8 @@ class Hint:
     label: Label
     unchanged: bool = False
     """The name had this shape before the assignment, or the layer keeps its input's."""
+    general: str | None = None
+    """If a program gave the label its sizes: how it reads without them. Empty if there would be no hint."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from shape_engine import syntax
 from shape_engine.cancel import CancelToken
 from shape_engine.ide import layer_notes
 from shape_engine.ide.document import Document
-from shape_engine.ide.runs import Outcome, Runs
+from shape_engine.ide.runs import Runs
 from shape_engine.ide.scenarios import summary_of
 from shape_engine.results import Hint, Hover, Model, Program, Report, Scenario, Sizes, Summary
 from shape_engine.rules import Registry
@@ -50,8 +50,9 @@ class Workspace:
         search_paths: Sequence[Path] = (),
         stub_paths: Sequence[Path] = (),
         packages: Sequence[tuple[str, Path]] = (),
+        programs: Sequence[Program] = (),
     ) -> None:
-        """`packages` gives the folder of each package whose folder has another name."""
+        """`packages` gives the folder of each package whose folder has another name. `programs` have names."""
         self._registry = registry
         self._search_paths = [str(path) for path in search_paths]
         self._stub_paths = [str(path) for path in stub_paths]
@@ -60,7 +61,7 @@ class Workspace:
         self._documents: dict[str, Document] = {}
         self._models: dict[str, tuple[Module, int, tuple[Model, ...], set[str]]] = {}
         """Each with the text that it is for, the time, and the files that were read."""
-        self._runs = Runs(self._files, registry, self._loader)
+        self._runs = Runs(self._files, registry, self._loader, programs)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
 
     def set_text(self, path: str, text: str) -> None:
@@ -78,6 +79,7 @@ class Workspace:
     def file_changed(self, path: str) -> None:
         """Note that a file was written, created or deleted on disk."""
         self._files.changed_on_disk(path)
+        self._runs.finder.forget(path)
 
     def dependents(self, path: str) -> list[str]:
         """The other open buffers whose last analysis read `path`, or looked for it."""
@@ -101,38 +103,42 @@ class Workspace:
         """What analyses saw on disk at a path, in the terms of `shape_engine.sources.stamps`."""
         return self._files.stamp(path)
 
-    def report(self, path: str, cancel: CancelToken | None = None) -> Report:
-        """Analyse a whole buffer, and run its program. The result is kept until a file that it read changes."""
+    def report(self, path: str, cancel: CancelToken | None = None, runs: bool = True) -> Report:
+        """Analyse a whole buffer. The result is kept until the buffer, or a file that it read, changes.
+
+        Unless it `runs` the buffer's programs, it has only what `prepare` has found for the present text.
+        """
         document = self._documents.get(path)
         if document is None:
             return Report()
-        report, outcome = _with_room(document.report, cancel or CancelToken()), self._outcome(path, cancel)
-        real = self._runs.real_sizes(outcome, path)
-        if outcome is None or real is None:
-            return report
-        return replace(report, hints=tuple(real.hints(report.hints)), diagnostics=outcome.added_to(report, path))
+        report = _with_room(document.report, cancel or CancelToken())
+        if runs:
+            self.prepare(path, cancel)
+        return self._runs.added_to(report, path)
 
     def hints(self, path: str, first_line: int, last_line: int, cancel: CancelToken | None = None) -> list[Hint]:
         """The hints on a range of lines. After an edit, this reruns only the functions on those lines if it can.
 
-        They have a program's sizes only if another query has run that.
+        It never runs a program, and has real sizes only if one has run on the present text.
         """
         document = self._documents.get(path)
         found = _with_room(document.hints, first_line, last_line, cancel or CancelToken()) if document else []
-        real = self._runs.real_sizes(self._runs.finished(path), path)
+        real = self._runs.real_sizes(path)
         return real.hints(found, first_line, last_line) if real else found
 
-    def hover(self, path: str, line: int, column: int, cancel: CancelToken | None = None) -> Hover | None:
+    def hover(
+        self, path: str, line: int, column: int, cancel: CancelToken | None = None, runs: bool = True
+    ) -> Hover | None:
         document = self._documents.get(path)
-        if document is None:
-            return None
-        found, outcome = _with_room(document.hover, line, column, cancel or CancelToken()), self._outcome(path, cancel)
-        if real := self._runs.real_sizes(outcome, path):
+        found = _with_room(document.hover, line, column, cancel or CancelToken()) if document else None
+        if runs:
+            self.prepare(path, cancel)
+        if real := self._runs.real_sizes(path):
             found = real.hover(found, line, column)
         if found is None or found.built is None:
             return found
-        title = "this script" if outcome is None or outcome.program == Program(path) else outcome.program.title
-        calls = outcome and layer_notes.in_program(found.built, outcome.summary, title)
+        outcome = self._runs.finished(path)
+        calls = outcome and layer_notes.in_program(found.built, outcome.summary, outcome.title_in(path))
         return replace(
             found, calls=calls or found.calls + layer_notes.by_default(found.built, self.models(path, cancel))
         )
@@ -148,32 +154,38 @@ class Workspace:
             kept = self._models[path] = module, clock, *found
         return kept[2]
 
-    def show_sizes(self, sizes: Sizes) -> None:
-        """Whether hints show the code's names, a program's numbers, or numbers where a script has no names."""
-        self._runs.sizes = sizes
-
-    def program(self, path: str) -> Program | None:
-        """The one that gives a buffer its real sizes."""
-        return self._runs.program_of(path)
-
-    def choose(self, path: str, program: Program | None) -> None:
-        """Take a buffer's real sizes from this program. With None, from the one that it has by itself."""
-        if program is None:
-            self._runs.chosen.pop(path, None)
-        else:
-            self._runs.chosen[path] = program
+    def prepare(self, path: str, cancel: CancelToken | None = None, root: Path | None = None) -> None:
+        """Run a buffer's programs, if they have not run on the present text. Scripts are looked for in `root`."""
+        if path in self._documents:
+            if root is not None:
+                self._runs.roots[path] = str(root)
+            _with_room(self._runs.run, path, list(self._documents), cancel or CancelToken())
 
     def run(self, path: str, cancel: CancelToken | None = None) -> Summary | None:
-        """What happens in a buffer's `program`. Hints, hovers and reports share the run."""
-        outcome = self._outcome(path, cancel)
+        """What happens in the program that gives a buffer its sizes. Hints, hovers and reports share the run."""
+        self.prepare(path, cancel)
+        outcome = self._runs.finished(path)
         return outcome.summary if outcome else None
 
-    def prepare(self, path: str, cancel: CancelToken | None = None) -> None:
-        """Run a buffer's `program`, so that the next queries need not wait for it."""
-        self._outcome(path, cancel)
+    def is_script(self, path: str) -> bool:
+        return self._runs.finder.is_program(path)
 
-    def _outcome(self, path: str, cancel: CancelToken | None) -> Outcome | None:
-        return _with_room(self._runs.outcome, path, list(self._documents), cancel or CancelToken())
+    def program(self, path: str) -> Program | None:
+        """The one that has given the present text of a buffer its sizes."""
+        outcome = self._runs.finished(path)
+        return outcome.program if outcome else None
+
+    def programs(self, path: str, cancel: CancelToken | None = None) -> list[Program]:
+        """All that may: the file itself, its named scenarios, and the scripts that import it."""
+        return self._runs.programs(path, cancel or CancelToken())
+
+    def choose(self, path: str, program: Program | None) -> None:
+        """Take a buffer's sizes from this program. With None, from the first of its `programs` that reaches it."""
+        self._runs.choose(path, program)
+
+    def show_sizes(self, sizes: Sizes) -> None:
+        """Whether models show their names, a program's numbers, or numbers where a script has no names."""
+        self._runs.sizes = sizes
 
     def summary(self, path: str, scenario: Scenario | None = None, cancel: CancelToken | None = None) -> Summary:
         """Follow a buffer as a program, or run one of its models, and describe each outermost call of a model."""

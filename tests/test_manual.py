@@ -4,7 +4,8 @@ A comment asserts on its line: `# shape: [B, T]` (or a whole label, or `unknown`
 `# error: [code]`, `# warning: [code]` or `# information: [code]`. Any other diagnostic fails the test.
 
 Real torch then runs the block. It must agree with every hint, and raise exactly where an error is claimed. A block
-is not run if it needs a GPU or is fenced as `python norun`.
+is not run if it needs a GPU or is fenced as `python norun`. One that is fenced as `python names` keeps the names
+in its functions, in place of the numbers that its calls give them.
 """
 
 import re
@@ -12,10 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.engine import report_of
+from tests.support.engine import PATH, opened
 from tests.support.real_run import RealRun
 
-BLOCK = re.compile(r"^```python( norun)?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```python( norun)?( names)?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 CLAIM = re.compile(r"\s*# (shape|dtype|error|warning|information): ((?:(?!\s+# ).)*)")
 
 
@@ -23,14 +24,18 @@ def blocks():
     for path in sorted(Path(__file__).with_name("manual").glob("*.md")):
         text = path.read_text()
         for found in BLOCK.finditer(text):
-            yield pytest.param(found[2], not found[1], id=f"{path.stem}:{text.count(chr(10), 0, found.start(2)) + 1}")
+            yield pytest.param(
+                found[3], not found[1], found[2], id=f"{path.stem}:{text.count(chr(10), 0, found.start(3)) + 1}"
+            )
 
 
-@pytest.mark.parametrize(("block", "is_runnable"), list(blocks()))
-def test_block(block, is_runnable):
+@pytest.mark.parametrize(("block", "is_runnable", "keeps_names"), list(blocks()))
+def test_block(block, is_runnable, keeps_names):
     claims = [(n, *claim) for n, line in enumerate(block.splitlines(), 1) for claim in CLAIM.findall(line)]
     source = "\n".join(CLAIM.sub("", line) for line in block.splitlines())
-    report = report_of(source)
+    workspace = opened(source)
+    workspace.show_sizes("names" if keeps_names else "auto")
+    report = workspace.report(PATH)
 
     expected = {(line, kind, text.strip("[]")) for line, kind, text in claims if kind not in ("shape", "dtype")}
     assert {(d.span.line, d.severity, d.code) for d in report.diagnostics} == expected, report.diagnostics

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from shape_engine.codes import SEVERITIES
-from shape_engine.results import Scenario, Severity
+from shape_engine.results import Program, Severity
 from shapelens.summary.request import BadRequest, read_scenario, split_target
 from shapelens.text import NEWLINE, decode_data
 
@@ -26,13 +26,6 @@ _WINDOWS_SEPARATOR = re.compile(r"\\++(?![#! \[\]])")
 
 
 @dataclass(frozen=True)
-class NamedScenario:
-    name: str
-    path: str
-    scenario: Scenario
-
-
-@dataclass(frozen=True)
 class Config:
     """A bad value leaves its key at the default and adds to `problems`."""
 
@@ -43,7 +36,7 @@ class Config:
     search_paths: tuple[Path, ...] = ()
     stub_paths: tuple[Path, ...] = ()
     python: str = ""
-    scenarios: tuple[NamedScenario, ...] = ()
+    scenarios: tuple[Program, ...] = ()
     problems: tuple[str, ...] = ()
 
     def covers(self, path: Path) -> bool:
@@ -212,7 +205,7 @@ class _Reader:
         self._reject("python", f"must be a string, not {value!r}")
         return ""
 
-    def _scenarios(self) -> tuple[NamedScenario, ...]:
+    def _scenarios(self) -> tuple[Program, ...]:
         tables, found = self._table.get("scenarios", {}), []
         if not isinstance(tables, dict):
             self._reject("scenarios", f"must be a table of scenarios, not {tables!r}")
@@ -225,7 +218,7 @@ class _Reader:
         return tuple(found)
 
 
-def _scenario(name: str, table: object, folder: Path) -> NamedScenario:
+def _scenario(name: str, table: object, folder: Path) -> Program:
     if not isinstance(table, dict) or not isinstance(table.get("run"), str):
         raise BadRequest('it must be a table with a key such as run = "train.py" or run = "model.py:Net"')
     if unknown := next((key for key in table if key not in _SCENARIO_KEYS), None):
@@ -240,7 +233,7 @@ def _scenario(name: str, table: object, folder: Path) -> NamedScenario:
     if not os.path.isfile(path := absolute(file, folder)):
         raise BadRequest(f"{file!r} is not a file")
     dtype = str(table["dtype"]) if "dtype" in table else None
-    return NamedScenario(name, str(path), read_scenario(target, lists["arg"], lists["input"], lists["argv"], dtype))
+    return Program(str(path), read_scenario(target, lists["arg"], lists["input"], lists["argv"], dtype), name)
 
 
 def _fault_in(pattern: str) -> str | None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from shape_engine.results import Program
 from shapelens.config import FILE_NAME, Config, read_config
 from shapelens.environment import Environment, default_environment, named_environment
 from shapelens.layout import Layout, layout_of
@@ -22,6 +23,7 @@ class ImportPaths:
     stubs: tuple[Path, ...]
     packages: tuple[tuple[str, Path], ...] = ()
     """The packages whose folder has another name than they have."""
+    programs: tuple[Program, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Project:
     paths: ImportPaths
     problems: tuple[str, ...]
     environment: Environment
+    root: Path | None
+    """The nearest folder that the file belongs to."""
 
 
 class Projects:
@@ -85,5 +89,5 @@ class Projects:
         local = sum(map(layout_of, dict.fromkeys((*roots, *self._folders))), Layout(config.search_paths))
         inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
         layout = local + Layout(tuple(Path(os.path.abspath(entry)) for entry in inherited)) + environment.packages()
-        paths = ImportPaths(layout.folders, config.stub_paths, layout.packages)
-        return Project(config, paths, tuple(problems), environment)
+        paths = ImportPaths(layout.folders, config.stub_paths, layout.packages, config.scenarios)
+        return Project(config, paths, tuple(problems), environment, next(iter(roots), None))

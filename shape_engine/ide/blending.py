@@ -11,7 +11,7 @@ from shape_engine.ide.naming import Lens
 from shape_engine.ide.spans import span_of
 from shape_engine.results import Label, Part
 from shape_engine.scenario.bindings import Sight
-from shape_engine.symbolic import Dim, Expr, Facts, Role, Symbol, evaluate, sizes_of
+from shape_engine.symbolic import Dim, Expr, Facts, Symbol, default_of, evaluate, sizes_of
 from shape_engine.values import Tensor
 
 BATCH = "B"
@@ -51,12 +51,16 @@ def _multiple_of_lead(sight: Sight, index: int) -> int | None:
 
 
 def _number(dim: Dim) -> int | None:
-    found = evaluate(dim, _value_of) if isinstance(dim, int | Expr) else None
+    found = evaluate(dim, default_of) if isinstance(dim, int | Expr) else None
     return None if found is None else int(found)
 
 
-def _value_of(symbol: Symbol) -> float | None:
-    return getattr(symbol, "value", None) or (symbol.default if symbol.role is not Role.UNKNOWN else None)
+def in_numbers(sight: Sight) -> Sight:
+    """With its number for each size that has one, whatever its name."""
+    if not isinstance(sight.value, Tensor):
+        return sight
+    shape = tuple(dim if (n := _number(dim)) is None else n for dim in sight.facts.shape(sight.value.shape))
+    return sight._replace(value=sight.value.replace(shape=shape))
 
 
 def numbers_of(sights: Sequence[Sight]) -> list[str]:

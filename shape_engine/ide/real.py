@@ -10,12 +10,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from shape_engine.ide import hovers
-from shape_engine.ide.blending import blended, numbers_of, seen_label
+from shape_engine.ide.blending import blended, in_numbers, numbers_of, seen_label
 from shape_engine.ide.labels import Labeller, holds_tensor
 from shape_engine.ide.presentation import HINT_KINDS, hint_name
 from shape_engine.ide.spans import span_of
 from shape_engine.places import Node, Place
-from shape_engine.results import Hint, Hover, Label, Part, Span
+from shape_engine.results import Hint, Hover, Label, Part, Report, Span
 from shape_engine.scenario.bindings import Sight, Site, Watcher
 from shape_engine.sources.module import Definition, Module, statements
 from shape_engine.sources.queries import last_line
@@ -47,6 +47,9 @@ class RealSizes:
         self._words: dict[Node | None, frozenset[str]] = {}
         self._labels: dict[Site, Label | None] = {}
 
+    def added_to(self, report: Report) -> Report:
+        return replace(report, hints=tuple(self.hints(report.hints)))
+
     def hints(self, viewed: Iterable[Hint], first: int = 1, last: int | None = None) -> list[Hint]:
         found = {hint.span: hint for hint in viewed}
         for site in self._sites:
@@ -59,10 +62,12 @@ class RealSizes:
             old = found.get(span)
             label = blended(old.label if old else None, real, self._names_at(node))
             if old is not None:
-                found[span] = replace(old, label=label)
+                found[span] = replace(
+                    old, label=label, general=None if label.text == old.label.text else old.label.text
+                )
             elif "[" in label.text and " | " not in label.text and (label.complete or site.kind != "layer"):
                 name, unchanged = hint_name(self._module, node, site.kind), all(map(_is_same, site.sights.values()))
-                found[span] = Hint(span, HINT_KINDS[site.kind], name, label, unchanged)
+                found[span] = Hint(span, HINT_KINDS[site.kind], name, label, unchanged, general="")
         return sorted(found.values(), key=lambda hint: hint.span)
 
     def hover(self, viewed: Hover | None, line: int, column: int) -> Hover | None:
@@ -98,6 +103,7 @@ class RealSizes:
     def _real(self, site: Site) -> Label | None:
         if site not in self._labels:
             sights = list(site.sights.values())
+            sights = sights if self._manner.keeps_names else list(map(in_numbers, sights))
             has_tensor = any(holds_tensor(sight.value) for sight in sights)
             self._labels[site] = seen_label(self._labeller, sights) if has_tensor else None
         return self._labels[site]

@@ -2,28 +2,27 @@
 
 from __future__ import annotations
 
-import os
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from shape_engine.cancel import CancelToken, acquired
+from shape_engine.ide.finding_scripts import ScriptFinder
 from shape_engine.ide.labels import Labeller
 from shape_engine.ide.real import Manner, RealSizes
 from shape_engine.ide.scenarios import diagnostics_of, summary_of
-from shape_engine.results import Diagnostic, Program, Report, Sizes, Summary
+from shape_engine.results import UNASKED_STEPS, Diagnostic, Program, Report, Sizes, Summary
 from shape_engine.rules import Registry
-from shape_engine.scenario import scripts
 from shape_engine.scenario.program import Trace, run_scenario
 from shape_engine.sources.files import Files
 from shape_engine.sources.loader import Loader
 from shape_engine.sources.module import Module
 
-STEPS = 200_000
-"""For a program that runs unasked."""
-MAX_KEPT = 8
-MAX_NEIGHBOURS = 200
+MAX_KEPT = 4
+MAX_TRIED = 3
+"""How many scripts are run to find one that reaches a file."""
 
 
 @dataclass(eq=False)
@@ -45,116 +44,165 @@ class Outcome:
     def dependencies(self) -> set[str]:
         return self.trace.dependencies | {self.program.path}
 
+    def tells_of(self, path: str) -> bool:
+        """False if the run may have passed through a file without watching it."""
+        return path in self.watched or path not in self.dependencies
+
+    def title_in(self, path: str) -> str:
+        return "this script" if self.program == Program(path) else self.program.title
+
     def module(self, path: str) -> Module | None:
         return next((module for module in (self.trace.module, *self.trace.recorder.sites) if module.path == path), None)
 
-    def added_to(self, report: Report, path: str) -> tuple[Diagnostic, ...]:
-        """The view's diagnostics with the run's. Where both speak of one line, the run has the real sizes."""
-        module = self.module(path)
+    def diagnostics(self, path: str) -> list[Diagnostic]:
+        """Those in one file. Unless that is simply run as it is, each says which program has it."""
+        module, program = self.module(path), self.program
         found = diagnostics_of(self.trace, module, self.registry) if module else ()
-        proved = {each.span.line for each in report.diagnostics if each.severity == "error"}
-        found = tuple(each for each in found if each.severity == "error" or each.span.line not in proved)
-        told = {each.span.line for each in found if each.severity == "error"}
-        alike = {(each.span.line, each.code) for each in found}
-        kept = (
-            each
-            for each in report.diagnostics
-            if each.severity == "information" or not (each.span.line in told or (each.span.line, each.code) in alike)
-        )
-        return tuple(sorted((*kept, *found), key=lambda each: (each.span, each.code, each.message)))
+        where = f"in the scenario {program.name}" if program.name else f"when {program.title} runs"
+        return [
+            each if program == Program(path) else replace(each, message=f"{each.message}\n  {where}") for each in found
+        ]
+
+
+def _merged(viewed: Sequence[Diagnostic], found: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """Where both speak of one line, the run has the real sizes. A warning never hides an error."""
+    proved = {each.span.line for each in viewed if each.severity == "error"}
+    found = [each for each in found if each.severity == "error" or each.span.line not in proved]
+    told = {each.span.line for each in found if each.severity == "error"}
+    alike = {(each.span.line, each.code) for each in found}
+    kept = (
+        each
+        for each in viewed
+        if each.severity == "information" or not (each.span.line in told or (each.span.line, each.code) in alike)
+    )
+    return tuple(sorted((*kept, *found), key=lambda each: (each.span, each.code, each.message)))
+
+
+class _Found(NamedTuple):
+    """The runs for one buffer."""
+
+    main: Outcome | None
+    """The one that gives it its sizes."""
+    named: tuple[Outcome, ...]
+    """Those of the other scenarios that the configuration has for it."""
+    is_demonstration: bool
+    tried: tuple[Outcome, ...]
+    reports: list[tuple[Report, object, Report]]
+    """The latest one of the view, what was added to it, and the result."""
 
 
 class Runs:
-    def __init__(self, files: Files, registry: Registry, make_loader: Callable[[Module], Loader]) -> None:
+    def __init__(
+        self, files: Files, registry: Registry, make_loader: Callable[[Module], Loader], named: Sequence[Program]
+    ) -> None:
         self.sizes: Sizes = "auto"
-        self.chosen: dict[str, Program] = {}
+        self.roots: dict[str, str] = {}
+        """For each buffer, the folder in which to look for scripts that use it."""
+        self.finder = ScriptFinder(files)
         self._files = files
         self._registry = registry
         self._make_loader = make_loader
+        self._named = named
+        self._chosen: dict[str, Program] = {}
+        self._found: dict[str, _Found] = {}
         self._outcomes: dict[Program, Outcome] = {}
         self._locks: dict[Program, threading.Lock] = {}
 
-    def program_of(self, path: str) -> Program | None:
-        if path in self.chosen:
-            return self.chosen[path]
-        module = self._files.module(path)
-        if module is not None and scripts.is_program not in module.memo:
-            module.memo[scripts.is_program] = scripts.is_program(module, self._is_packaged(path))
-        return Program(path) if module is not None and module.memo[scripts.is_program] else None
+    def programs(self, path: str, cancel: CancelToken) -> list[Program]:
+        """All that may give a file its sizes, the best first."""
+        own = [Program(path)] if self.finder.is_program(path) else []
+        named = sorted((each for each in self._named if each.path == path), key=lambda each: bool(each.scenario.target))
+        first = [each for each in named if not each.scenario.target]
+        users = self.finder.scripts_for(path, self.roots[path], cancel) if path in self.roots else []
+        others = [each for each in self._named if each.path in users] + [Program(user) for user in users]
+        return list(dict.fromkeys((*first, *own, *named, *others)))
 
-    def finished(self, path: str) -> Outcome | None:
-        """The run for a file's present text, if there has been one."""
-        program = self.program_of(path) if self._outcomes else None
-        outcome = program and self._outcomes.get(program)
-        is_valid = outcome and self._files.changed_since(outcome.clock).isdisjoint(outcome.dependencies)
-        return outcome if outcome and is_valid and path in outcome.watched else None
-
-    def outcome(self, path: str, opened: Collection[str], cancel: CancelToken) -> Outcome | None:
-        program = self.program_of(path)
-        if program is None:
-            return None
-        with acquired(self._locks.setdefault(program, threading.Lock()), cancel):
-            return self.finished(path) or self._run(program, frozenset((path, *opened)), cancel)
-
-    def _run(self, program: Program, watched: frozenset[str], cancel: CancelToken) -> Outcome | None:
-        clock, module = self._files.clock, self._files.module(program.path)
-        if module is None:
-            return None
-        scenario = replace(program.scenario, steps=program.scenario.steps or STEPS)
-        trace = run_scenario(self._registry, self._make_loader, module, scenario, cancel, watched)
-        outcome = Outcome(program, trace, self._registry, clock, watched)
-        others = [pair for pair in list(self._outcomes.items()) if pair[0] != program]
-        self._outcomes = dict((*others[1 - MAX_KEPT :], (program, outcome)))
-        return outcome
-
-    def dependencies(self, path: str) -> set[str]:
-        """What the latest run for a file read. This parses nothing."""
-        outcome = self._outcomes.get(self.chosen.get(path) or Program(path))
-        return outcome.dependencies - {path} if outcome else set()
+    def choose(self, path: str, program: Program | None) -> None:
+        self._found.pop(path, None)
+        self._chosen.pop(path, None)
+        if program is not None:
+            self._chosen[path] = program
 
     def close(self, path: str) -> None:
-        self.chosen.pop(path, None)
-        self._outcomes.pop(Program(path), None)
+        self.choose(path, None)
+        self.roots.pop(path, None)
+        self.finder.forget(path)
+        if not self._found:
+            self._outcomes = {}
 
-    def real_sizes(self, outcome: Outcome | None, path: str) -> RealSizes | None:
+    def dependencies(self, path: str) -> set[str]:
+        found = self._found.get(path)
+        return set().union(*[each.dependencies for each in found.tried]) - {path} if found else set()
+
+    def finished(self, path: str) -> Outcome | None:
+        """The run that gives a file its sizes, if there has been one for the present text."""
+        found = self._found.get(path)
+        return found.main if found and found.main and self._is_valid(found.main) else None
+
+    def added_to(self, report: Report, path: str) -> Report:
+        """The view's report, with what the finished runs say."""
+        found, real = self._found.get(path), self.real_sizes(path)
+        if found is None:
+            return report
+        outcomes = [each for each in (*found.named, found.main) if each and self._is_valid(each)]
+        if not found.reports or found.reports[0][0] is not report or found.reports[0][1] != (real, *outcomes):
+            full = real.added_to(report) if real else report
+            for outcome in outcomes:
+                full = replace(full, diagnostics=_merged(full.diagnostics, outcome.diagnostics(path)))
+            found.reports[:] = [(report, (real, *outcomes), full)]
+        return found.reports[0][2]
+
+    def run(self, path: str, opened: Collection[str], cancel: CancelToken) -> None:
+        """Bring the runs for a buffer up to date."""
+        chosen, watched = self._chosen.get(path), frozenset((path, *opened))
+        is_own = self.finder.is_program(path) and not any(each.path == path for each in self._named)
+        candidates = [chosen] if chosen else [Program(path)] if is_own else self.programs(path, cancel)[:MAX_TRIED]
+        main, tried = None, []
+        for outcome in filter(None, (self._outcome(each, path, watched, cancel) for each in candidates)):
+            tried.append(outcome)
+            if outcome.program == chosen or outcome.module(path):
+                main = outcome
+                break
+        others = (each for each in self._named if each.path == path and not (main and each == main.program))
+        named = tuple(filter(None, (self._outcome(each, path, watched, cancel) for each in others)))
+        before = self._found.get(path)
+        if before is None or before.tried != (*tried, *named):
+            is_demonstration = main is not None and self.finder.is_demonstration(path, cancel)
+            if tried and self._chosen.get(path) == chosen:
+                self._found[path] = _Found(main, named, is_demonstration, (*tried, *named), [])
+            else:
+                self._found.pop(path, None)
+
+    def _is_valid(self, outcome: Outcome) -> bool:
+        return self._files.changed_since(outcome.clock).isdisjoint(outcome.dependencies)
+
+    def _outcome(self, program: Program, path: str, watched: frozenset[str], cancel: CancelToken) -> Outcome | None:
+        with acquired(self._locks.setdefault(program, threading.Lock()), cancel):
+            found = self._found.get(path)
+            for known in (*(found.tried if found else ()), self._outcomes.get(program)):
+                if known and known.program == program and self._is_valid(known) and known.tells_of(path):
+                    return known
+            clock, module = self._files.clock, self._files.module(program.path)
+            if module is None:
+                return None
+            scenario = replace(program.scenario, steps=program.scenario.steps or UNASKED_STEPS)
+            trace = run_scenario(self._registry, self._make_loader, module, scenario, cancel, watched)
+            outcome = Outcome(program, trace, self._registry, clock, watched)
+            others = [pair for pair in list(self._outcomes.items()) if pair[0] != program]
+            self._outcomes = dict((*others[1 - MAX_KEPT :], (program, outcome)))
+            return outcome
+
+    def real_sizes(self, path: str) -> RealSizes | None:
+        found, outcome = self._found.get(path), self.finished(path)
         module = outcome.module(path) if outcome else None
-        if outcome is None or module is None:
+        if found is None or outcome is None or module is None:
             return None
-        key = path, self._manner(outcome, module)
+        program = outcome.program
+        is_own = program.path == path and not program.scenario.target
+        is_whole = is_own and outcome.trace.is_finished and not found.is_demonstration
+        everywhere = {"auto": is_whole, "names": False, "numbers": True}[self.sizes]
+        key = path, Manner(outcome.title_in(path), is_own, everywhere, keeps_names=self.sizes != "numbers")
         if key not in outcome.shown:
             labeller = Labeller(self._registry, is_brief=True)
             outcome.shown[key] = RealSizes(outcome.trace.recorder, module, labeller, key[1])
         return outcome.shown[key]
-
-    def _manner(self, outcome: Outcome, module: Module) -> Manner:
-        program = outcome.program
-        is_own = program == Program(module.path)
-        source = "this script" if is_own else program.title
-        if self.sizes != "auto":
-            return Manner(source, is_own, self.sizes == "numbers", keeps_names=self.sizes == "names")
-        return Manner(source, is_own, is_own and outcome.trace.is_finished and not self._has_other_callers(module))
-
-    def _is_packaged(self, path: str) -> bool:
-        init = os.path.join(os.path.dirname(path), "__init__.py")
-        return os.path.isabs(path) and (scripts.is_installed(path) or self._files.kind(init) == "file")
-
-    def _has_other_callers(self, module: Module) -> bool:
-        """Whether the file is there to be imported, so that its own program is only a demonstration."""
-        path = module.path
-        if not os.path.isabs(path) or not scripts.has_main_guard(module.text):
-            return False
-        if scripts.imports not in module.memo:
-            texts = (other.text for other in map(self._files.module, _neighbours(path)) if other is not None)
-            module.memo[scripts.imports] = self._is_packaged(path) or any(scripts.imports(t, path) for t in texts)
-        return bool(module.memo[scripts.imports])
-
-
-def _neighbours(path: str) -> list[str]:
-    """The other Python files in a file's folder, and in the one above."""
-    found: list[str] = []
-    for folder in (home := os.path.dirname(path), os.path.dirname(home)):
-        try:
-            found += [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".py")]
-        except (OSError, ValueError):
-            continue
-    return [other for other in found if other != path][:MAX_NEIGHBOURS]

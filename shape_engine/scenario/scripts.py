@@ -32,9 +32,3 @@ def is_program(module: Module, is_packaged: bool) -> bool:
         lines = module.source.lines
         return _TRAINS.search(module.text) is not None and any(_TRAINS.search(lines[s.lineno - 1]) for s in work)
     return any(isinstance(node, ast.Call) for statement in work for node in ast.walk(statement))
-
-
-def imports(text: str, path: str) -> bool:
-    """Whether a text has an import that names the file at `path`."""
-    stem = re.escape(os.path.splitext(os.path.basename(path))[0])
-    return re.search(rf"^[ \t]*(?:from|import)\b[^\n#]*\b{stem}\b", text, re.MULTILINE) is not None

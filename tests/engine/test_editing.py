@@ -41,6 +41,7 @@ def check_session(folder, seed, changes):
             questions += [("hover", *place) for place in chance.sample(words_of(texts[name]), chance.choice([0, 4]))]
             questions += [("report",)] * (chance.random() < 0.25)
             for method, *arguments in questions:
+                workspace.prepare(path)
                 answer, expected = (getattr(each, method)(path, *arguments) for each in (workspace, fresh))
                 assert answer == expected, f"{method}{arguments} of\n{texts[name]}"
 

@@ -120,7 +120,8 @@ async def test_after_a_pause_the_editor_is_told_to_ask_again(editor):
         keyboard.press(key)
     await until(lambda: editor.hint_refreshes)
     fresh = editor.open("fresh.py", keyboard.text)
-    assert await editor.labels(keyboard.uri, 12, 12) == await editor.labels(fresh, 12, 12) == [": Tensor[B, 3]"]
+    await editor.codes(fresh)
+    assert await editor.labels(keyboard.uri, 12, 12) == await editor.labels(fresh, 12, 12) == [": Tensor[8, 3]"]
 
 
 @pytest.mark.parametrize("capabilities", [PULLING, PUSHING, WITHOUT_REFRESH], ids=["pull", "push", "no refresh"])

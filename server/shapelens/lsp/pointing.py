@@ -17,7 +17,7 @@ def hover_over(workspace: Workspace, lines: Lines, span: Span, cancel: CancelTok
     for _ in range(_MAX_TRIES):
         if offset < start:
             break
-        hover = workspace.hover(span.path, *lines.position(offset), cancel)
+        hover = workspace.hover(span.path, *lines.position(offset), cancel, runs=False)
         if hover and hover.span == span:
             return hover
         offset = min(offset, lines.offset(hover.span.line, hover.span.column) if hover else offset) - 1

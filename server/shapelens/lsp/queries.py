@@ -78,6 +78,8 @@ class Queries:
         # A quick answer may differ from the full report, and one that came in the meantime will not come again.
         if report := self._reporter.delivered(buffer):
             found = report.hints
+        elif self._client.refreshes_hints:
+            found = shown.with_real_sizes(found)
         if typist.is_typing:
             shown.show_typed_hints(wanted(), found)
         else:
@@ -92,7 +94,7 @@ class Queries:
 
         def work(snapshot: Snapshot, cell: Cell) -> types.Hover | None:
             line, column = snapshot.locator.place(cell, params.position)
-            hover = snapshot.workspace.hover(snapshot.source.path, line, column, snapshot.cancel)
+            hover = snapshot.workspace.hover(snapshot.source.path, line, column, snapshot.cancel, runs=False)
             if hover is None:
                 return None
             contents = HoverWriter(snapshot.source, snapshot.locator, markdown).write(hover)
@@ -128,10 +130,7 @@ class Queries:
         if buffer is None or cell is None:
             return None
         source = buffer.source
-        # The wait for a program is in a lane of its own, so that it holds up no hints.
-        await self._run(
-            buffer, source, buffer.program_lane, lambda each: each.workspace.prepare(buffer.path, each.cancel)
-        )
+        await self._session.await_programs(buffer, source)
         return await self._run(buffer, source, buffer.query_lane, lambda snapshot: work(snapshot, cell))
 
     async def _run(self, buffer: Buffer, source: Source, lane: asyncio.Lock, work: Callable[[Snapshot], T]) -> T | None:

@@ -6,8 +6,8 @@ import asyncio
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 
 from lsprotocol import types
@@ -25,6 +25,7 @@ from shapelens.source import Source
 
 _DELAY_S = 0.25
 _TURN_S = 1.0
+_PROGRAM_S = 0.5
 log = logging.getLogger(__name__)
 
 
@@ -49,6 +50,8 @@ class _Watched:
 
 class Reporter:
     def __init__(self, session: Session, client: Client, typist: Typist, progress: Progress) -> None:
+        self.listeners: list[Callable[[Buffer], None]] = []
+        """Each is called once the editor has been brought up to date with a buffer."""
         self._session = session
         self._client = client
         self._typist = typist
@@ -101,7 +104,8 @@ class Reporter:
             told.pushed = False
             self._client.publish(uri, None, [])
         if not typist.is_typing or held is None or any(lies_on(each, typist.lines_in(buffer)) for each in held):
-            _, current = await self._report(buffer, buffer.source)
+            await self._session.await_programs(buffer, source := buffer.source)
+            _, current = await self._report(buffer, source)
             if typist.is_typing and watched.shown.diagnostics is not None:
                 watched.shown.drop_solved(typist.lines_in(buffer), current)
             else:
@@ -120,6 +124,7 @@ class Reporter:
             buffer.query_lane.release()
             await asyncio.sleep(_DELAY_S)
         try:
+            await self._run_programs(buffer, source)
             report, diagnostics = await self._report_in_turn(buffer, source)
             await self._typist.pause()
             self._deliver(buffer, report, diagnostics)
@@ -129,6 +134,19 @@ class Reporter:
             pass
         except Exception:
             log.exception("could not report on %s", buffer.uri)
+
+    async def _run_programs(self, buffer: Buffer, source: Source) -> None:
+        """A slow program does not hold back the problems that are found without it."""
+        running = self._session.prepare(buffer, source)
+        await asyncio.wait([running], timeout=_PROGRAM_S)
+        if not running.done():
+            report, diagnostics = await self._report_in_turn(buffer, source)
+            await self._typist.pause()
+            shown = self.shown(buffer)
+            has_news = {each.span.line for each in diagnostics} - {each.span.line for each in shown.diagnostics or ()}
+            if not running.done() and (has_news or shown.diagnostics is None):
+                self._deliver(buffer, replace(report, hints=tuple(shown.with_real_sizes(report.hints))), diagnostics)
+            await asyncio.wait([running])
 
     async def _report_in_turn(self, buffer: Buffer, source: Source) -> tuple[Report, list[Diagnostic]]:
         """Buffers take turns so that many do not compete for the interpreter, but a slow one holds up no other."""
@@ -162,6 +180,8 @@ class Reporter:
                 any_stale = True
         if any_stale:
             client.refresh_diagnostics()
+        for listener in self.listeners:
+            listener(buffer)
 
     def _by_document(
         self, buffer: Buffer, diagnostics: Iterable[Diagnostic]
@@ -174,5 +194,5 @@ class Reporter:
 
 
 def _analyse(snapshot: Snapshot) -> tuple[Report, list[Diagnostic]]:
-    report = snapshot.report()
+    report = snapshot.report(runs=False)
     return report, snapshot.findings(report)

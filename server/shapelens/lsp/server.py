@@ -89,6 +89,7 @@ class Server(LanguageServer):
         self._settings = parse_settings(params.initialization_options)
         self._initial_python = self._settings.python
         self._queries.hint_settings = self._settings.hints
+        self._session.show_sizes(self._settings.hints.sizes)
         self._session.configure(self._read_projects())
         if self._client.pulls_diagnostics:
             options = types.DiagnosticOptions(inter_file_dependencies=True, workspace_diagnostics=False)
@@ -177,6 +178,8 @@ class Server(LanguageServer):
                 log.warning("the editor did not give its settings: %s", error)
         if section is not None:
             self._settings = parse_settings(section, self._initial_python)
+            if self._queries.hint_settings.sizes != self._settings.hints.sizes:
+                self._reporter.schedule(self._session.show_sizes(self._settings.hints.sizes))
             if self._queries.hint_settings != self._settings.hints:
                 self._queries.hint_settings = self._settings.hints
                 self._client.refresh_hints()

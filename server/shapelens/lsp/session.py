@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from shape_engine.cancel import Cancelled, CancelToken
 from shape_engine.codes import SEVERITIES
-from shape_engine.results import Diagnostic, Report, Span
+from shape_engine.results import Diagnostic, Program, Report, Sizes, Span
 from shape_engine.syntax import warm_up
 from shape_engine.workspace import Workspace
 from shapelens.config import Config
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _MAX_THREADS = 32
+_PATIENCE_S = 2.0
 log = logging.getLogger(__name__)
 
 
@@ -49,10 +50,10 @@ class Snapshot:
     trials: Trials
     cancel: CancelToken
 
-    def report(self) -> Report:
+    def report(self, runs: bool = True) -> Report:
         path = self.source.path
         try:
-            return self.workspace.report(path, self.cancel)
+            return self.workspace.report(path, self.cancel, runs)
         except Exception as error:
             self.cancel.check()
             log.exception("could not analyse %s", path)
@@ -79,7 +80,9 @@ class Session:
         self.encoding = Encoding()
         self.buffers: dict[str, Buffer] = {}
         self.projects = Projects(())
+        self.sizes: Sizes = "auto"
         self._registry = registry
+        self._preparing: set[asyncio.Task[None]] = set()
         self._workspaces: dict[ImportPaths, Workspace] = {}
         self._trials: dict[ImportPaths, Trials] = {}
         self._jobs: set[_Job] = set()
@@ -135,6 +138,44 @@ class Session:
         self._drop_unused_workspaces()
         return self._cancel(each for each in self.buffers.values() if before.of(each.path) != projects.of(each.path))
 
+    def choose(self, buffer: Buffer, program: Program | None) -> list[Buffer]:
+        self._workspace(buffer).choose(buffer.path, program)
+        return self._cancel([buffer])
+
+    def show_sizes(self, sizes: Sizes) -> list[Buffer]:
+        before, self.sizes = self.sizes, sizes
+        for workspace in self._workspaces.values():
+            workspace.show_sizes(sizes)
+        return self._cancel(self.buffers.values()) if sizes != before else []
+
+    def prepare(self, buffer: Buffer, source: Source) -> asyncio.Task[None]:
+        """Run the buffer's programs, in a lane that holds up no hints. Only an edit stops that."""
+        root = self.projects.of(buffer.path).root
+
+        async def run() -> None:
+            try:
+                await self.run(
+                    buffer,
+                    source,
+                    buffer.program_lane,
+                    lambda each: each.workspace.prepare(source.path, each.cancel, root),
+                )
+            except Outdated:
+                pass
+            except Exception:
+                log.exception("could not run the programs of %s", buffer.uri)
+
+        self._preparing.add(task := asyncio.create_task(run()))
+        task.add_done_callback(self._preparing.discard)
+        return task
+
+    async def await_programs(self, buffer: Buffer, source: Source) -> None:
+        """A script is waited for. A file that some script only imports has answers of its own meanwhile."""
+        workspace, task = self._workspace(buffer), self.prepare(buffer, source)
+        await asyncio.wait([task], timeout=_PATIENCE_S)
+        if not task.done() and await asyncio.to_thread(workspace.is_script, buffer.path):
+            await asyncio.wait([task])
+
     async def run(self, buffer: Buffer, source: Source, lane: asyncio.Lock, work: Callable[[Snapshot], T]) -> T:
         """Do `work` on a worker, again if a file that it read has changed. Raises `Outdated` once `source` is old."""
         async with lane:
@@ -180,7 +221,9 @@ class Session:
         return self._trials[paths]
 
     def _empty_workspace(self, paths: ImportPaths) -> Workspace:
-        return Workspace(self._registry, paths.search, paths.stubs, paths.packages)
+        workspace = Workspace(self._registry, paths.search, paths.stubs, paths.packages, paths.programs)
+        workspace.show_sizes(self.sizes)
+        return workspace
 
     def _drop_unused_workspaces(self) -> None:
         if used := {self.projects.of(buffer.path).paths for buffer in self.buffers.values()}:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
-from shape_engine.results import Hint
+from shape_engine.results import Hint, Sizes
 from shapelens.config import suggestion
 
 SECTION = "shapelens"
-_HINT_FIELDS = {name: name for name in ("enabled", "parameters", "returns", "unchanged", "dtype")} | {
+_HINT_FIELDS = {name: name for name in ("enabled", "parameters", "returns", "unchanged", "dtype", "sizes")} | {
     "maxLength": "max_length"
 }
 
@@ -23,6 +23,7 @@ class HintSettings:
     unchanged: bool = True
     dtype: bool = False
     max_length: int = 60
+    sizes: Sizes = "auto"
 
     def shows(self, hint: Hint) -> bool:
         of_kind = {"parameter": self.parameters, "return": self.returns}.get(hint.kind, True)
@@ -61,7 +62,9 @@ def parse_settings(given: object, python: str = "") -> Settings:
             problems.append(f"there is no setting `{name}`{suggestion(key, _HINT_FIELDS)}")
         elif key == "maxLength" and not (type(value) is int and value >= 0):
             reject(name, "a whole number of 0 or more", value)
-        elif key != "maxLength" and not isinstance(value, bool):
+        elif key == "sizes" and value not in get_args(Sizes):
+            reject(name, "auto, names or numbers", value)
+        elif key not in ("maxLength", "sizes") and not isinstance(value, bool):
             reject(name, "true or false", value)
         else:
             hints[_HINT_FIELDS[key]] = value

@@ -30,6 +30,15 @@ class Shown:
         hinted = {hint.span.end_line for hint in hints}
         self.show_hints([line for line in lines if line in hinted or line not in self.hints], hints)
 
+    def with_real_sizes(self, hints: Iterable[Hint]) -> list[Hint]:
+        """Until a program has run again, a hint keeps its sizes from it, unless its general form has changed."""
+        found = {hint.span: hint for hint in hints}
+        for old in (hint for line in self.hints.values() for hint in line if hint.general is not None):
+            new = found.get(old.span)
+            if old.general == (new.label.text if new else "") and (new is None or new.general is None):
+                found[old.span] = old
+        return list(found.values())
+
     def drop_solved(self, typed: Collection[int], current: Iterable[Diagnostic]) -> None:
         """A problem on a line that is being typed may go at once. None comes, and the others stay."""
         left = {(each.code, each.span.line) for each in current}

@@ -7,11 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from shape_engine.results import Scenario
+from shape_engine.results import UNASKED_STEPS, Program, Scenario
 from shape_engine.sources.stamps import stamp
 from shapelens.cache import Store
 from shapelens.cli.outcome import Outcome
-from shapelens.config import NamedScenario
 from shapelens.fingerprint import program_fingerprint
 from shapelens.project import Projects
 from shapelens.source import Unreadable
@@ -37,10 +36,10 @@ def result_of(path: str, scenario: Scenario, projects: Projects, cache: str | No
     return result
 
 
-def check_scenario(named: NamedScenario, projects: Projects, cache: str | None) -> Outcome:
+def check_scenario(named: Program, projects: Projects, cache: str | None) -> Outcome:
     """What `check` reports of a scenario of the configuration. It reads the file itself too, for syntax errors."""
     try:
-        result = result_of(named.path, named.scenario, projects, cache)
+        result = result_of(named.path, replace(named.scenario, steps=UNASKED_STEPS), projects, cache)
     except Unreadable:
         return Outcome()
     problems = Outcome.of_data(result["outcome"]).problems
