@@ -162,7 +162,8 @@ class Junction:
         if key not in self._run.joined:
             lost = [s.reason for side in (left, right) for s in symbols_of(side) if s.role is Role.UNKNOWN and s.reason]
             symbol = Symbol(low=None, reason=lost[0] if len(lost) == 1 else self._disagreement())
-            symbol.cases, symbol.name = key, pinned_name(left, right)
+            symbol.name = pinned_name(left, right)
+            symbol.split(*key)
             self._run.joined[key] = symbol.expr
             self._run.joined_on.setdefault(self._test, []).append(symbol)
         return self._run.joined[key]

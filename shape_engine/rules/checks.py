@@ -142,7 +142,7 @@ class Checks:
     def either(self, test: Condition, if_true: Size, if_false: Size, name: str, why: str) -> Size:
         """A size that is one of two, as an undecided test turns out. Hints show `name`, and hover shows `why`."""
         symbol = Symbol(name, low=None, reason=Reason(why, self._host.place), place=self._host.place)
-        symbol.cases = (test, if_true, if_false)
+        symbol.split(test, if_true, if_false)
         return symbol.expr
 
     def fresh_axes(self, why: str) -> Variadic:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MAX_TERMS = 64
 MAX_DEGREE = 40
 MAX_BITS = 4096
+MAX_OUTCOMES = 256
 MAX_OPERATIONS = 200
 """How many floors, remainders, powers and extrema one of them may hold when it is written out in full."""
 
@@ -59,8 +60,8 @@ class Atom:
 
 class Symbol(Atom):
     __slots__ = (
-        "agreed", "cases", "counts", "default", "derived", "high", "is_setting", "low", "may_be_one", "name", "path",
-        "place", "position", "real", "reason", "role", "table", "value", "varying",
+        "agreed", "cases", "counts", "default", "derived", "high", "is_setting", "low", "may_be_one", "name",
+        "outcomes", "path", "place", "position", "real", "reason", "role", "table", "value", "varying",
     )  # fmt: skip
 
     def __init__(
@@ -98,6 +99,7 @@ class Symbol(Atom):
         """Differs between the layers of a list that was built in a loop, so that nothing may be learned about it."""
         self.cases: tuple[Condition, Size, Size] | None = None
         """For a size that was joined from two branches: the test, and the size in each."""
+        self.outcomes = 1
         self.counts: Variadic | None = None
         """The axes whose number this is."""
         self.position: tuple[str, int] | None = None
@@ -108,6 +110,12 @@ class Symbol(Atom):
         self.newest = self
         self.symbols = frozenset((self,))
         self.expr = _intern((((self,), 1),), 0)
+
+    def split(self, test: Condition, if_true: Size, if_false: Size) -> None:
+        """Sets `cases`, unless they hold too many of their own: each join can double the work of walking them."""
+        outcomes = sum(sum(inner.outcomes for inner in symbols_of(side)) or 1 for side in (if_true, if_false))
+        if outcomes <= MAX_OUTCOMES:
+            self.cases, self.outcomes = (test, if_true, if_false), outcomes
 
     def __repr__(self) -> str:
         return self.name or f"?{self.order[0]}"

@@ -86,7 +86,8 @@ class Opaque(Store):
             symbol.path, symbol.reason, symbol.agreed = name and self.path, self.reason, self.agreed
             symbol.real, symbol.varying, symbol.derived = self.type == "float", self.varying, self.derived
             if self.cases is not None:
-                symbol.cases, symbol.role = (self.cases[0], self.cases[1].size(), self.cases[2].size()), Role.UNKNOWN
+                symbol.role = Role.UNKNOWN
+                symbol.split(self.cases[0], self.cases[1].size(), self.cases[2].size())
             elif isinstance(self.default, (int, float)):
                 symbol.default = self.default
                 symbol.low = 1 if self.default > 0 else 0 if self.default == 0 else None

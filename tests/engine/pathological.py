@@ -133,6 +133,15 @@ PROGRAMS = {
     "generator that reads itself": (function("v = (i for i in range(3) for j in v)", "x = list(v)"), None),
     "recursive generator": ("def g():\n    yield from g()\n    yield from g()\n" + function("x = list(g())"), None),
     "nested handlers": (function(nested("with c.suppress():", 18, "x = c.g(c.g(x))")), None),
+    "sizes joined from each other": (
+        function(
+            "a, b = n + 2, n + 3",
+            repeated("if c.p{i}:\n    a, b = b, a", 60),
+            "for _ in c:\n    a = b",
+            "x = torch.ones(a) + torch.ones(b)",
+        ),
+        None,
+    ),
     "long function": (function(ONES, repeated("v{i} = x + {i}", 2000)), None),
     "many errors": (function(repeated("v{i} = torch.ones(2) + torch.ones(3)", 2000)), None),
     "many parameters": (function("pass", parameters="x, " + repeated("p{i}: torch.Tensor,", 3000)), None),
