@@ -96,6 +96,8 @@ class Catalog:
         self.stubs: dict[str, tuple[Path, str]] = {}
         self.written: dict[str, Path] = {}
         """The file of plain Python that stands for each of some modules."""
+        self.for_programs: frozenset[str] = frozenset()
+        """Those of these modules that only the run of a program follows."""
         self.replacements: dict[str, dict[str, str]] = {}
         """What is called in the place of a function in source, by its last name and then by its dotted name."""
         self.conventions = Conventions()

@@ -87,6 +87,10 @@ class Policy:
         found = owner.cells.get(name, owner.children.get(name, ABSENT))
         return owner.child(name, name, f"{owner.path}.{name}") if found is ABSENT else found
 
+    def rejected(self, frame: Frame, why: str) -> Value:
+        """What a program gets from a command line that it would not accept."""
+        return frame.unknown(f"the program would reject these arguments: {why}")
+
     def unset_attribute(self, frame: Frame, owner: Instance, name: str) -> Value:
         """What stands for an attribute that the run has not seen set."""
         return frame.unknown(f"the attribute `{name}` is not set")

@@ -21,7 +21,7 @@ from shape_engine.places import Node, Place, Reason
 from shape_engine.sources.loader import NEVER_READ, Loader
 from shape_engine.sources.module import Module
 from shape_engine.sources.static_names import StaticNames
-from shape_engine.symbolic import Condition, Facts, Flag, Shape, Size, Symbol, Truth
+from shape_engine.symbolic import Condition, Facts, Flag, Shape, Size, Source, Symbol, Truth
 from shape_engine.values import (
     ClassValue,
     Function,
@@ -122,6 +122,8 @@ class Run:
         """What each class does to the attributes of its instances."""
         self.written: dict[str, Scope] = {}
         """The modules of libraries that are written out in Python, by path."""
+        self.option_names: dict[str, list[tuple[Source, str | None]]] = {}
+        """The options that would like each name, with their longer names."""
         self.flags: dict[object, Flag] = {}
         self.joined: dict[tuple[Condition, Size, Size], Size] = {}
         self.joined_on: dict[Condition, list[Symbol]] = {}

@@ -38,6 +38,7 @@ from shape_engine.values import (
 )
 
 _LIBRARY_TYPES: dict[type, str] = {SizeTuple: "torch.Size", DType: "torch.dtype", Device: "torch.device"}
+_NAMESPACES = (External("types.SimpleNamespace"), External("argparse.Namespace"))
 
 
 def over_present(frame: Frame, value: Choice, action: Callable[[Value], Value]) -> Value:
@@ -63,7 +64,7 @@ def get(frame: Frame, owner: Value, name: str) -> Value:
 def is_complete(frame: Frame, owner: Value) -> bool:
     """Whether every attribute of the value is known, so that one that is not found is not there."""
     if isinstance(owner, Instance):
-        is_namespace = owner.cls == External("types.SimpleNamespace")
+        is_namespace = owner.cls in _NAMESPACES
         is_known = is_namespace or (classes.is_closed(frame, owner.cls) and not has_unread_hook(frame, owner))
         return is_known and not owner.generic and OTHER_KEYS not in owner.cells
     if isinstance(owner, ClassValue):

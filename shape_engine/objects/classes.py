@@ -48,6 +48,7 @@ _BASES = {
 _MIXINS = {f"{home}.{name}": name for home in ("collections.abc", "typing") for name in ("Mapping", "Sequence")}
 _MIXINS |= {"collections.abc.MutableMapping": "MutableMapping", "builtins.property": "Property"}
 """The bases whose methods are written out in Python."""
+_WRITTEN_BASES = [External(name) for name in _MIXINS if name.startswith("collections.abc.")]
 FIELD = External("dataclasses.Field")
 OPTIONS = "__dataclass_params__"
 
@@ -115,7 +116,9 @@ def _linearize(frame: Frame, cls: ClassValue) -> list[Value]:
 
 def is_closed(frame: Frame, cls: Value) -> bool:
     """Whether everything that the class inherits is in source."""
-    return all(isinstance(owner, ClassValue) for owner in ancestry(frame, cls))
+    owners = ancestry(frame, cls)
+    has_mixins = frame.run.policy.knows_history and isinstance(cls, ClassValue)
+    return all(isinstance(owner, ClassValue) or (has_mixins and owner in _WRITTEN_BASES) for owner in owners)
 
 
 def is_enum(frame: Frame, cls: Value) -> bool:

@@ -6,7 +6,21 @@ from collections.abc import Iterable
 
 from shape_engine.machine.state import Frame
 from shape_engine.objects import dicts, iteration, lists
-from shape_engine.values import DictValue, Generator, ListValue, Many, Value, alternatives, plain, unknown_size
+from shape_engine.values import (
+    DictValue,
+    Generator,
+    Host,
+    Instance,
+    ListValue,
+    Many,
+    Value,
+    alternatives,
+    plain,
+    unknown_size,
+)
+
+ON_RELEASE = "_on_release"
+"""The attribute in which an object of the host keeps what to call when it is released."""
 
 
 def release(frame: Frame, values: Iterable[Value]) -> None:
@@ -21,3 +35,5 @@ def release(frame: Frame, values: Iterable[Value]) -> None:
                 lists.store(frame, option, (Many((lost,), unknown_size(None, low=0)),))
             elif isinstance(option, DictValue) and option.attributes_of is None:
                 dicts.update(frame, option, frame.unknown("a call that is not followed may have changed this dict"))
+            elif isinstance(option, Instance) and isinstance(hook := option.cells.get(ON_RELEASE), Host):
+                hook.object()

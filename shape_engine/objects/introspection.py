@@ -78,6 +78,7 @@ def _of_function(frame: Frame, function: Function, name: str) -> Value:
         code.cells.update(
             _function=function,
             co_name=function.name,
+            co_filename=function.scope.module.path,
             co_varnames=tuple(dict.fromkeys(names)),
             co_argcount=len(signature.posonlyargs + signature.args),
             co_kwonlyargcount=len(signature.kwonlyargs),

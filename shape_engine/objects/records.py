@@ -7,10 +7,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from shape_engine.machine.state import Arguments, Frame, Keywords
-from shape_engine.objects import attributes, classes, comparisons, exceptions
+from shape_engine.objects import attributes, classes, comparisons, exceptions, options
 from shape_engine.objects.traits import traits_of
+from shape_engine.places import Place, span_of
 from shape_engine.sources.module import class_index
-from shape_engine.symbolic import Condition, negate
+from shape_engine.symbolic import Condition, Source, negate
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
@@ -102,7 +103,7 @@ def _values(frame: Frame, cls: ClassValue, args: Arguments, kwargs: Keywords) ->
         if value is not ABSENT:
             value = frame.run.evaluator.check_field(frame, field.owner.scope, field.node.annotation, value, name)
         else:
-            value = default_of(frame, field)
+            value = _as_option(frame, name, field, default_of(frame, field))
             value = hidden.keyword(name, value) if isinstance(hidden, Opaque) else value
         if value is not ABSENT:
             values[name] = value
@@ -110,6 +111,17 @@ def _values(frame: Frame, cls: ClassValue, args: Arguments, kwargs: Keywords) ->
             _refuse(frame, cls)
             values[name] = frame.unknown(f"the field `{name}` has no value")
     return values | given
+
+
+def _as_option(frame: Frame, name: str, field: Field, default: Value) -> Value:
+    """A default in the project's own code is one that its user may change. It is still shown as a number."""
+    run, module = frame.run, field.owner.scope.module
+    if not (
+        run.policy.knows_history and isinstance(default, int | tuple) and run.loader.data.is_in_project(module.path)
+    ):
+        return default
+    text, span = f"`{field.owner.node.name}.{name}`", span_of(Place(module, field.node))
+    return options.as_option(run, default, Source(0, text, span, is_option=True))
 
 
 def _refuse(frame: Frame, cls: ClassValue) -> None:

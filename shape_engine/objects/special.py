@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shape_engine.machine.branches import each_case
 from shape_engine.machine.state import Frame
-from shape_engine.objects import classes
+from shape_engine.objects import classes, natives
 from shape_engine.values import ABSENT, External, Instance, Record, Value
 
 NOT_IMPLEMENTED = External("builtins.NotImplemented")
@@ -14,7 +14,8 @@ def has(frame: Frame, value: Value, name: str) -> bool:
     """Whether a class in source gives the value this method, or its own class is a library's and has a rule for it."""
     if isinstance(value, Instance) and isinstance(value.cls, External):
         registry = frame.run.registry
-        return any(f"{cls}.{name}" in registry.rules for cls in registry.ancestry(value.cls.name))
+        is_native = f"{value.cls.name}.{name}" in natives.FUNCTIONS
+        return is_native or any(f"{cls}.{name}" in registry.rules for cls in registry.ancestry(value.cls.name))
     return isinstance(value, (Instance, Record)) and classes.lookup(frame, value.cls, name) is not ABSENT
 
 

@@ -76,6 +76,8 @@ _PROTOCOLS = {
 _UNHASHABLE = frozenset(("list", "dict", "set"))
 _READ = ("builtins.", "enum.", "collections.OrderedDict")
 """The classes whose bases are all known."""
+_KNOWN = (*_READ, "collections.abc.", "os.PathLike")
+"""Those that derive from no concrete class but one that is listed."""
 _DECLARED: dict[str | None, type] = {"int": int, "bool": bool, "str": str, "dict": DictValue}
 _EXACT: dict[str | None, type] = {"builtins.float": float, "builtins.list": ListValue, "builtins.tuple": tuple}
 
@@ -207,7 +209,7 @@ def is_subclass(frame: Frame, cls: Value, base: Value) -> Truth:
     ancestors = classes.ancestry(frame, cls)
     if base in ancestors or base == External("builtins.object"):
         return True
-    if all(isinstance(c, ClassValue) or (isinstance(c, External) and c.name.startswith(_READ)) for c in ancestors):
+    if all(isinstance(c, ClassValue) or (isinstance(c, External) and c.name.startswith(_KNOWN)) for c in ancestors):
         is_error = External("builtins.BaseException") in ancestors
         if is_error or isinstance(base, ClassValue) or base.name.startswith(_READ):
             return False

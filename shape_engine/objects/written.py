@@ -15,6 +15,8 @@ from shape_engine.values import ABSENT, ClassValue, Function, Scope, Value
 
 FILES: dict[str, Path] = {}
 """The file for each module of the standard library. Its top level has no decorators."""
+_FOR_PROGRAMS = ("pathlib",)
+"""A view reads no files, and so has no use for these."""
 
 
 @cache
@@ -39,7 +41,7 @@ def member(run: Run, dotted: str, external: Callable[[Run, str], Value]) -> Valu
     """ABSENT if no file defines it. `external` finds what the file imports."""
     package, _, name = dotted.rpartition(".")
     path = FILES.get(package) or run.registry.written.get(package)
-    if path is None:
+    if path is None or (not run.policy.knows_history and package in (*_FOR_PROGRAMS, *run.registry.for_programs)):
         return ABSENT
     module = _parsed(path)
     bindings = module.index.bindings.get(name)

@@ -23,6 +23,7 @@ from typing import TypeAlias
 
 from shape_engine.guesses import Guess
 from shape_engine.machine.catalog import Conventions, Retention
+from shape_engine.objects.options import located
 from shape_engine.rules.context import Context
 from shape_engine.rules.doubts import maker_of
 from shape_engine.rules.registry import Library, Registry
@@ -142,6 +143,7 @@ __all__ = [
     "is_traceable",
     "item_of",
     "le",
+    "located",
     "lt",
     "maker_of",
     "may_be_negative",

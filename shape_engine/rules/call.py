@@ -9,7 +9,7 @@ from typing import TypeGuard
 
 from shape_engine.machine.findings import Message
 from shape_engine.machine.state import ERROR, Frame
-from shape_engine.objects import attributes, iteration, kinds, loops, paths, types, written
+from shape_engine.objects import attributes, iteration, kinds, loops, options, paths, types, written
 from shape_engine.places import Place, span_of
 from shape_engine.results import Span
 from shape_engine.rules.listing import Listing
@@ -74,6 +74,15 @@ class RuleCall:
     @property
     def user_span(self) -> Span:
         return span_of(written.user_place(self._frame))
+
+    def document(self, source: Value) -> tuple[str | None, str | None]:
+        return paths.document(self._frame, source)
+
+    def unread(self, source: Value) -> Value:
+        return paths.unread(self._frame, source)
+
+    def options(self, data: object) -> Value:
+        return options.settings(self._frame, data)
 
     def path_text(self, value: Value) -> str | None:
         return paths.text_of(self._frame, value)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import os
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -135,6 +137,19 @@ class Context(Broadcasting):
     def list_folder(self, path: Value) -> list[str] | None:
         """The sorted names in a folder. That of a folder ends in a slash."""
         return self._host.data.entries(self.path_text(path) or "")
+
+    def read_options(self, source: Value, parse: Callable[[str, str | None], object]) -> Value:
+        """What an open file, a `Path` or a text holds. `parse` gets the text and the path, and may raise `ValueError`.
+
+        It gives plain data, in which each number that is `located` becomes an option, named after its key.
+        """
+        path, text = self._host.document(source)
+        if text is None:
+            return self._host.unread(source)
+        try:
+            return self._host.options(parse(text, path))
+        except ValueError as error:
+            return self.unknown(f"{f'`{os.path.basename(path)}`' if path else 'this text'} is not read: {error}")
 
     def setting(self, name: str, default: Value = None) -> Any:
         """Global state of the library, such as the default dtype or an active autocast."""

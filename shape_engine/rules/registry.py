@@ -74,9 +74,10 @@ class Registry(Catalog):
             self.stubs.update({f"{prefix}.{name}": (path, name) for prefix in prefixes})
         self.packages.update(map(_root, prefixes))
 
-    def written_file(self, path: Path, *modules: str) -> None:
+    def written_file(self, path: Path, *modules: str, for_programs: bool = False) -> None:
         """Serve the functions and classes of these modules by those of a file, which is evaluated like any source."""
         self.written.update(dict.fromkeys(modules, path))
+        self.for_programs |= frozenset(modules if for_programs else ())
 
     def replace(self, function: str, target: str) -> None:
         """Call `target` in the place of a function or method in source, which is named by where it is defined."""
@@ -94,6 +95,7 @@ class Registry(Catalog):
         self.packages = self.packages | other.packages
         self.stubs = self.stubs | other.stubs
         self.written = self.written | other.written
+        self.for_programs |= other.for_programs
         more = {name: self.replacements.get(name, {}) | targets for name, targets in other.replacements.items()}
         self.replacements = self.replacements | more
 

@@ -11,8 +11,8 @@ from shape_engine.machine.state import Arguments, Frame, Keywords, Run
 from shape_engine.objects import classes
 from shape_engine.places import Reason
 from shape_engine.results import Scenario
-from shape_engine.scenario import command_line
 from shape_engine.scenario.recorder import Recorder
+from shape_engine.scenario.refusal import Refused
 from shape_engine.values import ABSENT, Bound, External, Function, Instance, Opaque, Tensor, Value
 
 STEPS_BETWEEN_CHECKS = 200
@@ -62,14 +62,17 @@ class ScenarioPolicy(Policy):
         return has_had_enough
 
     def call(self, frame: Frame, spelling: str, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
-        if isinstance(callee, External) and callee.name == "argparse.ArgumentParser":
-            return command_line.new_parser(frame, kwargs)
         place = frame.place
         result = frame.call(callee, args, kwargs)
         if isinstance(result, Opaque) and result.type is None and not (_is_builtin(callee) or frame.run.importing):
             reason = result.reason or Reason("it is not known what this call does")
             self._recorder.skipped(frame, Reason(reason.text, reason.place or place), (*args, *kwargs.values()))
         return result
+
+    def rejected(self, frame: Frame, why: str) -> Value:
+        if self._scenario.argv:
+            raise Refused(f"the program would reject its arguments: {why}")
+        return super().rejected(frame, why)
 
     def stand_in(self, frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
         """This also hears of the calls that a container makes."""

@@ -14,13 +14,13 @@ from shape_engine.machine.state import Frame, PathEnds, Run
 from shape_engine.places import Place, Reason
 from shape_engine.results import Refusal, Scenario
 from shape_engine.rules import Registry
-from shape_engine.scenario import command_line, targets
+from shape_engine.scenario import targets
 from shape_engine.scenario.bindings import Watcher
 from shape_engine.scenario.policy import ScenarioPolicy
 from shape_engine.scenario.refusal import Refused
 from shape_engine.sources.loader import Loader
 from shape_engine.sources.module import Module
-from shape_engine.values import DType
+from shape_engine.values import DType, ListValue
 
 _LOG = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ def run_scenario(
     trace = Trace(module, floats, Watcher(floats, watched), dependencies=loader.dependencies)
     run = Run(PYTHON, ScenarioPolicy(trace.recorder, scenario), trace.recorder, registry, loader, loader.main, cancel)
     run.step_limit = 0
-    command_line.set_arguments(run, module.path, scenario.argv)
+    run.natives["sys.argv"] = ListValue((module.path, *scenario.argv))
     if scenario.target:
         _attempt(trace, run, None, partial(targets.run_target, run, module, scenario))
     for statement in loader.main.source.tree.body:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import stat
 from collections.abc import Iterable
@@ -32,9 +33,12 @@ class DataFiles:
 
     def __init__(self, files: Files, script: str, roots: Iterable[str], dependencies: set[str]) -> None:
         self._files = files
+        self._script = script
         self._dependencies = dependencies
         self._roots = [root for root in (os.path.dirname(script), *roots, hub_cache()) if os.path.isabs(root)]
         self._written: set[str] = set()
+        self.texts: dict[str, str] = {}
+        """The path of each text that has been read."""
         self._starts: list[str] = []
         """The folders that the script may be started from, nearest first."""
         folder = os.path.dirname(script)
@@ -68,6 +72,27 @@ class DataFiles:
                 return file.read(MAX_DATA_BYTES if first is None else max(0, min(first, MAX_HEADER_BYTES)))
         except OSError:
             return None
+
+    def text(self, path: str) -> str | None:
+        data, found = self.read(path), self.find(path)
+        if data is None or found is None:
+            return None
+        text = data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+        self.texts[text] = found
+        return text
+
+    def why_not(self, path: str) -> str:
+        """Why a file was not read."""
+        if not self._written.isdisjoint(self._candidates(path)):
+            return f"the program writes `{path}` itself"
+        if self.find(path) is None:
+            return f"`{path}` was not found in the project"
+        return f"`{path}` is not a readable file of up to {MAX_DATA_BYTES >> 20} MB"
+
+    def is_in_project(self, path: str) -> bool:
+        """Whether a file lies under a folder that the script may be started from, and is not an installed one."""
+        is_near = bool(self._starts) and _is_within(path, self._starts[-1])
+        return path == self._script or (is_near and "-packages" not in path)
 
     def entries(self, path: str) -> list[str] | None:
         """The names in a folder, sorted. That of a folder ends in a slash."""

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from shape_engine.objects import written
 from shape_engine.stdlib import (
+    command_line,
     copies,
     enums,
+    files,
     functions,
     hosted,
     importing,
@@ -28,8 +30,10 @@ from shape_engine.stdlib import (
 )
 
 __all__ = [
+    "command_line",
     "copies",
     "enums",
+    "files",
     "functions",
     "hosted",
     "importing",

@@ -59,7 +59,6 @@ hosted("math.modf", math.modf)
 hosted("math.frexp", math.frexp)
 hosted("textwrap.dedent", textwrap.dedent, "str")
 hosted("re.escape", re.escape, "str")
-hosted("json.loads", lambda text: json.loads(text))
 
 
 def _dumps(value: object, *, indent: int | None = None, **options: Any) -> str:

@@ -1,0 +1,5 @@
+"""click: commands and their options."""
+
+from shape_engine.rules import Library
+
+LIBRARY = Library("click", version="8.5.1")
