@@ -310,7 +310,8 @@ class Frame:
             if message.is_error:
                 raise PathEnds
         elif not run.muted and not message.is_about_lost_sizes:
-            stack, path = tuple(frame.place for frame in self.chain()), tuple(run.path)
+            own = tuple(frame.place for frame in self.chain() if frame.module.path not in run.written)
+            stack, path = own or (self.place,), tuple(run.path)
             basis = run.facts.ledger.current | basis_of(run.facts, operands)
             run.observer.findings.append(
                 Finding(message, stack, run.facts.copy(), operands, layer, path, self.chains > 0, self.arguments, basis)

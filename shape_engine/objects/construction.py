@@ -41,7 +41,7 @@ def construct(frame: Frame, cls: ClassValue | External, args: Arguments, kwargs:
 
 def allocate(frame: Frame, cls: ClassValue | External, args: Arguments = ()) -> Instance:
     """`object.__new__`, or that of the builtin type from which the class derives."""
-    instance = Instance(cls, frame.place)
+    instance = Instance(cls, written.user_place(frame))
     instance.generic = frame.run.generic
     if isinstance(cls, External):
         instance.is_key = True

@@ -34,6 +34,8 @@ def is_standard(run: Run, module: Module) -> bool:
 
 def user_place(frame: Frame) -> Place:
     """The innermost operation that is not in one of these files."""
+    if frame.module.path not in frame.run.written:
+        return frame.place
     return next((outer for outer in frame.chain() if not is_written(frame.run, outer.module)), frame).place
 
 

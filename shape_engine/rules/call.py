@@ -221,5 +221,5 @@ def _is_loose(size: object) -> TypeGuard[Sourced]:
 
 def _traced(frame: Frame, size: int) -> Traced:
     traced = size.copy() if type(size) is Sourced else Traced(size)
-    traced.place = frame.place
+    traced.place = written.user_place(frame)
     return traced

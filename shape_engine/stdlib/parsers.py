@@ -157,13 +157,8 @@ def _add_argument(frame: Frame, parser: Value, /, *flags: Value, **given: Value)
     where = given.get("_declared_at")
     place = where.object if isinstance(where, Host) else written.user_place(frame)
     option = _Option(spelling, place, given.get("type"), given.get("choices"), "nargs" in given)
-    kind, settings = (
-        given.get("action", "store"),
-        {key: given[key] for key in ("nargs", "const", "dest") if key in given},
-    )
-    settings = {
-        key: int(value) if key == "nargs" and isinstance(value, int) else value for key, value in settings.items()
-    }
+    kind = given.get("action", "store")
+    settings: Keywords = {key: value for key, value in given.items() if key in ("nargs", "const", "dest")}
     if kind == External("argparse.BooleanOptionalAction"):
         settings["action"] = argparse.BooleanOptionalAction
     elif kind in ("help", "version"):

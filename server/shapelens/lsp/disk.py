@@ -75,6 +75,6 @@ def _signature(path: str) -> _Signature:
         status = os.stat(path)
     except (OSError, ValueError):
         return ()
-    if stat.S_ISDIR(status.st_mode):
+    if stat.S_ISDIR(status.st_mode) and not path.endswith(os.sep):
         return (status.st_ino,)
     return status.st_ino, status.st_size, status.st_mtime_ns
