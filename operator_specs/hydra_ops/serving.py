@@ -21,7 +21,7 @@ def header(ctx: Context, path: Value) -> Value:
         return None
     for line in (ctx.read_file(path, _HEADER_BYTES) or b"").decode("utf-8-sig", "replace").splitlines():
         words = line.strip().removeprefix("#").split()
-        if words and not line.lstrip().startswith("#"):
+        if line.strip() and not "".join(line.split()).startswith("#@"):
             break
         if words[:1] == ["@package"] and len(words) == 2:
             return words[1]

@@ -50,7 +50,7 @@ def real(folder, argv=()):
 def agree(folder, script, files=None, argv=""):
     found, expected = inferred(folder, script, files, argv.split()), real(folder, argv.split())
     assert expected
-    assert found == expected
+    assert found == expected, (found, expected)
 
 
 def hints(folder, script, files=None):

@@ -102,13 +102,20 @@ CONFIGS = {
           - override /model/norm: layer
         model: {body: {out_features: 32}}
         """,
-    "conf/tuning/long.yaml": "# A longer loop.\n# @package loop\nrows: 9",
+    "conf/tuning/long.yaml": "\n# @package loop\nrows: 9",
+    "conf/tuning/late.yaml": "# A comment ends the header.\n# @package loop\nrows: 9",
 }
 
 
 @pytest.mark.parametrize(
     "argv",
-    ["", "data=large seed=7 +extra=6", "experiment=big", "experiment=big data=small +tuning=long", "data@probe=small"],
+    [
+        "",
+        "data=large seed=7 +extra=6",
+        "experiment=big",
+        "experiment=big data=small +tuning=long",
+        "data@probe=small +tuning=late",
+    ],
 )
 def test_hydra_agrees(tmp_path, argv):
     agree(tmp_path, HYDRA, CONFIGS, argv)

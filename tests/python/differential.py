@@ -14,7 +14,7 @@ from shape_engine.machine.observer import Observer
 from shape_engine.machine.policy import Policy
 from shape_engine.machine.state import Frame, PathEnds, Run
 from shape_engine.sources.module import Module
-from shape_engine.symbolic import Condition, Expr, lone_symbol
+from shape_engine.symbolic import Condition, Expr, Sourced, lone_symbol
 from shape_engine.syntax import parse
 from shape_engine.values import (
     ABSENT,
@@ -100,6 +100,7 @@ def verdict(facts, value, real):
         return _items(facts, value.items, real)
     if isinstance(value, tuple) and isinstance(real, tuple):
         return _items(facts, value, real)
+    value = int(value) if isinstance(value, Sourced) else value
     is_same = type(value) is type(real) and (value == real or (isinstance(real, float) and math.isnan(real)))
     return EQUAL if is_same else DIFFERENT
 
