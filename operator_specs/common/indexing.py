@@ -70,7 +70,9 @@ class Item:
 def indexed(ctx: Context, x: Tensor, index: Value) -> Tensor:
     items = _read_index(ctx, x, index)
     result, labels = _selected(ctx, x, items), find_mark(x, Labels)
-    return marked(result, labels) if labels and all(_keeps_classes(item, labels) for item in items) else result
+    if labels is None or not all(_keeps_classes(item, labels) for item in items):
+        return result
+    return marked(result.replace(marks=result.marks - {labels}), labels.sampled())
 
 
 def _keeps_classes(item: Item, labels: Labels) -> bool:

@@ -42,7 +42,7 @@ def labels_among(values: Sequence[Value]) -> Labels | None:
         for v in values
     }
     only = found.pop() if len(found) == 1 else None
-    return only if isinstance(only, Labels) else None
+    return only.sampled() if isinstance(only, Labels) else None
 
 
 def stacked_numbers(sample: Value, count: Size) -> Tensor:
@@ -52,11 +52,21 @@ def stacked_numbers(sample: Value, count: Size) -> Tensor:
     return marked(Tensor((count,), scalar_dtype(sample) or _PYTHON.get(kind), CPU), labels_among([sample]))
 
 
-def warn_labels(ctx: Context, target: Tensor, classes: Size, ignored: Value = None) -> None:
+def warn_labels(ctx: Context, target: Tensor, classes: Size, ignored: Value = None, what: str = "classes") -> None:
     """Warn if some of the labels name a class beyond the last."""
     labels = find_mark(target, Labels)
     if labels is None or not isinstance(classes, int) or labels.count <= classes:
         return
     if ignored is None or (isinstance(ignored, int) and (ignored, ignored + 1) != (classes, labels.count)):
-        text = "{op} has room for {} classes, but the labels run from 0 to {}"
-        ctx.warn("label-out-of-range", text, classes, labels.count - 1)
+        text = "{op} has room for {} {}, but gets indices up to {}"
+        ctx.warn("label-out-of-range", text, classes, what, labels.count - 1)
+
+
+def distinct_count(ctx: Context, x: Tensor) -> Size:
+    labels = find_mark(x, Labels)
+    return (labels and labels.distinct) or ctx.fresh("the number of distinct values depends on data", low=0)
+
+
+def encoded(labels: Labels | None) -> Labels | None:
+    """What the labels become when their distinct values are numbered from 0."""
+    return Labels(labels.distinct, labels.is_sorted, labels.distinct) if labels and labels.distinct else None

@@ -51,10 +51,15 @@ class Reduced:
 
 @dataclass(frozen=True, slots=True)
 class Labels:
-    """Class indices, among which each of `count` classes occurs. If they are sorted, a slice may lack some."""
+    """Class indices that reach up to `count - 1`. If they are sorted, a slice may lack the last class."""
 
     count: int
     is_sorted: bool = False
+    distinct: int | None = None
+    """How many different values there are, if that is certain. Names of classes have this, and a count of 0."""
+
+    def sampled(self) -> "Labels":
+        return Labels(self.count, self.is_sorted)
 
 
 def find_mark(x: Tensor, kind: type[M]) -> M | None:

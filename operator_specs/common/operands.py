@@ -2,7 +2,7 @@
 
 from operator_specs.common.dtypes import INT32, INT64
 from operator_specs.common.elementwise import is_inplace, stored
-from shape_engine.rules import CONTIGUOUS, Context, Dim, DType, Instance, Opaque, Shape, Size, Tensor, Value
+from shape_engine.rules import CONTIGUOUS, Context, DictValue, Dim, DType, Instance, Opaque, Shape, Size, Tensor, Value
 
 
 def as_vector(ctx: Context, x: Tensor) -> Shape:
@@ -52,3 +52,9 @@ def unwrapped(ctx: Context, value: Value) -> Value:
     if not isinstance(value, Instance) or not ctx.has(value, "__array__"):
         return value
     return ctx.call_method(value, "__array__")
+
+
+def reject_dict(ctx: Context, item: Value) -> None:
+    """For an item of a sequence that is to hold numbers."""
+    if isinstance(item, DictValue) or (isinstance(item, Opaque) and item.type == "dict" and item.declared):
+        ctx.fail("invalid-argument", "{op} expects numbers but gets a sequence that holds a dict. Unpack it first")

@@ -3,6 +3,7 @@
 import math
 
 from operator_specs.common.dtypes import INT32, INT64, common_device, require_same_dtype
+from operator_specs.common.labels import warn_labels
 from operator_specs.common.names import functional
 from operator_specs.common.numerics import positions_of
 from operator_specs.nn.arguments import chosen, insist, require_at_least, require_option
@@ -24,6 +25,7 @@ def _check_range(ctx: Context, indices: Tensor, count: Size, what: str) -> None:
         reached = indices.bounds[positions_of(indices) is not None]
         if count <= reached < math.inf:
             ctx.fail("index-out-of-range", "{op} has {} {} but gets the index {}", count, what, int(reached))
+    warn_labels(ctx, indices, count, what=what)
 
 
 def _check_padding_index(ctx: Context, index: Value, rows: Size) -> None:

@@ -22,7 +22,7 @@ from operator_specs.numpy_ops.arrays import (
     result_type,
 )
 from operator_specs.torch_ops.einsum import read_call
-from shape_engine.rules import TENSOR, Context, DType, Opaque, Registry, Tensor, Value
+from shape_engine.rules import TENSOR, Context, DType, Instance, Opaque, Registry, Tensor, Value
 
 specs = Registry()
 Typing = Callable[[DType | None], DType | None]
@@ -77,7 +77,11 @@ def pointwise(ctx: Context, operands: Sequence[Value], typing: Typing, dtype: Va
     promoted = result_type(zip(operands, arrays, strict=True))
     if typing is float_for and not any(map(is_number, operands)):
         promoted = promote_all(float_for(x.dtype) for x in arrays)
-    return array_or_number(ctx, array(ctx.broadcast(*arrays), read_dtype(dtype, typing(promoted))))
+    result = array(ctx.broadcast(*arrays), read_dtype(dtype, typing(promoted)))
+    wrapper = next((x for x in operands if isinstance(x, Instance) and ctx.has(x, "__array_wrap__")), None)
+    if wrapper is None or ctx.name == "numpy.where":
+        return array_or_number(ctx, result)
+    return ctx.call_method(wrapper, "__array_wrap__", result)
 
 
 def _register_unary(typing: Typing, names: list[str]) -> None:

@@ -1,6 +1,7 @@
 """What NumPy's rules share: reading arrays and dtypes, and promotion."""
 
 import functools
+import re
 from collections.abc import Iterable
 
 from operator_specs.common.dtypes import BOOL, COMPLEX128, FLOAT64, INT64, category, is_integral
@@ -36,7 +37,11 @@ _ALIASES = {
 }  # fmt: skip
 DTYPES = {name: DType(_ALIASES.get(name, name)) for name in [*_NAMES.split(), *_ALIASES]}
 _BUILTINS = {"bool": BOOL, "int": INT64, "float": FLOAT64, "complex": COMPLEX128}
+_CODE = re.compile(r"[<>|=]?([biufc])([0-9]{1,2})")
+_KINDS = {"i": "int", "u": "uint", "f": "float", "c": "complex"}
 
+for _name in ("int", "float"):
+    specs.alias(f"numpy.{_name}", f"builtins.{_name}")
 for _name, _dtype in DTYPES.items():
     specs.constant(f"numpy.{_name}", _dtype)
 
@@ -76,7 +81,11 @@ def read_dtype(value: Value, default: DType | None) -> DType | None:
         return value or default
     if isinstance(value, External):
         return _BUILTINS.get(value.name.removeprefix("builtins."))
-    return DTYPES.get(value, _BUILTINS.get(value)) if isinstance(value, str) else None
+    if not isinstance(value, str):
+        return None
+    if code := _CODE.fullmatch(value):
+        return BOOL if value.endswith("b1") else DTYPES.get(f"{_KINDS.get(code[1])}{8 * int(code[2])}")
+    return DTYPES.get(value, _BUILTINS.get(value))
 
 
 def number_dtype(value: Value) -> DType | None:

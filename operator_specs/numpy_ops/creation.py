@@ -5,7 +5,7 @@ import math
 from operator_specs.common.dtypes import CPU, FLOAT64, INT64
 from operator_specs.common.marks import Labels, find_mark, marked
 from operator_specs.numpy_ops.arrays import array, as_array, forms, functions, methods, number_dtype, read_dtype, recast
-from shape_engine.rules import Context, DType, Expr, Opaque, Registry, Shape, Size, Tensor, Value
+from shape_engine.rules import Context, DType, Expr, ListValue, Opaque, Registry, Shape, Size, Tensor, Value
 
 specs = Registry()
 for _name, _value in {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}.items():
@@ -145,6 +145,13 @@ def change_in_place(ctx: Context, a: Tensor, *_: Value, **options: Value) -> Non
 @specs.rule("torch.from_numpy")
 def from_numpy(ctx: Context, ndarray: Tensor) -> Tensor:
     return marked(Tensor(ndarray.shape, ndarray.dtype, CPU), find_mark(ndarray, Labels))
+
+
+@specs.rule("torch.from_numpy")
+def from_no_array(ctx: Context, ndarray: Value) -> Tensor:
+    if isinstance(ndarray, tuple | ListValue) and not ctx.is_generic:
+        ctx.fail("invalid-argument", "{op} expects an array but gets a {}", getattr(ndarray, "kind", "tuple"))
+    ctx.give_up("the array is not known")
 
 
 @specs.rule("torch.Tensor.numpy", "torch.Tensor.__array__")

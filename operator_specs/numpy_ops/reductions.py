@@ -1,6 +1,7 @@
 """Reductions, running totals and sorting of arrays."""
 
 from operator_specs.common.dtypes import BOOL, FLOAT64, INT64, is_integral, real_of
+from operator_specs.common.labels import distinct_count
 from operator_specs.common.reduction import Dims, reduce
 from operator_specs.numpy_ops.arrays import (
     DTYPES,
@@ -162,10 +163,16 @@ def diff(ctx: Context, a: Value, n: Size = 1, axis: int = -1) -> Tensor:
 
 
 @specs.rule("numpy.unique")
-def unique(ctx: Context, ar: Value, *, return_counts: bool = False) -> Value:
-    count = ctx.fresh("the number of distinct values depends on data", low=0)
-    values = array((count,), as_array(ctx, ar).dtype)
-    return (values, array((count,), INT64)) if return_counts else values
+def unique(
+    ctx: Context, ar: Value, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False
+) -> Value:
+    x = as_array(ctx, ar)
+    values = x.with_shape(distinct_count(ctx, x))
+    each = values.replace(dtype=INT64)
+    # The shape of the inverse of a matrix depends on the release.
+    inverse = array(x.shape, INT64) if ctx.rank(x) == 1 else ctx.unknown("the shape of the inverse is not known")
+    extras = [*[each] * return_index, *[inverse] * return_inverse, *[each] * return_counts]
+    return (values, *extras) if extras else values
 
 
 @specs.rule("numpy.bincount")

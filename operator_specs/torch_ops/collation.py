@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from operator_specs.common.dtypes import CPU
-from operator_specs.common.labels import stacked_numbers
+from operator_specs.common.labels import labels_among, stacked_numbers
+from operator_specs.common.marks import marked
 from operator_specs.torch_ops.datasets import DATA, NO_SAMPLES, any_sample, length_of, parts_of
 from shape_engine.rules import (
     ARRAY,
@@ -44,7 +45,8 @@ def collated(ctx: Context, sample: Value, count: Size, is_certain: bool = True) 
 
     match sample:
         case Tensor():
-            return Tensor((count, *ctx.shape(sample)), sample.dtype, CPU if sample.kind == ARRAY else sample.device)
+            batch = Tensor((count, *ctx.shape(sample)), sample.dtype, CPU if sample.kind == ARRAY else sample.device)
+            return marked(batch, labels_among([sample]))
         case int() | float() | Ratio() | Expr():
             return stacked_numbers(sample, count)
         case Opaque() if sample.type in _NUMBERS:

@@ -7,7 +7,7 @@ from operator_specs.common.labels import labels_among
 from operator_specs.common.marks import marked
 from operator_specs.common.new_tensors import dtype_argument, dtype_of_number, new_like, new_tensor
 from operator_specs.common.numerics import holding, is_nonfinite
-from operator_specs.common.operands import unwrapped
+from operator_specs.common.operands import reject_dict, unwrapped
 from operator_specs.common.ranges import NONFINITE, number_of
 from operator_specs.torch_ops.casts import TENSOR_TYPES, converted
 from shape_engine.rules import (
@@ -16,7 +16,6 @@ from shape_engine.rules import (
     Choice,
     Condition,
     Context,
-    DictValue,
     DType,
     Expr,
     Guess,
@@ -75,8 +74,8 @@ def _measure(ctx: Context, data: Value, leaves: list[Value], depth: int = 0, see
         return ()
     seen = seen or []
     seen.append(data)
-    if isinstance(data, DictValue) and depth == 1 and not data.others:
-        ctx.fail("invalid-argument", "{op} expects numbers but gets a sequence that holds a dict")
+    if depth:
+        reject_dict(ctx, data)
     if not isinstance(data, tuple | ListValue) or depth > _MAX_DEPTH or len(seen) > _MAX_SEQUENCES:
         leaves.append(None)
         if isinstance(data, Opaque) and data.item in ("int", "float", "bool"):

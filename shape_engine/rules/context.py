@@ -14,6 +14,8 @@ from shape_engine.rules.conversion import converter
 from shape_engine.rules.signals import GiveUp, NoMatch
 from shape_engine.symbolic import Dim, Size, Source, Truth
 from shape_engine.symbolic.sourced import sourced
+from shape_engine.sources.queries import unpacked_calls
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import ABSENT, Bound, Instance, Opaque, Store, Value, present, unknown
 
 
@@ -134,6 +136,10 @@ class Context(Broadcasting):
         """A whole data file, or its `first` bytes. None if it is missing, too large, or not where data may be read."""
         return self._host.data.read(self.path_text(path) or "", first)
 
+    def write_file(self, path: Value) -> None:
+        """The program writes this file, so that what it holds now is not read from here on."""
+        self._host.data.overwritten(self.path_text(path) or "")
+
     def list_folder(self, path: Value) -> list[str] | None:
         """The sorted names in a folder. That of a folder ends in a slash."""
         return self._host.data.entries(self.path_text(path) or "")
@@ -150,6 +156,15 @@ class Context(Broadcasting):
             return self._host.options(parse(text, path))
         except ValueError as error:
             return self.unknown(f"{f'`{os.path.basename(path)}`' if path else 'this text'} is not read: {error}")
+
+    def unpackings(self, method: str) -> frozenset[int]:
+        """Into how many names the file of this call unpacks what methods of this name return.
+
+        It tells for which release of a library the code is written.
+        """
+        place = self._host.place
+        found = () if place is None else remembered(place.module.source.tree, unpacked_calls)
+        return frozenset(count for name, count in found if name == method)
 
     def setting(self, name: str, default: Value = None) -> Any:
         """Global state of the library, such as the default dtype or an active autocast."""

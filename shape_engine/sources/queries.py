@@ -77,3 +77,14 @@ def default_nodes(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> 
 
 def last_line(node: ast.stmt | ast.expr | ast.arg) -> int:
     return node.end_lineno or node.lineno
+
+
+def unpacked_calls(tree: ast.Module) -> frozenset[tuple[str, int]]:
+    """For each `a, b = x.method()`: the method's name, and the number of targets."""
+    found = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assign([ast.Tuple(targets)], ast.Call(ast.Attribute(_, name))):
+                if not any(isinstance(target, ast.Starred) for target in targets):
+                    found.add((name, len(targets)))
+    return frozenset(found)
