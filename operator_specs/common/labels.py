@@ -47,8 +47,8 @@ def labels_among(values: Sequence[Value]) -> Labels | None:
 
 def stacked_numbers(sample: Value, count: Size) -> Tensor:
     """What the default collation makes of `count` numbers like this one."""
-    kind = sample.type if isinstance(sample, Opaque) else "float" if isinstance(sample, Ratio) else None
-    kind = kind or next((cls.__name__ for cls in (bool, int, float) if isinstance(sample, cls)), None)
+    plain = (cls.__name__ for cls in (bool, int, float) if isinstance(sample, cls))
+    kind = sample.type if isinstance(sample, Opaque) else "float" if isinstance(sample, Ratio) else next(plain, None)
     return marked(Tensor((count,), scalar_dtype(sample) or _PYTHON.get(kind), CPU), labels_among([sample]))
 
 

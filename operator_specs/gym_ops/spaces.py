@@ -29,7 +29,9 @@ def also_in_gym(specs: Registry, name: str, *others: str) -> None:
 specs.declare_class(SPACE)
 also_in_gym(specs, SPACE, "gymnasium.Space", "gymnasium.spaces.space.Space")
 for _name, _module in zip(
-    (*_ARRAYS, DISCRETE, TUPLE, DICT), ("box", "multi_discrete", "multi_binary", "discrete", "tuple", "dict"), strict=True
+    (*_ARRAYS, DISCRETE, TUPLE, DICT),
+    ("box", "multi_discrete", "multi_binary", "discrete", "tuple", "dict"),
+    strict=True,
 ):
     specs.declare_class(_name, SPACE, shown=("n",) if _name == DISCRETE else ("shape",) if _name in _ARRAYS else ())
     also_in_gym(specs, _name, _name.replace("spaces.", f"spaces.{_module}."))

@@ -86,7 +86,7 @@ _ID = re.compile(r"(?:\w+:)?(ALE/)?(\w+?)(-ram)?(?:NoFrameskip|Deterministic)?-v
 
 
 def spaces_of(name: str, given: Mapping[str, Value]) -> tuple[Layout, Layout] | None:
-    """The observations and the actions of an environment that is made with these options. None if they are not known."""
+    """The observations and the actions of an environment made with these options. None if they are not known."""
     options = {key: value for key, value in given.items() if key not in _HARMLESS and value is not None}
     match = _ID.fullmatch(name)
     if match is None or not all(isinstance(value, str | bool) for value in options.values()):

@@ -11,7 +11,9 @@ from shape_engine.rules import Choice, Context, Instance, Registry, Shape, Size,
 
 specs = Registry()
 Change = Callable[..., Tensor]
-_WRAPPER, _OBSERVATIONS, _ACTIONS, _REWARDS = under("gymnasium", "Wrapper ObservationWrapper ActionWrapper RewardWrapper")
+_WRAPPER, _OBSERVATIONS, _ACTIONS, _REWARDS = under(
+    "gymnasium", "Wrapper ObservationWrapper ActionWrapper RewardWrapper"
+)
 _PACKAGE = "gymnasium.wrappers"
 _LOST = "the observation is not known"
 _LEGACY_RESIZE = "gym.wrappers.ResizeObservation"
@@ -141,9 +143,7 @@ specs.declare_class(_LEGACY_RESIZE, f"{_PACKAGE}.ResizeObservation")
 
 
 @changes_observations("FrameStackObservation FrameStack")
-def stacked(
-    ctx: Context, x: Tensor, stack_size: Size = 0, *_: Value, num_stack: Size = 0, **options: Value
-) -> Tensor:
+def stacked(ctx: Context, x: Tensor, stack_size: Size = 0, *_: Value, num_stack: Size = 0, **options: Value) -> Tensor:
     return x.with_shape(stack_size + num_stack, *x.shape)
 
 

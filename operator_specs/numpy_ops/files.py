@@ -53,14 +53,15 @@ def load(ctx: Context, file: Value, *args: Value, **options: Value) -> Value:
     if head.startswith(_MAGIC):
         return _described(ctx, head, source) or ctx.unknown(why)
     if head.startswith(b"PK") and (members := _archive(ctx, ctx.read_file(file) or b"", source)) is not None:
-        return ctx.new(_ARCHIVE, _members=members, files=list(members))
+        return ctx.new(_ARCHIVE, _members=tuple(members.values()), files=list(members))
     is_array = source.endswith(".npy`") and not args[1:] and options.get("allow_pickle", False) is False
     return array((ctx.fresh_axes(why),), None) if is_array else ctx.unknown(why)
 
 
 @specs.rule(f"{_ARCHIVE}.__getitem__")
 def member(ctx: Context, self: Instance, key: str) -> Value:
-    return ctx.get(self, "_members").cells.get(key) or ctx.unknown("the archive holds no such array")
+    members = dict(zip(ctx.get(self, "files"), ctx.get(self, "_members"), strict=True))
+    return members.get(key) or ctx.unknown("the archive holds no such array")
 
 
 @specs.rule(f"{_ARCHIVE}.__enter__")
@@ -101,7 +102,9 @@ def _measured(ctx: Context, path: Value, options: dict[str, Value]) -> tuple[Siz
         return None
     source = file_name(ctx, path)
     is_whole = read[1] or len(widths) == limit
-    rows = ctx.sourced(len(widths), source, "row") if is_whole else _rows(ctx, f"{source} is too large to count its rows")
+    rows = (
+        ctx.sourced(len(widths), source, "row") if is_whole else _rows(ctx, f"{source} is too large to count its rows")
+    )
     return rows, ctx.sourced(widths[0], source, "column")
 
 
@@ -141,13 +144,20 @@ def _elements(ctx: Context) -> Size:
 
 @specs.rule("numpy.memmap")
 def memmap(
-    ctx: Context, filename: Value, dtype: Value = UINT8, mode: Value = "r+", offset: Value = 0, shape: Shape | None = None
+    ctx: Context,
+    filename: Value,
+    dtype: Value = UINT8,
+    mode: Value = "r+",
+    offset: Value = 0,
+    shape: Shape | None = None,
 ) -> Tensor:
     return array((_elements(ctx),) if shape is None else shape, read_dtype(dtype, FLOAT64))
 
 
 @specs.rule(*functions("fromfile frombuffer fromstring fromiter"))
-def from_bytes(ctx: Context, file: Value, dtype: Value = None, count: Value = -1, *_: Value, **options: Value) -> Tensor:
+def from_bytes(
+    ctx: Context, file: Value, dtype: Value = None, count: Value = -1, *_: Value, **options: Value
+) -> Tensor:
     own = read_dtype(dtype, FLOAT64)
     if own is None:
         return array((_elements(ctx), ctx.fresh_axes("the dtype is not known, and may have axes")), None)

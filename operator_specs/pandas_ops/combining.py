@@ -54,7 +54,9 @@ def binary(ctx: Context, self: Instance, other: Value) -> Value:
     if not _is_aligned(ctx, self, other):
         ctx.give_up("it is not known how the two operands are aligned")
     own = table.columns.unnamed().each.dtype
-    theirs = table_of(ctx, other).columns.merged().dtype if isinstance(other, Instance) else getattr(other, "dtype", None)
+    theirs = (
+        table_of(ctx, other).columns.merged().dtype if isinstance(other, Instance) else getattr(other, "dtype", None)
+    )
     is_real = isinstance(other, float) or theirs == FLOAT64
     is_wide = table.columns.merged().dtype in _WIDE and (is_number(other) or theirs in _WIDE)
     dtype = None
@@ -91,7 +93,9 @@ def statistic(ctx: Context, self: Instance, axis: Value = 0, **options: Value) -
 @specs.rule("pandas.concat")
 def concat(ctx: Context, objs: tuple[Instance, ...], axis: Value = 0, **options: Value) -> Value:
     are_series = [ctx.is_instance(part, SERIES) for part in objs]
-    if not objs or not all(is_series or ctx.is_instance(x, FRAME) for x, is_series in zip(objs, are_series, strict=True)):
+    if not objs or not all(
+        is_series or ctx.is_instance(x, FRAME) for x, is_series in zip(objs, are_series, strict=True)
+    ):
         ctx.give_up("it is not known what is joined")
     tables = [table_of(ctx, part) for part in objs]
     first = tables[0]
@@ -120,7 +124,13 @@ def rebuilt(ctx: Context, self: Value, *args: Value, **options: Value) -> Value:
 
 @specs.rule("pandas.get_dummies")
 def get_dummies(
-    ctx: Context, data: Instance, *, columns: Value = None, drop_first: bool = False, dtype: Value = None, **options: Value
+    ctx: Context,
+    data: Instance,
+    *,
+    columns: Value = None,
+    drop_first: bool = False,
+    dtype: Value = None,
+    **options: Value,
 ) -> Value:
     if not ctx.is_instance(data, FRAME) and not ctx.is_instance(data, SERIES):
         ctx.give_up("the data is not known")

@@ -98,7 +98,9 @@ def data_frame(
 
 
 @specs.rule(f"{SERIES}.__init__")
-def series(ctx: Context, self: Instance, data: Value = None, index: Value = None, dtype: Value = None, **_: Value) -> None:
+def series(
+    ctx: Context, self: Instance, data: Value = None, index: Value = None, dtype: Value = None, **_: Value
+) -> None:
     ctx.set(self, _entries=None)
     store(ctx, self, Table(some_rows(ctx), 1))
     if (index is None or not isinstance(data, Instance)) and (x := _vector(ctx, data)) is not None:
@@ -189,7 +191,9 @@ def filtered(ctx: Context, table: Table, *args: Value, axis: Value = None, **opt
     if ctx.name.endswith("dropna") and "thresh" not in options and all(column.is_full for column in columns):
         return table
     if _is_across(axis) or (args and ctx.name.endswith("dropna")):
-        return Table(table.rows if axis in (1, "columns") else some_rows(ctx), some_columns(ctx), table.columns.unnamed())
+        return Table(
+            table.rows if axis in (1, "columns") else some_rows(ctx), some_columns(ctx), table.columns.unnamed()
+        )
     return table.with_rows(some_rows(ctx))
 
 
@@ -228,7 +232,13 @@ def _without(ctx: Context, table: Table, labels: Value, is_strict: bool = True) 
 
 @changes(*both("drop"))
 def drop(
-    ctx: Context, table: Table, labels: Value = None, axis: Value = 0, *args: Value, columns: Value = None, **options: Value
+    ctx: Context,
+    table: Table,
+    labels: Value = None,
+    axis: Value = 0,
+    *args: Value,
+    columns: Value = None,
+    **options: Value,
 ) -> Table:
     is_strict = options.get("errors", "raise") == "raise"
     if axis not in (0, 1, "index", "rows", "columns"):

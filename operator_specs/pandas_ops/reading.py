@@ -27,7 +27,11 @@ from shape_engine.rules import Context, DictValue, Registry, Value
 specs = Registry()
 Rows = Sequence[Sequence[str]]
 _MISSING = frozenset(
-    [*words("#N/A #NA -1.#IND -1.#QNAN -NaN -nan 1.#IND 1.#QNAN <NA> N/A NA NULL NaN None n/a nan null"), "#N/A N/A", ""]
+    [
+        *words("#N/A #NA -1.#IND -1.#QNAN -NaN -nan 1.#IND 1.#QNAN <NA> N/A NA NULL NaN None n/a nan null"),
+        "#N/A N/A",
+        "",
+    ]
 )
 _INTEGER = re.compile(r" *[+-]?[0-9]{1,18} *")
 _FLOAT = re.compile(r" *[+-]?(([0-9]{0,18}\.[0-9]+|[0-9]{1,18}\.?)([eE][+-]?[0-9]{1,2})?) *")

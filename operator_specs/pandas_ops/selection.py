@@ -310,7 +310,11 @@ def index_item(ctx: Context, self: Instance, key: Value) -> Value:
     if length is None:
         return ctx.call("operator.getitem", names, key)
     is_known = isinstance(key, slice) and known_names(names) is not None
-    return _index_of(ctx, ctx.items(ctx.call("operator.getitem", names, key))) if is_known else new_index(ctx, length, None)
+    return (
+        _index_of(ctx, ctx.items(ctx.call("operator.getitem", names, key)))
+        if is_known
+        else new_index(ctx, length, None)
+    )
 
 
 @specs.rule(*under(INDEX, "drop difference"))

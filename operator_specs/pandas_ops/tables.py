@@ -45,7 +45,7 @@ class Column:
 class Columns:
     named: tuple[tuple[Name, Column], ...] | None = None
     """None if the names are not known."""
-    each: Column = Column()  # noqa: RUF009
+    each: Column = Column()
     """What every column is like, in that case."""
 
     @property
@@ -82,7 +82,7 @@ class Columns:
 class Table:
     rows: Size
     width: Size
-    columns: Columns = Columns()  # noqa: RUF009
+    columns: Columns = Columns()
 
     def with_rows(self, rows: Size) -> Table:
         """Some of the rows, which may lack some of the classes."""

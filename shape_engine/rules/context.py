@@ -12,9 +12,9 @@ from shape_engine.places import Reason
 from shape_engine.rules.broadcasting import Broadcasting
 from shape_engine.rules.conversion import converter
 from shape_engine.rules.signals import GiveUp, NoMatch
+from shape_engine.sources.queries import unpacked_calls
 from shape_engine.symbolic import Dim, Size, Source, Truth
 from shape_engine.symbolic.sourced import sourced
-from shape_engine.sources.queries import unpacked_calls
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import ABSENT, Bound, Instance, Opaque, Store, Value, present, unknown
 

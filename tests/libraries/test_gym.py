@@ -104,7 +104,6 @@ def test_the_standard_environments():
         known = [(x.shape, str(x.dtype)) if isinstance(x, Array) else x for x in spaces_of(name, options)]
         assert (name, known) == (name, [layout_of(env.observation_space), layout_of(env.action_space)])
         checked += 1
-    print(checked)
     assert checked >= 10
 
 

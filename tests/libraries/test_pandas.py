@@ -10,13 +10,15 @@ from tests.support.library_run import assert_exact, compared
 IMPORTS = "import numpy as np, pandas as pd, torch\n"
 READ = IMPORTS + 'df = pd.read_csv("flats.csv")\n'
 FLATS = "id,area,rooms,town,lift,age,rent\n" + "".join(
-    f"{i},{30.5 + i},{i % 3 + 1},{'ab'[i % 2]}ton,{i % 2 == 0},{i if i != 4 else ''},{400 + 10 * i}\n" for i in range(10)
+    f"{i},{30.5 + i},{i % 3 + 1},{'ab'[i % 2]}ton,{i % 2 == 0},{i if i != 4 else ''},{400 + 10 * i}\n"
+    for i in range(10)
 )
 EXACT = [
     'df[["area", "rooms"]].values', 'df["rent"].to_numpy()', "df.rooms.values", 'df[["rent"]].to_numpy("float32")',
     'df.drop(columns=["town", "lift"]).values', 'df.drop("town", axis=1).to_numpy()', "df.iloc[:, :3].values",
-    "df.iloc[2:7, -1].values", "df.iloc[3, 1:3].values", "df.iloc[:, [0, 2]].values", 'df.loc[:, "area":"rooms"].values',
-    'df.loc[:, ["age", "rent"]].values', "df[:4].values", "df[df.columns[:3]].values", "df.head(3).values",
+    "df.iloc[2:7, -1].values", "df.iloc[3, 1:3].values", "df.iloc[:, [0, 2]].values",
+    'df.loc[:, "area":"rooms"].values', 'df.loc[:, ["age", "rent"]].values', "df[:4].values",
+    "df[df.columns[:3]].values", "df.head(3).values",
     'df[[c for c in df.columns if c not in ("town", "lift")]].values', 'df[df.columns.drop("town")].values',
     "np.array(df.iloc[:, :2])", "torch.tensor(df.rent.values)", "torch.tensor(df.rooms.tolist())", "np.zeros(df.shape)",
     "torch.tensor(df.area.tolist())", "torch.tensor([df.iloc[0, 1]])", "np.log1p(df.rent).values", "df.T.values",
@@ -43,7 +45,8 @@ FILES = [
     ("a,b\r\n1,2.5\r\n\r\n  \r\n3,4", ""), ("\ufeffa,b\n1,2\n", ', usecols=["a"]'), ("a;b\n1;2\n", ""),
     ("a;b\n1,5;2\n", ', sep=";", decimal=","'), ("1,2\n3,4\n", ", header=None"), ("1,2\n3,4\n", ', names=["a", "b"]'),
     ("title\na,b\n1,2\n", ", skiprows=1"), ("x,y\na,b\n1,2\n", ", header=1"), (",a,a\n0,1,2\n", ", index_col=0"),
-    ("a,b\n0,1,2\n1,3,4\n", ""), ('a,b\n"x\n\ny, z",2\n', ""), ("a,b\n1\n2,NA\n,\n", ""), ("a\tb\n1\t2\n", r', sep="\t"'),
+    ("a,b\n0,1,2\n1,3,4\n", ""), ('a,b\n"x\n\ny, z",2\n', ""), ("a,b\n1\n2,NA\n,\n", ""),
+    ("a\tb\n1\t2\n", r', sep="\t"'),
     (" a  b\n1 2\n", r', sep=r"\s+"'), ("a,b\n1,2\n3,x\n", ", nrows=1"), ("a,b\n1,2\n", ", dtype=np.float32"),
     ("a,b\n1e3,-.5\n", ""), ("a\n1_0\n", ""), ("a,b\n", ""), ("a\n" + "9" * 30, ""), ("a,b\n1, 2\n", ""),
 ]  # fmt: skip
@@ -96,7 +99,7 @@ def test_a_file_that_the_script_writes_is_not_read(folder):
 
 
 def test_the_message_names_the_file(folder):
-    line = 'torch.nn.Linear(6, 1)(torch.tensor(df.values, dtype=torch.float32))'
+    line = "torch.nn.Linear(6, 1)(torch.tensor(df.values, dtype=torch.float32))"
     (diagnostic,) = report_of(READ + line, folder / "s.py").diagnostics
     assert "7 columns, from `flats.csv`" in diagnostic.message
 
