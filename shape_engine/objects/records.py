@@ -103,7 +103,7 @@ def _values(frame: Frame, cls: ClassValue, args: Arguments, kwargs: Keywords) ->
         if value is not ABSENT:
             value = frame.run.evaluator.check_field(frame, field.owner.scope, field.node.annotation, value, name)
         else:
-            value = _as_option(frame, name, field, default_of(frame, field))
+            value = _with_origin(frame, name, field, default_of(frame, field))
             value = hidden.keyword(name, value) if isinstance(hidden, Opaque) else value
         if value is not ABSENT:
             values[name] = value
@@ -113,15 +113,15 @@ def _values(frame: Frame, cls: ClassValue, args: Arguments, kwargs: Keywords) ->
     return values | given
 
 
-def _as_option(frame: Frame, name: str, field: Field, default: Value) -> Value:
-    """A default in the project's own code is one that its user may change. It is still shown as a number."""
+def _with_origin(frame: Frame, name: str, field: Field, default: Value) -> Value:
+    """A default in the project's own code remembers its field, for messages."""
     run, module = frame.run, field.owner.scope.module
     if not (
         run.policy.knows_history and isinstance(default, int | tuple) and run.loader.data.is_in_project(module.path)
     ):
         return default
     text, span = f"`{field.owner.node.name}.{name}`", span_of(Place(module, field.node))
-    return options.as_option(run, default, Source(0, text, span, is_option=True))
+    return options.as_option(run, default, Source(0, text, span))
 
 
 def _refuse(frame: Frame, cls: ClassValue) -> None:

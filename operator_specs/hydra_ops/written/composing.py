@@ -129,7 +129,7 @@ def _composed(folder, name, overrides):
             composition.choices[bare] = None if key.startswith("~") else _read(text)
     content = {}
     if name is not None:
-        for package, part in composition.parts(name, "", more=more):
+        for package, part in composition.parts(name, dirname(name).replace("/", "."), more=more):
             content = _merged(content, _nested(package, part))
     if not is_known(content) or not isinstance(content, dict):
         return unknown("this config is not understood", content)
