@@ -10,4 +10,18 @@ return {
   cmd = { program, "server" },
   filetypes = { "python" },
   root_markers = { "pyproject.toml", "setup.py", "setup.cfg", ".git" },
+  capabilities = { experimental = { shapelensStatus = true } },
+  handlers = {
+    ["shapelens/status"] = function(_, status)
+      require("shapelens.summary").changed(status.uri)
+    end,
+  },
+  commands = {
+    ["shapelens.showSummary"] = function(_, context)
+      require("shapelens.summary").open(context.bufnr)
+    end,
+    ["shapelens.chooseScenario"] = function(command, context)
+      require("shapelens.scenarios").choose(context.bufnr, command.arguments[2])
+    end,
+  },
 }

@@ -196,6 +196,8 @@ class Model:
     """The parameters of each layer in it, by the call that builds the layer."""
     needs: tuple[str, ...] = ()
     """The arguments of its constructor that have no default."""
+    inputs: tuple[Span, ...] = ()
+    """The same of `forward`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,8 +47,7 @@ def models_of(
             with suppress(*_FAILURES):
                 cls = run.evaluator.global_of(frame, module, node.name)
                 if isinstance(cls, ClassValue) and cls.node is node and classes.is_module_class(frame, cls):
-                    needs = tuple(targets.required_arguments(frame, cls))
-                    found.append((frame, cls, Model(node.name, span_of(frame.place), needs=needs)))
+                    found.append((frame, cls, _described(frame, cls)))
         for frame, cls, model in reversed(found):  # The whole model tends to come after its parts.
             facts = run.facts
             with suppress(*_FAILURES):
@@ -57,6 +56,12 @@ def models_of(
     except Exception:
         _LOG.exception("Internal error in building the models of %s", module.path)
     return tuple(built.get(cls, model) for _, cls, model in found), loader.dependencies
+
+
+def _described(frame: Frame, cls: ClassValue) -> Model:
+    needs = tuple(getattr(place.node, "arg", "") for place in targets.required_by(frame, cls, "__init__"))
+    inputs = targets.required_by(frame, cls, frame.run.registry.conventions.entry_points[0])
+    return Model(cls.node.name, span_of(frame.place), needs=needs, inputs=tuple(map(span_of, inputs)))
 
 
 def _built(frame: Frame, cls: ClassValue, model: Model) -> Model:

@@ -10,6 +10,7 @@ import os
 from shape_engine import syntax
 from shape_engine.machine.state import Frame, Keywords, Run
 from shape_engine.objects import attributes, classes
+from shape_engine.places import Place
 from shape_engine.results import Input, Scenario
 from shape_engine.scenario.refusal import Refused
 from shape_engine.sources.module import Definition, Module
@@ -112,17 +113,18 @@ def _argument(frame: Frame, module: Module, text: str) -> Value:
     return Frame(run, scope, node, frame).evaluate(node)
 
 
-def required_arguments(frame: Frame, cls: ClassValue) -> list[str]:
-    callee = _constructor(frame, cls)
-    if isinstance(callee, Bound) and isinstance(callee.function, Function):
-        return _required(callee.function.node.args, len(callee.args))
+def required_by(frame: Frame, cls: ClassValue, method: str) -> list[Place]:
+    """The parameters of a method that have no default."""
+    callee = classes.bound_member(frame, Instance(cls), cls, method)
+    if isinstance(callee, Bound) and isinstance(function := callee.function, Function):
+        return [Place(function.scope.module, node) for node in _required(function.node.args, len(callee.args))]
     return []
 
 
-def _required(signature: ast.arguments, given: int) -> list[str]:
+def _required(signature: ast.arguments, given: int) -> list[ast.arg]:
     ordered = (signature.posonlyargs + signature.args)[given : -len(signature.defaults) or None]
     named = (each for each, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if default is None)
-    return [parameter.arg for parameter in (*ordered, *named)]
+    return [*ordered, *named]
 
 
 def _check(title: str, callee: Value, positional: int, keywords: Keywords, are_inputs: bool) -> None:
@@ -140,6 +142,6 @@ def _check(title: str, callee: Value, positional: int, keywords: Keywords, are_i
     for name in keywords:
         if name not in free and (signature.kwarg is None or name in ordered):
             raise Refused(f"`{title}` has no use for `{name}`; it takes {takes}")
-    for name in _required(signature, bound + positional):
+    for name in (each.arg for each in _required(signature, bound + positional)):
         if name not in keywords:
             raise Refused(f"`{title}` needs `{name}`", *((None, name) if are_inputs else (name, None)))

@@ -1,7 +1,7 @@
 /** The life of the language server: one at a time, started, replaced and kept up to date with the settings. */
 
 import * as fs from "node:fs/promises";
-import { type ExtensionContext, type LogOutputChannel } from "vscode";
+import { EventEmitter, type ExtensionContext, type LogOutputChannel } from "vscode";
 import {
   DidChangeConfigurationNotification,
   LanguageClient,
@@ -34,6 +34,9 @@ export class Server {
   private queue = Promise.resolve();
   private readonly programs: Programs;
   private readonly complaint: Complaint;
+  private readonly reports = new EventEmitter<string>();
+  /** Gives the URI of a file or a notebook whose results have been brought up to date. */
+  readonly onDidReport = this.reports.event;
 
   constructor(
     private readonly context: ExtensionContext,
@@ -57,6 +60,14 @@ export class Server {
     await client?.dispose().catch((error: unknown) => {
       this.log.warn(`The server did not stop cleanly: ${messageOf(error)}`);
     });
+  }
+
+  async ask<T>(method: string, params: object): Promise<T> {
+    await this.queue;
+    if (!this.client?.isRunning()) {
+      throw new Error("shapelens is not running");
+    }
+    return this.client.sendRequest<T>(method, params);
   }
 
   async sendSettings(): Promise<void> {
@@ -91,6 +102,7 @@ export class Server {
     client.registerFeature(askForCounts);
     client.onNotification("shapelens/status", (count: ShapeCount) => {
       this.status.count(count);
+      this.reports.fire(count.uri);
     });
     client.onDidChangeState(({ newState }) => {
       if (client === this.client) {

@@ -2,7 +2,7 @@
 
 import { homedir } from "node:os";
 import * as path from "node:path";
-import { ConfigurationTarget, workspace } from "vscode";
+import { ConfigurationTarget, window, workspace } from "vscode";
 import { workspaceFolders } from "./programs";
 
 export const SECTION = "shapelens";
@@ -33,9 +33,27 @@ export function hintsEnabled(): boolean {
 }
 
 /** Writes where the setting is decided, or a workspace's value would hide the change. */
-export async function toggleHints(): Promise<void> {
+async function change(key: string, value: unknown): Promise<void> {
   const settings = workspace.getConfiguration(SECTION);
-  const inWorkspace = settings.inspect("hints.enabled")?.workspaceValue !== undefined;
-  const target = inWorkspace ? ConfigurationTarget.Workspace : ConfigurationTarget.Global;
-  await settings.update("hints.enabled", !hintsEnabled(), target);
+  const inWorkspace = settings.inspect(key)?.workspaceValue !== undefined;
+  await settings.update(key, value, inWorkspace ? ConfigurationTarget.Workspace : ConfigurationTarget.Global);
+}
+
+export function toggleHints(): Promise<void> {
+  return change("hints.enabled", !hintsEnabled());
+}
+
+const SIZES = [
+  { label: "auto", description: "A script's numbers, where the code has no name for a size" },
+  { label: "names", description: "The code's names" },
+  { label: "numbers", description: "The scenario's numbers" },
+];
+
+export async function switchSizes(): Promise<void> {
+  const current = workspace.getConfiguration(SECTION).get<string>("hints.sizes") ?? "auto";
+  const others = SIZES.filter(({ label }) => label !== current);
+  const picked = await window.showQuickPick(others, { title: `Sizes in hints: now ${current}` });
+  if (picked) {
+    await change("hints.sizes", picked.label);
+  }
 }

@@ -88,6 +88,10 @@ class Client:
         if self.refreshes_hints:
             self._server.workspace_inlay_hint_refresh(None)
 
+    def refresh_lenses(self) -> None:
+        if self._capability("workspace.code_lens.refresh_support"):
+            self._server.workspace_code_lens_refresh(None)
+
     def refresh_diagnostics(self) -> None:
         if self.refreshes_diagnostics:
             self._server.workspace_diagnostic_refresh(None)

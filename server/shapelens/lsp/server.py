@@ -14,6 +14,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from shapelens.lsp import scenarios
 from shapelens.lsp.actions import QUICK_FIX, REWRITE
 from shapelens.lsp.buffers import Buffer, Notebook, path_of
 from shapelens.lsp.client import PROJECT_FILES, Client
@@ -74,6 +75,12 @@ class Server(LanguageServer):
         self._handle(types.TEXT_DOCUMENT_HOVER, self._queries.hover)
         kinds = types.CodeActionOptions(code_action_kinds=[QUICK_FIX, REWRITE])
         self._handle(types.TEXT_DOCUMENT_CODE_ACTION, self._queries.code_actions, kinds)
+        programs = scenarios.Scenarios(self._session, self._reporter, self._client)
+        self._handle(types.TEXT_DOCUMENT_CODE_LENS, programs.lenses, types.CodeLensOptions(resolve_provider=False))
+        self._handle(scenarios.LIST, programs.listing)
+        self._handle(scenarios.CHOOSE, programs.choose)
+        self._handle(scenarios.SUMMARY, programs.summary)
+        self._handle(scenarios.PAGE, programs.page)
 
     def _handle(self, method: str, handler: Callable[[Any], object], options: object = None) -> None:
         """Register a handler in place of any that pygls has."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from collections.abc import Sequence
 
 from shape_engine.results import Input, Scenario
@@ -66,3 +67,27 @@ def read_scenario(
         raise BadRequest(f"the input `{repeated}` is given twice")
     pairs = tuple(dict(map(read_argument, arguments)).items())
     return Scenario(target, pairs, tensors, tuple(argv), None if dtype is None else read_dtype(dtype, FLOATS))
+
+
+def read_line(target: str, text: str) -> Scenario:
+    """What a user types into an editor: inputs, and `--arg NAME=VALUE`, quoted as for a shell."""
+    try:
+        words = iter(shlex.split(text))
+    except ValueError:
+        raise BadRequest("a quotation mark is not closed") from None
+    given: dict[str, list[str]] = {"--arg": [], "--input": []}
+    for word in words:
+        option, value = (word, next(words, "")) if word in given else ("--input", word)
+        given[option].append(value)
+    if empty := next((name for name, value in map(read_argument, given["--arg"]) if not value), None):
+        raise BadRequest(f"the argument `{empty}` has no value")
+    return read_scenario(target, given["--arg"], given["--input"], (), None)
+
+
+def line_of(scenario: Scenario) -> str:
+    """What `read_line` reads as this scenario."""
+    words = [
+        f"{each.name}=" * bool(each.name) + ",".join(map(str, each.shape)) + f":{each.dtype}" * (each.dtype != "float32")
+        for each in scenario.inputs
+    ]
+    return " ".join([*words, *(f"--arg {shlex.quote(f'{name}={value}')}" for name, value in scenario.arguments)])

@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -25,27 +25,35 @@ _GAP = "  "
 _SPACED_OPERATOR = re.compile(r" ([-+*%]|//|\*\*) ")
 
 
+class Line(NamedTuple):
+    text: str = ""
+    style: str = ""
+    place: Json | None = None
+
+
 def print_calls(calls: Sequence[Json], depth: int) -> None:
     terminal = Terminal()
     for call in calls:
-        terminal.write([*_call(terminal, call, depth, max(terminal.console.width, 50)), Text()])
+        lines = lines_of(call, depth, terminal.console.width, terminal.symbols("─"))
+        terminal.write([*(Text(line.text, line.style) for line in lines), Text()])
 
 
-def _call(terminal: Terminal, call: Json, depth: int, width: int) -> Iterator[Text]:
-    yield from (Text(line, "bold") for line in _wrapped(rows.title_of(call), width))
-    yield from (Text(line, GUTTER_STYLE) for line in _wrapped(rows.place_text(call["place"]), width))
+def lines_of(call: Json, depth: int, width: int, stroke: str = "─") -> Iterator[Line]:
+    width, place = max(width, 50), call["place"]
+    yield from (Line(text, "bold", place) for text in _wrapped(rows.title_of(call), width))
+    yield from (Line(text, GUTTER_STYLE, place) for text in _wrapped(rows.place_text(place), width))
     count = len(_HEADINGS) - (width < _WIDTH_FOR_ACTIVATIONS)
-    if body := [_cells(row)[:count] for row in rows.Tree(call).rows(depth)]:
-        widths = _widths([_HEADINGS[:count], *body], width)
-        rule = Text(terminal.symbols("─") * (sum(widths) + len(_GAP) * (count - 1)), GUTTER_STYLE)
-        yield from (Text(), *(Text(line, "bold") for line in _lines(_HEADINGS[:count], widths)), rule)
-        yield from (Text(line) for cells in body for line in _lines(cells, widths))
+    if body := [(_cells(row)[:count], row.layer and row.layer["place"]) for row in rows.Tree(call).rows(depth)]:
+        widths = _widths([_HEADINGS[:count], *(cells for cells, _ in body)], width)
+        rule = Line(stroke * (sum(widths) + len(_GAP) * (count - 1)), GUTTER_STYLE)
+        yield from (Line(), *(Line(text, "bold") for text in _lines(_HEADINGS[:count], widths)), rule)
+        yield from (Line(text, place=built) for cells, built in body for text in _lines(cells, widths))
         yield rule
     for label, figure in rows.totals_of(call):
         for left, right in zip_longest([label], _wrapped(figure, width - 17), fillvalue=""):
-            yield Text(f"{left:<17}{right}", "" if label.startswith(" ") else "bold")
+            yield Line(f"{left:<17}{right}", "" if label.startswith(" ") else "bold")
     for note in rows.notes_of(call):
-        yield from (Text(), *(Text(line, "yellow") for line in _wrapped(note, width)))
+        yield from (Line(), *(Line(text, "yellow") for text in _wrapped(note, width)))
 
 
 def _cells(row: rows.Row) -> list[str]:
