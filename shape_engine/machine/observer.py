@@ -60,8 +60,8 @@ class Observer:
     def skipped(self, frame: Frame, reason: Reason, operands: Sequence[Value]) -> None:
         """An operation was not followed."""
 
-    def unending(self, place: Place) -> None:
-        """A `while` loop showed no end in the turns that were followed one by one."""
+    def unending(self, place: Place, turns: int) -> None:
+        """A `while` loop showed no end within the limits on the turns that are followed one by one."""
 
     def recursed(self, place: Place) -> None:
         """A recursive call was not followed."""

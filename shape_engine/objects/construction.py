@@ -8,7 +8,7 @@ from shape_engine.machine.state import Arguments, Frame, Keywords
 from shape_engine.objects import classes, records, written
 from shape_engine.objects.traits import traits_of
 from shape_engine.sources.module import class_index
-from shape_engine.values import ABSENT, Bound, ClassValue, External, Instance, Value
+from shape_engine.values import ABSENT, Bound, ClassValue, External, Instance, Opaque, Value
 
 
 def construct(frame: Frame, cls: ClassValue | External, args: Arguments, kwargs: Keywords) -> Value:
@@ -89,7 +89,9 @@ def initialize(frame: Frame, instance: Instance, args: Arguments, kwargs: Keywor
         return
     run.constructing += 1
     try:
-        frame.call(init, args, kwargs)
+        result = frame.call(init, args, kwargs)
     finally:
         run.constructing -= 1
+    if isinstance(result, Opaque) and run.policy.knows_history and classes.is_module_class(frame, cls):
+        run.journal.write(instance, "<constructor>", result)  # It stands for the members that were not seen.
     run.policy.constructed(frame, instance)

@@ -12,7 +12,7 @@ from shape_engine.machine.branches import Exits, each_case, fork
 from shape_engine.machine.joins import any_one, holds_items, name_size
 from shape_engine.machine.state import Frame, PathEnds
 from shape_engine.machine.widening import Variation, Widener
-from shape_engine.objects import iteration
+from shape_engine.objects import iteration, written
 from shape_engine.places import Reason
 from shape_engine.symbolic import Flag, Size, Symbol, Truth, Variadic, ge
 from shape_engine.values import (
@@ -175,7 +175,8 @@ def loop_while(frame: Frame, holds: Callable[[], Truth], body: Callable[[], obje
     run = frame.run
     is_entered, pending, start = is_endless, run.pending_exits, run.steps
     place, has_had_enough = frame.place, run.policy.pace(frame)
-    for _ in range(run.policy.longest_range(frame) if is_endless else run.policy.longest_loop()):
+    turns = run.policy.longest_range(frame) if is_endless else run.policy.longest_loop()
+    for _ in range(turns):
         if has_had_enough and has_had_enough():
             break
         if is_endless and (run.pending_exits != pending or run.steps - start > budgets.STEPS_UNROLLED):
@@ -191,7 +192,7 @@ def loop_while(frame: Frame, holds: Callable[[], Truth], body: Callable[[], obje
     else:
         is_endless = True
     if is_endless and run.pending_exits == pending:
-        run.observer.unending(place)
+        run.observer.unending(written.user_place(frame) if written.is_written(run, place.module) else place, turns)
 
     def once() -> None:
         fork(run, holds(), body, _stop)

@@ -22,7 +22,6 @@ MAX_STEPS = 50_000
 """In all the calls that are kept, and the one that is running."""
 CALLS_PER_PLACE = 8
 """How many calls with different shapes are kept of one model at one place."""
-_UNENDING = "this loop did not end within the limit on its turns, so the later ones were taken together"
 _IN_LOOP = f"this is in a loop of unknown length, or of more than the limit of {budgets.SEQUENCE_LENGTH:,} turns"
 
 
@@ -163,11 +162,14 @@ class Recorder(Observer):
         self._add(running, Step("?", frame.place, [], [], Tally(0, reason), Tally(0, reason)))
         running.meter.add(frame.run.journal, Tally(0, reason))
 
-    def unending(self, place: Place) -> None:
-        self.gaps[Reason(_UNENDING, place)] = None
+    def unending(self, place: Place, turns: int) -> None:
+        limit = f"the limit on its turns ({turns:,}, or {budgets.STEPS_UNROLLED:,} steps if it has no test)"
+        self.gaps[Reason(f"this loop did not end within {limit}, so the later ones were taken together", place)] = None
 
     def recursed(self, place: Place) -> None:
-        self.gaps[Reason("this recursion was cut short, at the limit on its depth", place)] = None
+        limit = f"the limit on its depth ({budgets.CALL_DEPTH} calls, or {budgets.REPEATS} that repeat)"
+        if not any(gap.place and gap.place.node.lineno == place.node.lineno and limit in gap.text for gap in self.gaps):
+            self.gaps[Reason(f"this recursion was cut short, at {limit}", place)] = None
 
     def _add(self, running: _Call, step: Step) -> None:
         running.open[-1].steps.append(step)

@@ -159,3 +159,8 @@ def test_a_parameter_that_is_resized_through_a_variable_is_not_counted_at_its_ol
 
 def test_a_mapped_call_costs_as_much_as_all_that_it_stands_for():
     assert_agrees(NET.format("return torch.vmap(self.fc.forward)(x)") + "model = net\nnet(x)")
+
+
+def test_a_constructor_that_was_cut_short_leaves_the_count_open():
+    (call,) = summary_of(PLAIN.replace("self.fc =", "self.a = Net(); self.fc =") + "net(x)").calls
+    assert "recursion" in call.model.parameters.lost.message

@@ -17,7 +17,9 @@ CHOOSE, SHOW = "shapelens.chooseScenario", "shapelens.showSummary"
 
 def code_lenses(snapshot: Snapshot, cell: Cell) -> list[types.CodeLens]:
     workspace, path = snapshot.workspace, snapshot.source.path
-    models = [each for each in workspace.models(path, snapshot.cancel) if snapshot.source.cell_at(each.span.line) is cell]
+    models = [
+        each for each in workspace.models(path, snapshot.cancel) if snapshot.source.cell_at(each.span.line) is cell
+    ]
     summary = (workspace.run(path, snapshot.cancel) if models else None) or Summary()
     program = workspace.program(path) if models else None
     return [

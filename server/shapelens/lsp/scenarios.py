@@ -66,9 +66,15 @@ class Scenarios:
         def work(snapshot: Snapshot) -> Json:
             workspace, path = snapshot.workspace, snapshot.source.path
             current, report = workspace.program(path), snapshot.report()
-            programs = [{"title": each.title, "path": each.path, "isCurrent": each == current} for each in workspace.programs(path)]
+            programs = [
+                {"title": each.title, "path": each.path, "isCurrent": each == current}
+                for each in workspace.programs(path)
+            ]
             models = workspace.models(path, snapshot.cancel)
-            return {"programs": programs, "models": [{"name": m.name, "input": _line(m, report, current)} for m in models]}
+            return {
+                "programs": programs,
+                "models": [{"name": m.name, "input": _line(m, report, current)} for m in models],
+            }
 
         return await self._after_report(self._buffer(params), work)
 
@@ -140,7 +146,9 @@ def _line(model: Model, report: Report, current: Program | None) -> str:
     if current and current.scenario.target == model.name:
         return line_of(current.scenario)
     inputs = []
-    for label in (each.label for signature in report.signatures for each in signature.parameters if each.span in model.inputs):
+    for label in (
+        each.label for signature in report.signatures for each in signature.parameters if each.span in model.inputs
+    ):
         shape = tuple(axis if axis.isidentifier() or axis.isdecimal() else "?" for axis in label.axes or "?")
         inputs.append(Input(shape, label.dtype or "float32"))
     return line_of(Scenario(model.name, tuple((name, "") for name in model.needs), tuple(inputs)))

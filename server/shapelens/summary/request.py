@@ -87,7 +87,9 @@ def read_line(target: str, text: str) -> Scenario:
 def line_of(scenario: Scenario) -> str:
     """What `read_line` reads as this scenario."""
     words = [
-        f"{each.name}=" * bool(each.name) + ",".join(map(str, each.shape)) + f":{each.dtype}" * (each.dtype != "float32")
+        f"{each.name}=" * bool(each.name)
+        + ",".join(map(str, each.shape))
+        + f":{each.dtype}" * (each.dtype != "float32")
         for each in scenario.inputs
     ]
     return " ".join([*words, *(f"--arg {shlex.quote(f'{name}={value}')}" for name, value in scenario.arguments)])
