@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import cast
 
+from shape_engine.machine import budgets
 from shape_engine.machine.joins import any_one
 from shape_engine.machine.state import Frame
 from shape_engine.objects import exceptions, iteration, kinds
 from shape_engine.values import ABSENT, ListValue, Many, Value, is_exact, unknown_size
 
 Items = tuple[Value, ...]
+_NUMBERS = frozenset((int, float))
 
 
 def store(frame: Frame, owner: ListValue, items: Items) -> None:
@@ -17,7 +19,11 @@ def store(frame: Frame, owner: ListValue, items: Items) -> None:
 
 
 def extend(frame: Frame, owner: ListValue, items: Items) -> None:
-    store(frame, owner, cast("Items", owner.cells["items"]) + items)
+    longer = cast("Items", owner.cells["items"]) + items
+    if len(longer) <= budgets.SEQUENCE_LENGTH and _NUMBERS.issuperset(map(type, items)):
+        frame.run.journal.write(owner, "items", longer)
+    else:
+        store(frame, owner, longer)
 
 
 def forget(frame: Frame, owner: ListValue, *added: Value) -> None:

@@ -129,11 +129,11 @@ def test_repeated_blocks_are_folded_down_to_a_depth(shapelens):
 
 
 def test_a_count_that_is_not_complete_says_where_it_was_lost(write, shapelens):
-    write("m.py", HEAD + "import kernels\nnet = nn.Sequential(nn.Linear(2, 3), kernels.Fused())\nnet(torch.ones(1, 2))")
+    write("m.py", HEAD + "import nowhere\nnet = nn.Sequential(nn.Linear(2, 3), nowhere.Fused())\nnet(torch.ones(1, 2))")
     (found,) = json.loads(shapelens("summary", "m.py", "--format", "json").out)["calls"]
     assert (found["parameters"], found["flops"], found["output"]) == (None, None, None)
     lost = found["partial"]["parameters"]
-    assert (lost["at_least"], lost["place"]["line"], "kernels" in lost["message"]) == (9, 8, True)
+    assert (lost["at_least"], lost["place"]["line"], "nowhere" in lost["message"]) == (9, 8, True)
     assert "Parameters       >=9\n" in shapelens("summary", "m.py").out
 
 

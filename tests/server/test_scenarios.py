@@ -43,7 +43,7 @@ async def test_with_no_script_a_lens_has_the_default_count_and_takes_an_input(ed
     uri = editor.open("model.py", MODEL)
     assert await lenses(editor, uri) == [(2, "Choose an input"), (11, "30 parameters by default")]
     offered = await editor.ask("shapelens/scenarios", {"uri": uri})
-    assert (offered.models[0].name, offered.models[0].input) == ("Block", "B,C --arg width=")
+    assert (offered.models[0].name, offered.models[0].input) == ("Block", "B,width --arg width=")
     await editor.ask("shapelens/choose", {"uri": uri, "model": "Block", "input": "5,8 --arg width=8"})
     assert (await lenses(editor, uri))[:2] == [(2, "72 parameters"), (2, "Summary")]
     await editor.ask("shapelens/choose", {"uri": uri})
@@ -73,9 +73,9 @@ async def test_the_summary_links_each_layer_to_its_code(editor):
     await editor.start()
     uri = editor.open("model.py", MODEL + "import torch\nNet()(torch.zeros(3, 4))")
     lines = await editor.ask("shapelens/summary", {"uri": uri, "width": 80, "depth": 1})
-    assert lines[0].text == "Net: [3, 4] -> [3, 2]"
-    rows = {line.text.split()[0]: line.location.range.start.line for line in lines if "[3, 4]  [3," in line.text}
-    assert rows == {"block": 14, "head": 15}
+    assert lines[0]["text"] == "Net: [3, 4] -> [3, 2]"
+    rows = [line for line in lines if line["text"].startswith(("block", "head"))]
+    assert [row["location"]["range"]["start"]["line"] for row in rows] == [14, 15]
 
 
 BAD_CHOICES = {

@@ -36,9 +36,9 @@ def _commands(model: Model, summary: Summary, program: Program | None, uri: str 
         title = _parameters(counts) + source
     else:
         title = f"{_parameters({model.parameters})} by default" if model.parameters else "Choose an input"
-    yield types.Command(title, CHOOSE, [uri, model.name])
+    yield types.Command(title, command=CHOOSE, arguments=[uri, model.name])
     if any(call.model.definition == model.span for call in summary.calls):
-        yield types.Command("Summary", SHOW, [uri])
+        yield types.Command("Summary", command=SHOW, arguments=[uri])
 
 
 def _parameters(counts: set[Count]) -> str:

@@ -111,7 +111,9 @@ class Transport:
             self._refuse(request_id, types.ErrorCodes.ServerNotInitialized, "`initialize` must come first")
         elif self._shut_down or (self._initialized and method == types.INITIALIZE):
             self._refuse(request_id, types.ErrorCodes.InvalidRequest, f"it is too late for `{method}`")
-        elif not self._handles(method) or self._protocol.get_result_type(method) is None:
+        elif not self._handles(method) or not (
+            self._protocol.get_result_type(method) or method.startswith("shapelens/")
+        ):
             self._refuse(request_id, types.ErrorCodes.MethodNotFound, f"there is no request `{method}`")
         elif self._dispatch(message):
             self._initialized = True
