@@ -25,11 +25,11 @@ specs = Registry()
 _A = "albumentations"
 _TO_TENSOR = f"{_A}.pytorch.ToTensorV2"
 _RANDOM = "it depends on a random choice"
-_KEEPERS = """HorizontalFlip VerticalFlip Flip ShiftScaleRotate SafeRotate ElasticTransform GridDistortion OpticalDistortion
+_KEEPERS = """HorizontalFlip VerticalFlip Flip ShiftScaleRotate SafeRotate ElasticTransform GridDistortion
     CoarseDropout GridDropout PixelDropout ChannelDropout ChannelShuffle Blur GaussianBlur MedianBlur MotionBlur CLAHE
     ColorJitter Downscale Emboss Equalize GaussNoise ISONoise HueSaturationValue ImageCompression InvertImg Posterize
     RGBShift RandomBrightnessContrast RandomGamma RandomFog RandomRain RandomShadow RandomSnow RandomToneCurve Sharpen
-    Solarize MultiplicativeNoise NoOp"""
+    Solarize MultiplicativeNoise OpticalDistortion NoOp"""
 _Sides = tuple[Size, Size]
 _Change = Callable[[Context, Instance, Tensor, bool], Tensor]
 """Takes a transform, an array, and whether that is a mask."""

@@ -89,7 +89,7 @@ def test_a_message_names_the_last_batch():
 
 
 def test_labels_must_fit_the_logits():
-    assert "0 to 9" in messages(classes=2)[0]
+    assert "up to 9" in messages(classes=2)[0]
 
 
 @pytest.mark.parametrize("change", ["data = Subset(data, range(64))", "data.targets[data.targets > 0] = 1"])
