@@ -16,6 +16,7 @@ SEVERITIES: dict[str, Severity] = {
     "dtype-mismatch": "error",
     "device-mismatch": "error",
     "invalid-argument": "error",
+    "state-dict-mismatch": "error",
     "annotation-mismatch": "error",
     # It would raise for the sizes that the code is most likely to get.
     "default-size-mismatch": "warning",

@@ -75,6 +75,7 @@ def test_the_specs_use_only_the_rule_api():
 
 def test_the_analysis_imports_none_of_the_libraries_that_it_describes():
     importers = {module for module, name in imports() if within(name, "torch", "numpy", "einops")}
+    importers = {module for module in importers if ".written." not in module}  # These are evaluated, never imported.
     assert importers <= {"shapelens.typing"}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TypeVar
 
-from shape_engine.rules import Shape, Tensor
+from shape_engine.rules import Context, Shape, Tensor
 
 M = TypeVar("M")
 
@@ -13,6 +13,8 @@ M = TypeVar("M")
 class Mark(Enum):
     EXACT = auto()
     """No step that made it rounds differently on another device."""
+    MAY_BE_ONE_SAMPLE = auto()
+    """It was made of one sample or of a batch. Code that takes its first axis away shows that it was one."""
     ROWS_SCALED = auto()
     """It was combined with a vector that was made a column on purpose, so that a row may rightly follow."""
     OVER_BATCH = auto()
@@ -72,3 +74,12 @@ def find_mark(x: Tensor, kind: type[M]) -> M | None:
 def marked(x: Tensor, *marks: Hashable) -> Tensor:
     """The tensor with some more marks. None stands for no mark."""
     return x.replace(marks=x.marks.union([mark for mark in marks if mark is not None]))
+
+
+def unbatched(ctx: Context, x: Tensor) -> Tensor:
+    """The operand of an operator that removes the first axis."""
+    if Mark.MAY_BE_ONE_SAMPLE not in x.marks:
+        return x
+    (count,), rest = ctx.leading(x, 1)
+    ctx.require_equal(count, 1)
+    return x.replace(shape=(1, *rest), marks=x.marks - {Mark.MAY_BE_ONE_SAMPLE})

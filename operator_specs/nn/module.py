@@ -38,11 +38,8 @@ def initialize(ctx: Context, self: Value, /, *args: Value, **kwargs: Value) -> N
     """A module starts with no members."""
 
 
-@specs.rule(*under(MODULE, "zero_grad load_state_dict compile reset_parameters extra_repr"))
-@specs.rule(
-    *under(MODULE, "register_full_backward_hook _register_load_state_dict_pre_hook register_load_state_dict_pre_hook")
-)
-@specs.rule(*under(MODULE, "register_backward_hook register_load_state_dict_post_hook register_state_dict_pre_hook"))
+@specs.rule(*under(MODULE, "zero_grad compile reset_parameters extra_repr"))
+@specs.rule(*under(MODULE, "register_backward_hook register_full_backward_hook"))
 def no_effect(ctx: Context, self: Value, /, *args: Value, **kwargs: Value) -> Value:
     return ctx.unknown("this has no shape")
 

@@ -115,6 +115,7 @@ def pack_padded_sequence(
     given: Size = count if items is None else len(items)
     if isinstance(lengths, Tensor):
         (given,) = ctx.dims(lengths, 1)
+        items = lengths.values
         if lengths.device is not None and lengths.device.type != "cpu":
             ctx.fail("device-mismatch", "{op} expects its lengths on the CPU but they are on {}", lengths.device)
     # Sorting picks as many sequences as there are lengths.

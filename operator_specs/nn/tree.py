@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from operator_specs.common.names import under
-from operator_specs.nn.members import MODULE, Kind, Member, dotted, members_of, persists, tree_of
+from operator_specs.nn.members import MODULE, Kind, Member, dotted, members_of, tree_of
 from shape_engine.rules import Context, Instance, ListValue, Many, Registry, Tensor, Value, alternatives, flattened
 
 specs = Registry()
@@ -16,7 +16,7 @@ def members(ctx: Context, self: Instance) -> Value:
     return tuple(map(tuple, members_of(ctx, self)))
 
 
-def _require_walk(ctx: Context, self: Instance) -> None:
+def require_walk(ctx: Context, self: Instance) -> None:
     if not ctx.lists_members:
         ctx.give_up("the members of a module are not listed here")
 
@@ -58,12 +58,12 @@ def children(ctx: Context, self: Instance) -> Value:
 
 @specs.rule(*under(MODULE, "modules named_modules"))
 def modules(ctx: Context, self: Instance, memo: Value = None, prefix: str = "", remove_duplicate: bool = True) -> Value:
-    _require_walk(ctx, self)
+    require_walk(ctx, self)
     return _iterator(ctx, (module for module, _ in tree_of(ctx, self, prefix, set() if remove_duplicate else None)))
 
 
 def _tensors(ctx: Context, self: Instance, kind: Kind, prefix: str, recurse: bool, once: bool) -> Iterator[Member]:
-    _require_walk(ctx, self)
+    require_walk(ctx, self)
     for module, inside in tree_of(ctx, self, prefix, set() if once else None):
         wanted = (member for member in inside if member.kind in (kind, "unknown"))
         yield from (member._replace(name=dotted(module.name, member.name)) for member in wanted)
@@ -83,23 +83,6 @@ def named_tensors(
 @specs.rule(*under(MODULE, "parameters buffers"))
 def tensors(ctx: Context, self: Instance, recurse: bool = True) -> Value:
     return named_tensors(ctx, self, "", recurse)
-
-
-@specs.rule(f"{MODULE}.state_dict")
-def state_dict(ctx: Context, self: Instance, *, prefix: str = "", keep_vars: bool = False) -> Value:
-    _require_walk(ctx, self)
-    state: dict[str, Value] = {}
-    for module, inside in tree_of(ctx, self, "", None):
-        for member in sorted(inside, key=lambda member: member.kind != "parameter"):
-            is_buffer = member.kind == "buffer" and isinstance(module.value, Instance)
-            is_saved = persists(module.value, member) if is_buffer else member.kind == "parameter"  # type: ignore[arg-type]
-            if member.kind == "unknown" or not isinstance(is_saved, bool):
-                return ctx.unknown(NOT_LISTED)
-            if is_saved:
-                is_copy = isinstance(member.value, Tensor) and not keep_vars
-                value = member.value.replace() if is_copy else member.value  # type: ignore[attr-defined]
-                state[prefix + dotted(module.name, member.name)] = value
-    return state
 
 
 def _child(ctx: Context, module: Value, name: str) -> Value:

@@ -3,6 +3,7 @@
 from operator_specs.common.names import under
 from operator_specs.nn.members import MODULE
 from operator_specs.nn.module import convert_tensors
+from operator_specs.nn.state import RENAMED
 from shape_engine.rules import Context, External, Instance, Registry, Value
 
 specs = Registry()
@@ -11,6 +12,8 @@ specs = Registry()
 @specs.rule("torch.compile", "torch.jit.script", "torch.jit.trace", "torch.jit.freeze", "torch.jit.unused")
 @specs.rule("torch.compiler.disable", "torch.fx.wrap", "torch.jit.export", "torch.jit.ignore")
 def compiled(ctx: Context, model: Value = None, /, *args: Value, **options: Value) -> Value:
+    if ctx.name == "torch.compile" and isinstance(model, Instance):
+        ctx.set(model, **{RENAMED: True})  # The keys of the compiled model start with `_orig_mod.`.
     return ctx.partial(ctx.name) if model is None else model
 
 

@@ -5,6 +5,7 @@ from typing import cast
 from operator_specs.common import views
 from operator_specs.common.dtypes import INT64, is_integral
 from operator_specs.common.layout import view_of
+from operator_specs.common.marks import unbatched
 from operator_specs.common.names import forms, methods, under
 from operator_specs.common.regrouping import regroup
 from operator_specs.common.reshape_slips import warn_of_dropped_batch
@@ -120,7 +121,7 @@ def sum_to_size(ctx: Context, input: Tensor, *sizes: Shape, size: Shape | None =
 
 @specs.rule(*forms("flatten"))
 def flatten(ctx: Context, input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
-    return views.flattened_axes(ctx, input, start_dim, end_dim)
+    return views.flattened_axes(ctx, unbatched(ctx, input) if start_dim == 0 else input, start_dim, end_dim)
 
 
 @specs.rule(*forms("ravel"))
@@ -147,6 +148,7 @@ def unsqueeze(ctx: Context, input: Tensor, dim: int) -> Tensor:
 
 @specs.rule(*forms("squeeze", inplace=True), "torch.squeeze_copy")
 def squeeze(ctx: Context, input: Tensor, dim: int | tuple[int, ...] | None = None, *more: int) -> Tensor:
+    input = unbatched(ctx, input) if dim in (None, 0) else input
     if dim is None:
         warn_of_dropped_batch(ctx, ctx.dims(input))
         return finish(ctx, copied(ctx, views.squeezed(ctx, input)))

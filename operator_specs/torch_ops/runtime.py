@@ -34,7 +34,7 @@ specs.alias("torch.GradScaler", _SCALER)
     *under(_OPTIMIZER, "__init__ add_param_group load_state_dict zero_grad"),
     *under(_SCHEDULER, "__init__ load_state_dict step"),
     *under(_SCALER, "__init__ load_state_dict unscale_ update"),
-    *under("torch", "save set_float32_matmul_precision set_num_interop_threads set_num_threads set_printoptions"),
+    *under("torch", "set_float32_matmul_precision set_num_interop_threads set_num_threads set_printoptions"),
     *under("torch", "use_deterministic_algorithms autograd.backward"),
     *under("torch.cuda", "empty_cache reset_peak_memory_stats set_device set_rng_state synchronize"),
     *under("torch.distributed", "destroy_process_group init_process_group"),
@@ -60,7 +60,7 @@ def state(ctx: Context, *args: Value, **options: Value) -> Opaque:
     return ctx.unknown(_AT_RUN_TIME)
 
 
-@specs.rule("torch.load", "torch.hub.load", "torch.hub.load_state_dict_from_url")
+@specs.rule("torch.hub.load", "torch.hub.load_state_dict_from_url")
 def load(ctx: Context, *args: Value, **options: Value) -> Opaque:
     return ctx.unknown("what a file holds is not known. Annotate the variable to give it a shape")
 

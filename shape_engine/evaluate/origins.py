@@ -14,9 +14,9 @@ def origin_of(run: Run, module: Module, level: int, name: str | None) -> Module 
     if level or name is None:
         return run.loader.relative(module, level, name)
     root = name.partition(".")[0]
+    run.registry.need(root)
     if not is_modelled(run, name) and root not in NEVER_READ and (found := run.loader.absolute(name)):
         return found
-    run.registry.need(root)
     path = root
     for part in name.split(".")[1:]:
         path = run.registry.aliases.get(f"{path}.{part}", f"{path}.{part}")

@@ -65,6 +65,10 @@ class Conventions:
     """The attribute of a module without which calling it is just calling its first entry point."""
     conversions: frozenset[str] = frozenset()
     """The methods that return their receiver if there is nothing to change."""
+    views: frozenset[str] = frozenset()
+    """The last names of some operators that write to nothing, and may share their operand's memory."""
+    readers: frozenset[str] = frozenset()
+    """The same for those that share none."""
     in_place: re.Pattern[str] | None = None
     """The last names of the operators that change their first operand and return it."""
     retention: Callable[[str, Sequence[Value], Tensor, Callable[[Tensor], bool]], Retention] | None = None

@@ -248,7 +248,10 @@ class Frame:
 
     @property
     def place(self) -> Place:
-        return Place(self.module, self.node)
+        frame = self
+        while frame.module.is_written and frame.caller is not None:
+            frame = frame.caller
+        return Place(frame.module, frame.node)
 
     @property
     def previews(self) -> bool:
@@ -310,7 +313,7 @@ class Frame:
             if message.is_error:
                 raise PathEnds
         elif not run.muted and not message.is_about_lost_sizes:
-            own = tuple(frame.place for frame in self.chain() if frame.module.path not in run.written)
+            own = tuple(frame.place for frame in self.chain() if not frame.module.is_written)
             stack, path = own or (self.place,), tuple(run.path)
             basis = run.facts.ledger.current | basis_of(run.facts, operands)
             run.observer.findings.append(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shape_engine.machine import budgets
 from shape_engine.machine.branches import each_case
-from shape_engine.machine.state import Arguments, Frame, Keywords
+from shape_engine.machine.state import ERROR, Arguments, Frame, Keywords
 from shape_engine.objects import classes, records, written
 from shape_engine.objects.traits import traits_of
 from shape_engine.sources.module import class_index
@@ -22,7 +22,7 @@ def construct(frame: Frame, cls: ClassValue | External, args: Arguments, kwargs:
             return frame.call(External("builtins.dict"), args, kwargs)
         if frame.depth >= budgets.CALL_DEPTH:
             return frame.unknown("this construction is not followed")
-        if cls.node.bases and not run.policy.tracks_containers(frame) and written.is_standard(run, cls.scope.module):
+        if cls.node.bases and not run.policy.tracks_containers(frame) and written.is_standard(cls.scope.module):
             return frame.unknown(f"what this `{cls.node.name}` holds is not tracked")
     sources = frame.arguments
     if "__new__" in traits_of(frame, cls).hooks:
@@ -33,7 +33,10 @@ def construct(frame: Frame, cls: ClassValue | External, args: Arguments, kwargs:
     def finish(instance: Value) -> Value:
         if isinstance(instance, Instance) and cls in classes.ancestry(frame, instance.cls):
             instance.arguments = sources
+            said = len(run.observer.findings)
             initialize(frame, instance, args, kwargs)
+            if frame.has_raised and len(run.observer.findings) > said:
+                return frame.unknown(ERROR)
         return instance
 
     return each_case(run, made, finish)
@@ -41,7 +44,7 @@ def construct(frame: Frame, cls: ClassValue | External, args: Arguments, kwargs:
 
 def allocate(frame: Frame, cls: ClassValue | External, args: Arguments = ()) -> Instance:
     """`object.__new__`, or that of the builtin type from which the class derives."""
-    instance = Instance(cls, written.user_place(frame))
+    instance = Instance(cls, frame.place)
     instance.generic = frame.run.generic
     if isinstance(cls, External):
         instance.is_key = True

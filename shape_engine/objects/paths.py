@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shape_engine.machine.state import Frame
-from shape_engine.objects import special, written
+from shape_engine.objects import special
 from shape_engine.places import Reason
 from shape_engine.values import Instance, Opaque, Value, plain, settle, unknown
 
@@ -38,4 +38,4 @@ def unread(frame: Frame, source: Value) -> Value:
         return unknown(source.reason)
     path = text_of(frame, source)
     why = frame.run.loader.data.why_not(path) if path else "this text is not known"
-    return unknown(Reason(why, written.user_place(frame)))
+    return unknown(Reason(why, frame.place))

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from shape_engine.machine.state import Frame, Run
-from shape_engine.places import Place
+from shape_engine.machine.state import Run
 from shape_engine.sources.module import Module
 from shape_engine.syntax import parse
 from shape_engine.values import ABSENT, ClassValue, Function, Scope, Value
@@ -21,22 +20,13 @@ _FOR_PROGRAMS = ("pathlib",)
 
 @cache
 def _parsed(path: Path) -> Module:
-    return Module(str(path), parse(path.read_text(encoding="utf-8")))
+    module = Module(str(path), parse(path.read_text(encoding="utf-8")))
+    module.is_written = True
+    return module
 
 
-def is_written(run: Run, module: Module) -> bool:
-    return module.path in run.written
-
-
-def is_standard(run: Run, module: Module) -> bool:
-    return is_written(run, module) and Path(module.path) in FILES.values()
-
-
-def user_place(frame: Frame) -> Place:
-    """The innermost operation that is not in one of these files."""
-    if frame.module.path not in frame.run.written:
-        return frame.place
-    return next((outer for outer in frame.chain() if not is_written(frame.run, outer.module)), frame).place
+def is_standard(module: Module) -> bool:
+    return module.is_written and Path(module.path) in FILES.values()
 
 
 def member(run: Run, dotted: str, external: Callable[[Run, str], Value]) -> Value:

@@ -18,6 +18,7 @@ from shape_engine.symbolic import (
     symbols_of,
     variadic_index,
 )
+from shape_engine.symbolic.terms import Compound
 from shape_engine.values import Tensor, may_be_one
 
 _CODE = "broadcast-mismatch"
@@ -36,6 +37,12 @@ def _is_leftover(size: Size, other: Size) -> bool:
         return False
     axis = lone_symbol(size - size.const)
     return axis is not None and axis.role is Role.AXIS
+
+
+def _is_cut_to(size: Size, other: Size) -> bool:
+    """Whether it is what `table[:other]` leaves of a table, for a length that depends on data."""
+    atom = size.atom if isinstance(size, Expr) else None
+    return isinstance(atom, Compound) and atom.op == "min" and other in (atom.left, atom.right) and _is_lost(other)
 
 
 def _complexity(size: Size) -> tuple[bool, int]:
@@ -112,7 +119,7 @@ class Broadcasting(Axes):
         if may_be_one(p) and may_be_one(q):
             return self._either(may_be_one=True)
         for weak, other in ((q, p), (p, q)):
-            if may_be_one(weak) or _is_leftover(weak, other):
+            if may_be_one(weak) or _is_leftover(weak, other) or _is_cut_to(weak, other):
                 return other
         if _is_lost(p) or _is_lost(q):
             return p if _is_lost(q) else q

@@ -9,14 +9,29 @@ from typing import TypeGuard
 
 from shape_engine.machine.findings import Message
 from shape_engine.machine.state import ERROR, Frame
-from shape_engine.objects import attributes, iteration, kinds, loops, options, paths, types, written
+from shape_engine.objects import attributes, classes, iteration, kinds, loops, options, paths, types
 from shape_engine.places import Place, span_of
 from shape_engine.results import Span
 from shape_engine.rules.listing import Listing
 from shape_engine.rules.signals import GiveUp
 from shape_engine.sources.data import DataFiles
+from shape_engine.sources.queries import named_parameters
 from shape_engine.symbolic import Condition, Expr, Facts, Shape, Size, Sourced, Traced, Truth
-from shape_engine.values import DictValue, External, Instance, ListValue, Opaque, Record, Scope, Store, Tensor, Value
+from shape_engine.values import (
+    ABSENT,
+    UNKNOWN_KEYWORDS,
+    ClassValue,
+    DictValue,
+    External,
+    Instance,
+    ListValue,
+    Opaque,
+    Record,
+    Scope,
+    Store,
+    Tensor,
+    Value,
+)
 
 _NUMBERS = frozenset((int, Sourced))
 
@@ -73,7 +88,7 @@ class RuleCall:
 
     @property
     def user_span(self) -> Span:
-        return span_of(written.user_place(self._frame))
+        return span_of(self._frame.place)
 
     def document(self, source: Value) -> tuple[str | None, str | None]:
         return paths.document(self._frame, source)
@@ -185,6 +200,27 @@ class RuleCall:
         self._frame.run.registry.need(name)
         return External(name)
 
+    def may_override(self, instance: Instance, name: str) -> bool:
+        frame, declared = self._frame, self._frame.run.registry.classes
+        bases = (base for base in classes.ancestry(frame, instance.cls) if not isinstance(base, ClassValue))
+        is_known = all(isinstance(base, External) and base.name in declared for base in bases)
+        return not is_known or classes.lookup(frame, instance.cls, name) is not ABSENT
+
+    def constructor_arguments(self, instance: Instance) -> dict[str, Value]:
+        found: dict[str, Value] = {}
+        for frame in self._frame.chain():
+            function, cells = frame.function, frame.scope.cells
+            if function is None or function.name != "__init__" or function.owner is None:
+                continue
+            names = [parameter.arg for parameter in named_parameters(function.node)]
+            if names and cells.get(names[0]) is instance:
+                found |= {name: cells[name] for name in names[1:] if name in cells}
+                rest = function.node.args.kwarg
+                if rest is not None and isinstance(keywords := cells.get(rest.arg), DictValue):
+                    found |= {str(name): value for name, value in keywords.entries()}
+                    found |= {UNKNOWN_KEYWORDS: keywords.origin} if keywords.origin else {}
+        return found
+
     def is_instance(self, value: Value, name: str) -> bool:
         return types.is_instance(self._frame, value, self.external(name)) is True
 
@@ -221,5 +257,5 @@ def _is_loose(size: object) -> TypeGuard[Sourced]:
 
 def _traced(frame: Frame, size: int) -> Traced:
     traced = size.copy() if type(size) is Sourced else Traced(size)
-    traced.place = written.user_place(frame)
+    traced.place = frame.place
     return traced

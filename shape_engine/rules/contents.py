@@ -26,7 +26,11 @@ def follow_contents(frame: Frame, name: str, args: Arguments, kwargs: Keywords, 
         except (_NotKnown, ArithmeticError, LookupError, TypeError, ValueError):
             pass
     # What is not followed may write to an operand, or give a view through which that can be done.
-    if held and (name.endswith(".__setitem__") or _holds_tensor(result)):
+    conventions, method = frame.run.registry.conventions, name.rpartition(".")[2]
+    if len(held) == 1 and method in conventions.views and type(result) is Tensor:
+        return result.restated(contents=Contents(None, held[0].stale))
+    is_read = method in conventions.readers and "out" not in kwargs
+    if held and not is_read and (method == "__setitem__" or _holds_tensor(result)):
         for contents in held:
             contents.stale.append(True)
     # A rule may hand back its operand for a result that is like it.

@@ -84,6 +84,14 @@ class Context(Broadcasting):
         """Whether the value is certainly an instance of a declared class."""
         return self._host.is_instance(value, cls)
 
+    def may_override(self, instance: Instance, name: str) -> bool:
+        """Whether a class in source gives the instance this member, or it has a base that is not known."""
+        return self._host.may_override(instance, name)
+
+    def constructor_arguments(self, instance: Instance) -> dict[str, Value]:
+        """The parameters of the `__init__` methods that are building the instance. Those of a subclass win."""
+        return self._host.constructor_arguments(instance)
+
     def call(self, function: Value, /, *args: Value, **kwargs: Value) -> Value:
         """Call a value, or a rule by its dotted name. A failure in it ends this rule too."""
         return self._host.call(self._host.external(function) if isinstance(function, str) else function, args, kwargs)

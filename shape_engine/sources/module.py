@@ -125,6 +125,8 @@ class Module:
             self.source = source
         self.is_package = os.path.basename(path).startswith("__init__.")
         self.is_stub = path.endswith(".pyi")
+        self.is_written = False
+        """It is shapelens' own text for a library, to which nothing that is shown points."""
         self.memo: dict[object, Any] = {}
         """Whatever follows from this text alone."""
 

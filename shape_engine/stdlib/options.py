@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from shape_engine.machine.state import Frame
-from shape_engine.objects import arguments, classes, dicts, options, records, types, written
+from shape_engine.objects import arguments, classes, dicts, options, records, types
 from shape_engine.objects.natives import builtin
 from shape_engine.places import Place, Reason, span_of
 from shape_engine.sources.queries import named_parameters
@@ -76,7 +76,7 @@ def _unknown(frame: Frame, why: Value, instead_of: Value = None) -> Value:
     """A value that is not known already keeps its own reason."""
     if isinstance(instead_of, Opaque | Choice):
         return instead_of
-    return unknown(Reason(why if isinstance(why, str) else "this option is not known", written.user_place(frame)))
+    return unknown(Reason(why if isinstance(why, str) else "this option is not known", frame.place))
 
 
 @builtin("_shapelens.rejected")
@@ -87,7 +87,7 @@ def _rejected(frame: Frame, why: Value) -> Value:
 @builtin("_shapelens.call_site")
 def _call_site(frame: Frame) -> Value:
     """What `add_argument` takes as `_declared_at`."""
-    return Host(written.user_place(frame))
+    return Host(frame.place)
 
 
 @builtin("_shapelens.option")
@@ -98,14 +98,14 @@ def _option(frame: Frame, value: Value, key: Value, site: Value = None) -> Value
     if isinstance(value, Sourced) and not value.weight and value.sources[0].name is None:
         value = int(value)
     name, longer = options.names_of(["cfg", *key.split(".")])
-    place = site.object if isinstance(site, Host) else written.user_place(frame)
+    place = site.object if isinstance(site, Host) else frame.place
     model = Source(0, f"`{key}`", span_of(place), name, is_option=site is not None)
     return options.as_option(frame.run, value, model, longer)
 
 
 @builtin("_shapelens.calling_file")
 def _calling_file(frame: Frame) -> Value:
-    return written.user_place(frame).module.path
+    return frame.place.module.path
 
 
 @builtin("_shapelens.declarations")

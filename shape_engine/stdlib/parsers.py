@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 from shape_engine.machine.state import Frame, Keywords
-from shape_engine.objects import escapes, exceptions, iteration, natives, written
+from shape_engine.objects import escapes, exceptions, iteration, natives
 from shape_engine.objects.natives import builtin
 from shape_engine.places import Place, Reason
 from shape_engine.symbolic import Role
@@ -155,7 +155,7 @@ def _add_argument(frame: Frame, parser: Value, /, *flags: Value, **given: Value)
         return _not_understood(frame, family)
     spelling = next((text for text in texts if text.startswith("--")), texts[0])
     where = given.get("_declared_at")
-    place = where.object if isinstance(where, Host) else written.user_place(frame)
+    place = where.object if isinstance(where, Host) else frame.place
     option = _Option(spelling, place, given.get("type"), given.get("choices"), "nargs" in given)
     kind = given.get("action", "store")
     settings: Keywords = {key: value for key, value in given.items() if key in ("nargs", "const", "dest")}
@@ -217,7 +217,7 @@ def _set_defaults(frame: Frame, parser: Value, /, **defaults: Value) -> None:
         reason = getattr(lost, "reason", None) or Reason("these defaults are not known", frame.place)
         defaults, family.is_open = {dest: unknown(reason) for dest in declared} | defaults, True
     for dest, value in defaults.items() if isinstance(host, Parser) else ():
-        option = replace(declared.get(dest) or _Option(dest, frame.place), place=written.user_place(frame))
+        option = replace(declared.get(dest) or _Option(dest, frame.place), place=frame.place)
         host.set_defaults(**{dest: _default(frame, host, family, dest, value, option)})
 
 

@@ -67,7 +67,8 @@ class Leaf(Store):
 class Contents(NamedTuple):
     """The elements of a tensor that has at most one axis."""
 
-    values: tuple[float, ...]
+    values: tuple[float, ...] | None
+    """None for any other tensor that is a view of one."""
     stale: list[bool]
     """Shared by the tensors that may share memory. It is no longer empty once one of them may have been written to."""
 

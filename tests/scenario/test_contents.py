@@ -14,6 +14,8 @@ KNOWN = [
     "n = torch.unique(torch.tensor([4, 4, 9]), return_counts=True)[1].tolist()[0]",
     "n = torch.diff(torch.tensor([0, 3, 10])).max().item()",
     "n = torch.tensor([2, 3]).prod()",
+    "t = torch.tensor([5, 3]); mask = torch.arange(8) < t[:, None]; n = t.tolist()[0]",
+    "n = len(torch.nn.utils.rnn.pack_padded_sequence(torch.zeros(9, 2, 1), torch.tensor([5, 3])).batch_sizes)",
     "n = 5 if (10 - torch.arange(4))[2] == 8 else 6",
     "n = int(np.linspace(0, 12, 4)[2]) + np.cumsum([1, 2, 3]).tolist()[-1]",
 ]
@@ -21,6 +23,7 @@ CHANGED = [
     "t = torch.arange(1, 4); t[0] = 7; n = t.tolist()[0]",
     "t = torch.arange(1, 4); u = t[:2]; u += 6; n = t.tolist()[0]",
     "t = torch.arange(1, 5); t.view(2, 2).mul_(7); n = t.tolist()[0]",
+    "t = torch.arange(1, 5); t[:, None].unsqueeze(0)[0] = 9; n = t.tolist()[0]",
     "t = torch.arange(1, 4); n = torch.flip(t, [0]).tolist()[0]",
     "t = torch.arange(1, 4)\nfor _ in range(int(torch.rand(()) + 6)): t = t + 1\nn = t.tolist()[0]",
 ]

@@ -1,0 +1,9 @@
+"""transformers: what it loads from files, and its `Trainer`. Models and configs are read from its source.
+
+huggingface_hub is not read: it downloads, and checks the types of a config's fields.
+"""
+
+from shape_engine.rules import Library
+
+TRAINING = ("Trainer", "Seq2SeqTrainer", "TrainingArguments", "Seq2SeqTrainingArguments")
+LIBRARY = Library("transformers._written", "huggingface_hub", *(f"transformers.{name}" for name in TRAINING))
