@@ -15,8 +15,8 @@ def is_real(size: Value) -> bool:
 
 
 def may_be_real(size: Expr) -> bool:
-    """Whether a symbolic number depends on a parameter with no default to tell its type."""
-    return any(symbol.default is None and is_parametric(symbol.expr) for symbol in size.symbols)
+    """Whether a symbolic number depends on one of unknown type, such as a parameter with no default."""
+    return any(s.may_be_real or (s.default is None and is_parametric(s.expr)) for s in size.symbols)
 
 
 def _typed(ctx: Context, operand: Operand) -> Operand:

@@ -21,6 +21,7 @@ from shape_engine.values import (
     ClassValue,
     Descriptor,
     DictValue,
+    DType,
     External,
     Function,
     Generator,
@@ -117,6 +118,8 @@ def call(frame: Frame, callee: Value, args: Arguments, kwargs: Keywords) -> Valu
         return construction.call_class(frame, callee, args, kwargs)
     if isinstance(callee, Descriptor) and callee.kind in ("staticmethod", "method"):
         return call(frame, callee.function, args, kwargs)
+    if isinstance(callee, DType):
+        return call(frame, External("numpy.dtype.__call__"), (callee, *args), kwargs)
     if isinstance(callee, Choice):
         return _call_either(frame, callee, args, kwargs)
     if isinstance(callee, Opaque) and callee.candidates is not ABSENT and frame.guess(Guess.DEFAULTS):

@@ -99,6 +99,9 @@ def _for_any_caller(frame: Frame, module: Module, name: str, value: Value) -> Va
     """A view's function may be called at any time: after others have filled a container, or midway through a script."""
     if isinstance(value, (DictValue, ListValue)) and not (value.cells if isinstance(value, DictValue) else value.items):
         return _changing(module, name)
+    if isinstance(value, Instance):
+        empty = [field for field, held in value.cells.items() if isinstance(held, ListValue) and not held.items]
+        value.cells.update({field: _changing(module, name) for field in empty if f".{field}." in module.text})
     top = top_level(module)
     binders = top.binders.get(name, ()) if module is frame.run.main else ()
     if len(binders) < 2 or isinstance(binders[-1].statement, Definition | Import):

@@ -51,6 +51,7 @@ from shape_engine.values import (
     flattened,
     is_exact,
     item_of,
+    may_be_fraction,
     settle,
     unknown,
     unknown_size,
@@ -164,6 +165,7 @@ class Junction:
             symbol = Symbol(low=None, reason=lost[0] if len(lost) == 1 else self._disagreement())
             symbol.name = pinned_name(left, right)
             symbol.split(*key)
+            symbol.may_be_real = may_be_fraction(left) or may_be_fraction(right)
             self._run.joined[key] = symbol.expr
             self._run.joined_on.setdefault(self._test, []).append(symbol)
         return self._run.joined[key]

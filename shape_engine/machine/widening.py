@@ -25,6 +25,7 @@ from shape_engine.values import (
     alternatives,
     excluding,
     is_exact,
+    may_be_fraction,
     may_be_one,
     settle,
     unknown,
@@ -99,7 +100,9 @@ class Widener:
         if facts.resolve(old) == resolved and not _varies(resolved):
             return old
         size = self._size(low)
-        cast("Symbol", size.atom).may_be_one = may_be_one(old) or may_be_one(resolved)
+        symbol = cast("Symbol", size.atom)
+        symbol.may_be_one = may_be_one(old) or may_be_one(resolved)
+        symbol.may_be_real = may_be_fraction(old) or may_be_fraction(resolved)
         return size
 
     def _shapes(self, old: Shape, new: Shape, facts: Facts) -> Shape:

@@ -60,8 +60,8 @@ class Atom:
 
 class Symbol(Atom):
     __slots__ = (
-        "agreed", "cases", "counts", "default", "derived", "high", "is_setting", "low", "may_be_one", "name",
-        "outcomes", "path", "place", "position", "real", "reason", "role", "table", "value", "varying",
+        "agreed", "cases", "counts", "default", "derived", "high", "is_setting", "low", "may_be_one", "may_be_real",
+        "name", "outcomes", "path", "place", "position", "real", "reason", "role", "table", "value", "varying",
     )  # fmt: skip
 
     def __init__(
@@ -89,6 +89,8 @@ class Symbol(Atom):
         self.value: int | None = None
         """The number that it is. That decides every test, while formulas keep the name."""
         self.real = False
+        self.may_be_real = False
+        """It stands for a number of which it is not known whether it is an int or a float."""
         self.derived = False
         """A parameter that code elsewhere computes from others, so that it is not independent of them."""
         self.is_setting = False

@@ -41,6 +41,7 @@ from shape_engine.values.sizes import (
     is_parameter,
     is_parametric,
     is_traceable,
+    may_be_fraction,
     may_be_negative,
     may_be_one,
 )
@@ -110,6 +111,7 @@ __all__ = [
     "is_parametric",
     "is_traceable",
     "item_of",
+    "may_be_fraction",
     "may_be_negative",
     "may_be_one",
     "plain",

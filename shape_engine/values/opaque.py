@@ -85,6 +85,7 @@ class Opaque(Store):
             symbol = self.symbol = Symbol(name, role, low=int(role is Role.PARAMETER), place=self.place, rank=self.rank)
             symbol.path, symbol.reason, symbol.agreed = name and self.path, self.reason, self.agreed
             symbol.real, symbol.varying, symbol.derived = self.type == "float", self.varying, self.derived
+            symbol.may_be_real = self.type == "number"
             if self.cases is not None:
                 symbol.role = Role.UNKNOWN
                 symbol.split(self.cases[0], self.cases[1].size(), self.cases[2].size())

@@ -46,3 +46,8 @@ def is_parameter(symbol: Symbol) -> bool:
 def is_lost(size: Size) -> bool:
     """Whether the size holds a part that nothing names."""
     return any(s.varying or (s.role is Role.UNKNOWN and s.name is None) for s in symbols_of(size))
+
+
+def may_be_fraction(size: Size) -> bool:
+    """Whether it is made from a number that is a float, or may be one."""
+    return any(symbol.real or symbol.may_be_real for symbol in symbols_of(size))

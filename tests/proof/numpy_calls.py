@@ -18,7 +18,7 @@ from tests.proof.calls import Call, resolve
 from tests.proof.prover import Prover
 from tests.proof.runner import Job, family_of, main
 
-DATA_DEPENDENT = {"unique", "bincount", "nonzero", "argwhere", "flatnonzero", "where"}
+DATA_DEPENDENT = {"unique", "bincount", "nonzero", "argwhere", "flatnonzero", "where", "setdiff1d"}
 DTYPES = ("bool", "int8", "uint8", "int16", "uint32", "int64", "uint64", "float16", "float32", "float64", "complex64")
 SAMPLES_MUTATED = 8
 
@@ -85,6 +85,16 @@ SAMPLES = {
     "nanmin argmax argmin nanargmax nanargmin ptp any all count_nonzero linalg.norm": REDUCTIONS,
     "percentile quantile nanpercentile nanquantile": [call(M, 0.5), call(M, 0.5, axis=0), call(M, [0.1, 0.9], axis=1)],
     "cumsum cumprod sort argsort diff": [call(X), call(X, axis=1), call(COUNTS, axis=-1)],
+    "delete": [call(M, 1, axis=1), call(M, [0, 2], 0), call(M, -1), call(X, 0, axis=-1)],
+    "insert": [call(M, 0, 1, axis=1), call(V, 2, 0.5), call(M, 1, 0)],
+    "resize": [call(M, (5, 5)), call(V, 2)],
+    "rollaxis": [call(X, 2), call(X, 0, 3), call(X, -1, 1), call(X, 0, -1)],
+    "isin digitize searchsorted": [call(V, a(3)), call(M, V), call(V, M), call(V, 1)],
+    "setdiff1d": [call(V, a(3)), call(COUNTS, [2])],
+    "take_along_axis": [call(M, a(3, 2, dtype="int64"), 1), call(X, a(1, 5, 4, dtype="int64"), axis=1)],
+    "diag": [call(V), call(M), call(M, 2), call(V, k=-1)],
+    "linalg.inv linalg.pinv linalg.cholesky": [call(np.eye(3)), call(np.eye(2, dtype=int)), call(M)],
+    "lib.stride_tricks.sliding_window_view": [call(V, 2), call(M, 2, axis=0), call(X, 3, -1)],
     "random.rand random.randn": [call(), call(3), call(2, 3)],
     "random.permutation": [call(5), call(M)],
     "random.choice": [call(5), call(5, 3), call(V, size=(2, 3)), call([1, 2, 3], 2, replace=False)],
