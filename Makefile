@@ -42,8 +42,8 @@ vsix: $(EXTENSION)/node_modules/.package-lock.json | $(BIN)/pip ## Build the VS 
 test-editors: $(VENV)/.has-editors vsix ## Test in real editors (needs code-server, Chromium and Neovim)
 	$(BIN)/pytest tests/editors $(PYTEST_FLAGS)
 
-screenshot: test-editors ## Renew the picture in the README
-	cp build/editors/vscode.png docs/images/vscode.png
+screenshot: test-editors ## Renew the pictures in the README
+	cp build/editors/vscode.png build/editors/panel.png docs/images/
 
 $(BIN)/pip:
 	$(or $(PYTHON),$(error shapelens needs Python 3.11 or newer. Install it, or name it: make PYTHON=/path/to/python)) -m venv $(VENV)

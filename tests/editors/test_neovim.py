@@ -69,7 +69,8 @@ def test_quick_fix(seen):
 
 
 def test_the_plugins_own_server_with_settings(run_neovim, installed_server, tmp_path):
-    shutil.copytree(ROOT / "lsp", tmp_path / "lsp")
+    for folder in ("lsp", "lua", "plugin"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     write_script(tmp_path / ".venv" / "bin" / "shapelens", calls(installed_server))
     hints = run_neovim(tmp_path, [], documented("vim.lsp.config("))["hints"]
     assert "parts = parts.relu()" in hints
@@ -79,3 +80,11 @@ def test_the_plugins_own_server_with_settings(run_neovim, installed_server, tmp_
 def test_beside_another_server_and_with_an_import_that_changes_on_disk(run_neovim, installed_server):
     seen = run_neovim(ROOT, [installed_server.parent], script="neovim_beside.lua")
     assert seen == {"before": "ruff", "after": "ruff shapelens"}
+
+
+def test_the_summary_and_the_lens(run_neovim, installed_server):
+    seen = run_neovim(ROOT, [installed_server.parent], script="neovim_summary.lua")
+    assert re.search(r"^head Linear +\[8, 16\] +\[8, 10\] +170 ", seen["first"], re.MULTILINE)
+    assert seen["line"].strip() == "self.head = nn.Linear(width, 10)"
+    assert seen["lens"] == "2,320 parameters in resnet.py"
+    assert seen["choices"] == ["resnet.py (current)", "An input for Block", "Automatic"]

@@ -5,19 +5,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.vscode import HINT, eventually
+from tests.editors.vscode import HINT, UNCLUTTERED, eventually
 
 PARAMETER = "def split_heads(x: Tensor[batch, length, width], heads):"
 BINDING = "parts: Tensor[batch, length, heads, head_width] = x.view("
 UNCHANGED = "parts: Tensor[batch, length, heads, head_width] = parts.relu()"
 RETURN = "-> Tensor[batch, length, heads, head_width]"
 FAULTY_CALL = ("classifier.py", "return self.fc", "fc")
-UNCLUTTERED = {
-    "editor.renderLineHighlight": "none",
-    "editor.scrollbar.horizontal": "hidden",
-    "editor.scrollbar.vertical": "hidden",
-    "workbench.activityBar.location": "hidden",
-}
 
 
 @pytest.fixture(scope="module")
@@ -183,7 +177,7 @@ def test_cells_are_counted_as_they_stand_and_may_move(window):
 
 def test_the_picture_in_the_readme(window):
     """`make screenshot` copies it into the docs."""
-    window.configure(UNCLUTTERED)
+    window.configure(UNCLUTTERED | {"editor.codeLens": False})
     window.run("View: Toggle Primary Side Bar Visibility")
     window.show("transformer.py")
     window.expect_line("scores: Tensor[B, heads, T, T] =")

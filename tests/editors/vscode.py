@@ -39,6 +39,12 @@ SETTINGS = {
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
+UNCLUTTERED = {
+    "editor.renderLineHighlight": "none",
+    "editor.scrollbar.horizontal": "hidden",
+    "editor.scrollbar.vertical": "hidden",
+    "workbench.activityBar.location": "hidden",
+}
 
 expect.set_options(timeout=PATIENCE_S * 1000)
 
