@@ -322,7 +322,11 @@ def assign(ctx: Context, x: Tensor, index: Value, value: Value) -> None:
         shape = shape[1:]
     # Axes beyond those of the target are dropped if they are 1.
     rank = ctx.rank(target)
-    while rank is not None and len(shape) > rank and isinstance(shape[0], Size) and ctx.same(shape[0], 1) is None:
+    while (
+        rank is not None
+        and len(shape) > rank
+        and (not isinstance(shape[0], Size) or ctx.same(shape[0], 1) is not False)
+    ):
         shape = shape[1:]
     ctx.require_broadcasts_to(shape, target)
 

@@ -22,6 +22,8 @@ UNROLLED_RANGE = 8
 """A view runs a longer `range` to a fixed point, and any other loop that is longer than the square of this."""
 STEPS_UNROLLED = 3_000
 """After this many, the rest of a `while True` is run to a fixed point."""
+RUNS_OF_ITEMS = 3
+"""How often the items of a loop that is cut short may change their shapes, before the rest are unknown."""
 DOUBTS = 4
 """How many operations that are not known may leave one `try` for its handlers."""
 WIDENING_PASSES = 4

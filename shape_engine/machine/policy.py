@@ -43,8 +43,11 @@ class Policy:
         """The same for any other loop."""
         return budgets.SEQUENCE_LENGTH
 
-    def pace(self, frame: Frame) -> Callable[[], bool] | None:
-        """For a loop that starts now: a test, made before each turn, of whether to take the rest together."""
+    def pace(self, frame: Frame, is_uniform: bool) -> Callable[[], bool] | None:
+        """For a loop that starts now: a test, made before each turn, of whether to take the rest together.
+
+        The items of a loop that `is_uniform` differ only in their numbers.
+        """
         return None
 
     def basis_of_path(self, frame: Frame) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from typing import cast
 
 from shape_engine.guesses import Guess
@@ -12,7 +13,7 @@ from shape_engine.machine.branches import Exits, each_case, fork
 from shape_engine.machine.joins import any_one, holds_items, name_size
 from shape_engine.machine.state import Frame, PathEnds
 from shape_engine.machine.widening import Variation, Widener
-from shape_engine.objects import iteration, written
+from shape_engine.objects import iteration, likeness, written
 from shape_engine.places import Reason
 from shape_engine.symbolic import Flag, Size, Symbol, Truth, Variadic, ge
 from shape_engine.values import (
@@ -61,20 +62,40 @@ def loop_over(frame: Frame, iterable: Value, targets: tuple[str, ...], body: Cal
 
 
 def _paced(frame: Frame, source: Value, body: Callable[[Value], object]) -> Callable[[Value], object]:
-    """Once the policy has had enough of a long loop, one fixed point stands for all the turns that are left."""
-    run, has_had_enough = frame.run, frame.run.policy.pace(frame)
-    items = source.cells["items"] if isinstance(source, ListValue) else source
-    if has_had_enough is None or (isinstance(items, tuple) and len(items) <= budgets.UNROLLED_RANGE):
+    """Once the policy has had enough of a long loop, one fixed point stands for each run of items that are alike."""
+    run, items = frame.run, source.cells["items"] if isinstance(source, ListValue) else source
+    listed = items if isinstance(items, tuple) else ()
+    if isinstance(items, tuple) and len(items) <= budgets.UNROLLED_RANGE:
         return body
-    level, is_over = (run.fixed_points, len(run.path)), False
+    has_had_enough = run.policy.pace(
+        frame, bool(listed) and likeness.sort_of(listed[0]) == likeness.sort_of(listed[-2])
+    )
+    if has_had_enough is None:
+        return body
+    level, position = (run.fixed_points, len(run.path)), -1
+    sorts: list[object] = []
 
     def turn(item: Value) -> None:
-        nonlocal is_over
-        if not is_over and (level != (run.fixed_points, len(run.path)) or not has_had_enough()):
+        nonlocal position
+        if len(sorts) > budgets.RUNS_OF_ITEMS:
+            return
+        if level != (run.fixed_points, len(run.path)):
             body(item)
-        elif not is_over:
-            is_over = True
-            _FixedPoint(frame, unknown_size(None), lambda: body(frame.unknown("this is a later turn's item"))).run()
+            return
+        position += 1
+        if not sorts and not has_had_enough():
+            body(item)
+        elif sorts[-1:] != [sort := likeness.sort_of(item)]:
+            sorts.append(sort)
+            is_listed = position < len(listed) and listed[position] is item and is_exact(listed)
+            alike = [*takewhile(lambda other: likeness.sort_of(other) == sort, listed[position:])] if is_listed else []
+            if len(sorts) > budgets.RUNS_OF_ITEMS:
+                _FixedPoint(frame, unknown_size(None), lambda: body(frame.unknown("this is a later turn's item"))).run()
+            elif len(alike) == 1:
+                body(item)
+            else:
+                count = len(alike) or unknown_size(None)
+                _FixedPoint(frame, count, lambda: body(likeness.any_of(frame, alike or [item], is_listed))).run()
 
     return turn
 
@@ -174,7 +195,7 @@ def continuable(frame: Frame, body: Callable[[], object]) -> None:
 def loop_while(frame: Frame, holds: Callable[[], Truth], body: Callable[[], object], is_endless: bool) -> None:
     run = frame.run
     is_entered, pending, start = is_endless, run.pending_exits, run.steps
-    place, has_had_enough = frame.place, run.policy.pace(frame)
+    place, has_had_enough = frame.place, run.policy.pace(frame, False)
     turns = run.policy.longest_range(frame) if is_endless else run.policy.longest_loop()
     for _ in range(turns):
         if has_had_enough and has_had_enough():

@@ -5,14 +5,16 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from shape_engine.machine.state import Frame
 from shape_engine.places import Node, Place
 from shape_engine.scenario.recorder import Recorder
+from shape_engine.scenario.repeats import Repeats, key_of
 from shape_engine.sources.module import Module
 from shape_engine.symbolic import Dim, Expr, Facts
-from shape_engine.values import Choice, DType, Function, Instance, ListValue, Opaque, Scope, Tensor, Value
+from shape_engine.values import ABSENT, Choice, DType, Function, Instance, ListValue, Opaque, Scope, Tensor, Value
 
 MAX_VALUES = 64
 """A place that has more different values than this has no real sizes."""
@@ -46,9 +48,12 @@ class Watcher(Recorder):
         self.drivers: set[ast.AST] = set()
         """The functions that were running when the program called a model."""
         self._paths = paths
+        self._repeats = Repeats()
+        self._counted: dict[object, int] = {}
         self._leads: dict[Scope, Dim] = {}
 
     def watches(self, frame: Frame, function: Function) -> bool:
+        self._repeats.entered[function] = None
         return function.scope.module.path in self._paths
 
     def value(self, frame: Frame, node: Node, value: Value, kind: str, before: Value) -> None:
@@ -76,7 +81,17 @@ class Watcher(Recorder):
         self, frame: Frame, model: Instance, method: str | None, operands: Sequence[Value], call: Callable[[], Value]
     ) -> Value:
         self.drivers.update(outer.function.node for outer in frame.chain() if outer.function is not None)
-        return super().outermost(frame, model, method, operands, call)
+        follow, calls = partial(super().outermost, frame, model, method, operands, call), self.calls
+        key = key_of(frame, model, method, operands)
+        if key is None:
+            return follow()
+        result = self._repeats.recall(frame, key)
+        if result is ABSENT:
+            result = self._repeats.record(frame, key, model, follow)
+            self._counted[key] = self.calls - calls
+        else:
+            self.calls += self._counted[key]
+        return result
 
 
 def _key(value: Value, depth: int = 2) -> object:

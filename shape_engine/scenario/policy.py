@@ -19,7 +19,11 @@ STEPS_BETWEEN_CHECKS = 200
 LONGEST_LOOP = 100_000
 STEPS_PER_IDLE_LOOP = 50_000
 """For a loop of the program's own file that neither builds nor calls a model."""
-_TOO_LONG = f"this loop passed the limit of {STEPS_PER_IDLE_LOOP:,} steps, so its later turns were taken together"
+STEPS_PER_COUNTED_LOOP = 5_000
+"""The same in a program that runs unasked, and there also for a loop of a model that only computes with tensors."""
+STEPS_PER_COMPUTING_LOOP = 150
+"""For such a loop outside a model."""
+_TOO_LONG = "this loop passed the limit of {:,} steps, so its later turns were taken together"
 
 
 class ScenarioPolicy(Policy):
@@ -42,20 +46,28 @@ class ScenarioPolicy(Policy):
     def longest_loop(self) -> int:
         return LONGEST_LOOP
 
-    def pace(self, frame: Frame) -> Callable[[], bool] | None:
-        """A loop over data or epochs has had enough once a turn only repeats earlier calls of models."""
+    def pace(self, frame: Frame, is_uniform: bool) -> Callable[[], bool] | None:
+        """A loop over data or epochs has had enough once a turn only repeats earlier calls of models.
+
+        So has a long one that only computes with tensors, unless its work is being counted.
+        """
         run, recorder, place = frame.run, self._recorder, frame.place
-        if run.constructing or recorder.is_in_model:
-            return None
-        start, first_call = run.steps, recorder.calls
-        calls, recorded = first_call, len(recorder.recordings)
+        is_unasked, start, first_call = self._scenario.steps is not None, run.steps, recorder.calls
+        calls, recorded, version, operations = first_call, len(recorder.recordings), -1, recorder.operations
 
         def has_had_enough() -> bool:
-            nonlocal calls, recorded
+            nonlocal calls, recorded, version, operations
             repeats = recorder.calls > calls and len(recorder.recordings) == recorded
-            calls, recorded = recorder.calls, len(recorder.recordings)
-            if calls == first_call and frame.module is run.main and run.steps - start > STEPS_PER_IDLE_LOOP:
-                recorder.gaps[Reason(_TOO_LONG, place)] = None
+            only_computes = is_uniform and version == run.journal.version and recorder.operations > operations
+            calls, recorded, version = recorder.calls, len(recorder.recordings), run.journal.version
+            operations, spent = recorder.operations, run.steps - start
+            if only_computes and is_unasked and calls == first_call:
+                return spent > (STEPS_PER_COUNTED_LOOP if recorder.is_in_model else STEPS_PER_COMPUTING_LOOP)
+            if run.constructing or recorder.is_in_model:
+                return False
+            is_idle = calls == first_call and frame.module is run.main
+            if is_idle and spent > (limit := STEPS_PER_COUNTED_LOOP if is_unasked else STEPS_PER_IDLE_LOOP):
+                recorder.gaps[Reason(_TOO_LONG.format(limit), place)] = None
                 return True
             return repeats
 

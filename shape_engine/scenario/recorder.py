@@ -58,6 +58,8 @@ class Recorder(Observer):
         self.recordings: list[Recording] = []
         self.calls = 0
         """How many outermost calls there have been, repeated ones too."""
+        self.operations = 0
+        """How many rules have given or taken a tensor."""
         self.layer_of: dict[object, Instance] = {}
         """The innermost layer that was running at each finding."""
         self.gaps: dict[Reason, None] = {}
@@ -137,6 +139,7 @@ class Recorder(Observer):
         self, frame: Frame, name: str, operands: Sequence[Value], result: Value, costs: Sequence[Shape]
     ) -> Value:
         running = self._call
+        self.operations += isinstance(result, Tensor) or (bool(operands) and isinstance(operands[0], Tensor))
         if running is None or running.is_superseded or not (costs or isinstance(result, _HOLDERS)):
             return result
         step = Step(name, frame.place, _known_tensors(operands))

@@ -1,0 +1,163 @@
+"""A training loop calls its model again and again. A call that can only do what an earlier one did is not followed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from shape_engine.machine.state import Frame, Run
+from shape_engine.sources.queries import mentioned_names, spelled_names
+from shape_engine.symbolic import Condition, Expr, Facts, Symbol, Variadic
+from shape_engine.syntax.nodes import remembered
+from shape_engine.values import (
+    ABSENT,
+    Bound,
+    Choice,
+    Function,
+    Instance,
+    ModuleValue,
+    Opaque,
+    Scope,
+    Store,
+    Tensor,
+    Value,
+)
+from shape_engine.values.store import now
+
+MAX_CELLS = 50_000
+MAX_STATES = 3
+"""Of one model, for one call. Mostly they are training and evaluation."""
+
+
+class _Unfit(Exception):
+    """The value is more than its description."""
+
+
+class _Known(NamedTuple):
+    cells: list[tuple[Store, dict[object, Value]]]
+    """The objects that the call could read, as they were."""
+    names: list[tuple[Scope, str, Value]]
+    """The same for variables."""
+    before: Facts
+    asked: frozenset[Condition]
+    after: Facts
+    result: Value
+
+
+class Repeats:
+    def __init__(self) -> None:
+        self.entered: dict[Function, None] = {}
+        """The functions that the present call has run."""
+        self._known: dict[object, list[_Known]] = {}
+
+    def recall(self, frame: Frame, key: object) -> Value:
+        """ABSENT unless the call is known."""
+        facts = frame.run.facts
+        for known in self._known.get(key, ()):
+            if _is_as_it_was(known) and facts.covers(known.before, known.asked):
+                facts.catch_up(known.before, known.after)
+                return _copy(known.result)
+        return ABSENT
+
+    def record(self, frame: Frame, key: object, model: Instance, call: Callable[[], Value]) -> Value:
+        run, journal = frame.run, frame.run.journal
+        before, asked, said = run.facts.watch(), len(run.facts.asked), len(run.observer.findings)
+        horizon, mark, pending = journal.horizon, len(journal.trail), run.pending_exits
+        born, newest, outer = now(), Symbol().order[-1], self.entered
+        self.entered = entered = dict[Function, None]()
+        journal.protect()
+        try:
+            result = call()
+            is_pure = all(store.born > born for store, _, _ in journal.trail[mark:]) and run.pending_exits == pending
+        finally:
+            self.entered = outer | entered
+            if run.pending_exits == pending:
+                journal.trail[mark:] = [entry for entry in journal.trail[mark:] if entry[0].born < horizon]
+                journal.horizon = horizon
+        if is_pure and said == len(run.observer.findings) and not run.muted and _is_plain(result, run.facts, newest):
+            names = _variables(run, entered, born)
+            cells = _reachable([model, run.settings, *(value for _, _, value in names)])
+            if cells is not None:
+                known = _Known(cells, names, before, frozenset(run.facts.asked[asked:]), run.facts.copy(), result)
+                self._known[key] = [known, *self._known.get(key, ())][:MAX_STATES]
+        return result
+
+
+def key_of(frame: Frame, model: Instance, method: str | None, operands: Sequence[Value]) -> object:
+    """None if the arguments cannot be told by their descriptions. The place stands for the names of the keywords."""
+    try:
+        return model, method, frame.node, _described(tuple(operands), frame.run.facts)
+    except _Unfit:
+        return None
+
+
+def _described(value: Value, facts: Facts) -> object:
+    if isinstance(value, Tensor) and value.leaf is None:
+        details = value.dtype, value.device, value.layout, value.bounds, value.marks, value.values
+        return value.kind, facts.shape(value.shape), details
+    if isinstance(value, tuple):
+        return type(value), *(_described(item, facts) for item in value)
+    if value is None or isinstance(value, int | float | str | Expr):
+        return type(value), value
+    raise _Unfit
+
+
+def _is_plain(value: Value, facts: Facts, newest: int) -> bool:
+    """Whether a result can be given twice: it holds no object, and no size that the call itself came up with."""
+    if isinstance(value, Tensor):
+        return value.leaf is None and value.contents is None and _is_plain(facts.shape(value.shape), facts, newest)
+    if isinstance(value, Expr):
+        return all(symbol.order[-1] < newest for symbol in value.symbols)
+    if type(value) is tuple:
+        return all(_is_plain(item, facts, newest) for item in value)
+    return not isinstance(value, Variadic) and (value is None or isinstance(value, int | float | str))
+
+
+def _copy(value: Value) -> Value:
+    if isinstance(value, Tensor):
+        return value.replace()
+    return tuple(map(_copy, value)) if isinstance(value, tuple) else value
+
+
+def _variables(run: Run, functions: Iterable[Function], born: int) -> list[tuple[Scope, str, Value]]:
+    """The globals and the variables of closures that the functions name."""
+    found: dict[tuple[Scope, str], Value] = {}
+    for function in functions:
+        scope: Scope | None = function.scope
+        while scope is not None:
+            for name in remembered(function.node, mentioned_names) if scope.born < born else ():
+                value = found[scope, name] = scope.cells.get(name, ABSENT)
+                if isinstance(value, ModuleValue):
+                    other = run.scope_of(value.module)
+                    found |= {(other, n): other.cells.get(n, ABSENT) for n in remembered(function.node, spelled_names)}
+            scope = scope.parent
+    return [(scope, name, value) for (scope, name), value in found.items()]
+
+
+def _reachable(pending: list[Value]) -> list[tuple[Store, dict[object, Value]]] | None:
+    found: dict[Store, dict[object, Value]] = {}
+    size = 0
+    while pending:
+        value = pending.pop()
+        if isinstance(value, Store):
+            if value not in found and not isinstance(value, Scope):
+                found[value] = dict(value.cells)
+                pending += value.cells.values()
+                pending += () if isinstance(value, Opaque) else (getattr(value, "cls", None),)
+                pending.append(getattr(value, "content", None))
+        elif isinstance(value, tuple):
+            pending += value
+        elif isinstance(value, Choice):
+            pending += value.if_true, value.if_false
+        elif isinstance(value, Bound):
+            pending += value.args
+        if (size := size + 1) > MAX_CELLS:
+            return None
+    return list(found.items())
+
+
+def _is_as_it_was(known: _Known) -> bool:
+    """A tensor or an object is equal only to itself."""
+    return all(scope.cells.get(name, ABSENT) is value for scope, name, value in known.names) and all(
+        store.cells == cells for store, cells in known.cells
+    )
