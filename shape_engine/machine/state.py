@@ -86,7 +86,7 @@ class Run:
         """What an exception would meet, outermost first."""
         self.handling: Value = None
         """The exception whose handler is running."""
-        self.positions: dict[tuple[Value, int], Value] = {}
+        self.positions: dict[tuple[Value, object], Value] = {}
         """What the item of a run of unknown length has been at each position that was read."""
 
         self.steps = self._work = 0

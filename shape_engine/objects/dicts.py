@@ -84,7 +84,7 @@ def get(frame: Frame, owner: DictValue, key: Value, default: Value = ABSENT) -> 
         )
     if isinstance(owner.origin, Opaque) and isinstance(key, str):
         return arguments.from_unknown_keywords(owner.origin, key, default)
-    others = [pair[1] for pair in flattened(owner.others) if isinstance(pair, tuple)]
+    others = [iteration.at_position(frame, pair[1], key) for pair in flattened(owner.others) if isinstance(pair, tuple)]
     options = [*others, *(() if default is ABSENT else (default,))]
     return any_one(frame.run, options) if options else frame.unknown("this key is not in the dict")
 
@@ -100,7 +100,9 @@ def _at_unknown_key(frame: Frame, owner: DictValue, key: Value, default: Value) 
     if same := [value for other, value in pairs if other is key]:
         return same[-1]
     if owner.others or not 0 < len(pairs) <= budgets.ALTERNATIVES // 2:
-        values = [value for _, value in pairs] + ([] if default is ABSENT else [default])
+        place = key if isinstance(key, (Opaque, Expr)) else object()
+        values = [value if kinds.is_key(other) else iteration.at_position(frame, value, place) for other, value in pairs]
+        values += ([] if default is ABSENT else [default])
         is_few = len(values) <= budgets.ALTERNATIVES // 2 or all(map(kinds.is_number, values))
         return any_one(frame.run, values) if is_few else frame.unknown("the key is not known")
 

@@ -182,7 +182,7 @@ def any_of_items(frame: Frame, items: Items) -> Value:
     return any_one(frame.run, options, basis=Guess.REACHABLE.bit)
 
 
-def at_position(frame: Frame, item: Value, position: int) -> Value:
+def at_position(frame: Frame, item: Value, position: object) -> Value:
     """One of the many items that `item` stands for. What is not known about it may differ from its neighbours."""
     if type(item) is tuple:
         return tuple(at_position(frame, part, position) for part in item)
@@ -194,7 +194,7 @@ def at_position(frame: Frame, item: Value, position: int) -> Value:
     return known[item, position]
 
 
-def _apart(frame: Frame, item: Tensor | Opaque | Expr, position: int) -> Value:
+def _apart(frame: Frame, item: Tensor | Opaque | Expr, position: object) -> Value:
     facts = frame.run.facts
     if isinstance(item, Expr):
         varying = [symbol for symbol in symbols_of(facts.resolve(item)) if symbol.varying]

@@ -93,7 +93,7 @@ def test_information_is_shown_but_never_fails_a_run(shapelens, write):
 
 @pytest.mark.parametrize("output", ["json", "github", "sarif"])
 def test_a_limit_is_always_said(shapelens, write, output):
-    write("a.py", "x = " + "(" * 20_000 + "1" + ")" * 20_000 + "\n")
+    write("a.py", "x = " + "(" * 20_000 + "1" + ")" * 20_000 + "\nimport torch\n")
     run = shapelens("check", "--format", output)
     assert run.status == 0
     assert "a.py:1:1" in run.err and "limit" in run.err
