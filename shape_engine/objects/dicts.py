@@ -101,8 +101,10 @@ def _at_unknown_key(frame: Frame, owner: DictValue, key: Value, default: Value) 
         return same[-1]
     if owner.others or not 0 < len(pairs) <= budgets.ALTERNATIVES // 2:
         place = key if isinstance(key, (Opaque, Expr)) else object()
-        values = [value if kinds.is_key(other) else iteration.at_position(frame, value, place) for other, value in pairs]
-        values += ([] if default is ABSENT else [default])
+        values = [
+            value if kinds.is_key(other) else iteration.at_position(frame, value, place) for other, value in pairs
+        ]
+        values += [] if default is ABSENT else [default]
         is_few = len(values) <= budgets.ALTERNATIVES // 2 or all(map(kinds.is_number, values))
         return any_one(frame.run, values) if is_few else frame.unknown("the key is not known")
 

@@ -13,7 +13,7 @@ from shape_engine.machine.branches import Exits, each_case, fork
 from shape_engine.machine.joins import any_one, holds_items, name_size
 from shape_engine.machine.state import Frame, PathEnds
 from shape_engine.machine.widening import Variation, Widener
-from shape_engine.objects import iteration, likeness, written
+from shape_engine.objects import iteration, likeness
 from shape_engine.places import Reason
 from shape_engine.symbolic import Flag, Size, Symbol, Truth, Variadic, ge
 from shape_engine.values import (
@@ -213,7 +213,7 @@ def loop_while(frame: Frame, holds: Callable[[], Truth], body: Callable[[], obje
     else:
         is_endless = True
     if is_endless and run.pending_exits == pending:
-        run.observer.unending(written.user_place(frame) if written.is_written(run, place.module) else place, turns)
+        run.observer.unending(frame.place if place.module.is_written else place, turns)
 
     def once() -> None:
         fork(run, holds(), body, _stop)

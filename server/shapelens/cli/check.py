@@ -17,7 +17,6 @@ from shapelens.cli.outcome import Outcome, Problem
 from shapelens.cli.recall import Recall
 from shapelens.cli.status import CLEAN, FAILED, FINDINGS, complain, count
 from shapelens.project import Projects
-from shapelens.summary.results import check_scenario
 
 _GAPS = ("limit-reached", "internal-error")
 
@@ -47,6 +46,8 @@ def analyse_paths(paths: Sequence[str], options: Options) -> tuple[list[Outcome]
     failures = [*selection.failures, *(outcome.failure for outcome in outcomes if outcome.failure)]
     for index, path in enumerate(selection.files if options.runs_scenarios else ()):
         for named in (each for each in projects.of(path).config.scenarios if each.path == path):
+            from shapelens.summary.results import check_scenario
+
             found = check_scenario(named, projects, options.cache)
             outcomes[index] = _with_problems(outcomes[index], found.problems)
             failures += filter(None, [found.failure])
