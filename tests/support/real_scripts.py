@@ -5,10 +5,11 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
-import tests.support.compiled  # noqa: F401
 from tests.support.engine import opened
+from tests.support.media import import_real_packages
 from tests.support.real_run import RealRun
 
+import_real_packages()  # Lightning and transformers import torchvision.
 PACKAGES = [Path(folder) for folder in sys.path if folder.endswith("-packages")]
 
 
