@@ -130,4 +130,4 @@ def _multihead(operands: Sequence[Value], tensors: list[Tensor], result: Tensor)
     if need_weights is False and (rate == 0 or query.device != CPU):
         return kept
     sources = key.shape[-2 if layer.cells.get("batch_first") else 0]
-    return kept + _scores(query.with_shape(layer.cells["num_heads"], *query.shape[:-1], sources), rate)  # type: ignore[arg-type]
+    return kept + _scores(query.with_shape(layer.cells.get("num_heads", 1), *query.shape[:-1], sources), rate)  # type: ignore[arg-type]

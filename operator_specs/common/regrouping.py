@@ -18,6 +18,7 @@ from shape_engine.rules import (
     divides,
     eq,
     exactly,
+    is_traceable,
     may_be_negative,
     product,
     sizes_of,
@@ -25,8 +26,10 @@ from shape_engine.rules import (
 )
 
 CODE = "reshape-mismatch"
-_MISMATCH = "{op} cannot turn {} into {}: {actual} elements against {expected}"
-_INDIVISIBLE = "{op} cannot turn {} into {}: {} is not a multiple of {}"
+_MISMATCH = "{op} cannot turn {} into {}: the axes that change hold {actual} elements against {expected}"
+_INDIVISIBLE = "{op} cannot turn {} into {}: over the axes that change, {} is not a multiple of {}"
+_WHOLE_MISMATCH = "{op} cannot turn {} into {}: {} elements against {}"
+_WHOLE_INDIVISIBLE = "{op} cannot turn {} into {}: {} elements are not a multiple of {}"
 _LONGEST_RUN = 4
 
 
@@ -57,10 +60,29 @@ def regroup(ctx: Context, source: Shape, target: Shape) -> Regrouping:
         groups, middle = _peel(ctx, old, new, hole, shown)
     have, want = _cancelled([old[i] for i in middle.source], [new[j] for j in middle.target if j != hole])
     if hole is not None:
+        _refuse_in_numbers(ctx, have, want, old, [*new[:hole], *new[hole + 1 :]], shown)
         target = (*target[:hole], quotient(ctx, have, want, CODE, _INDIVISIBLE, *shown), *target[hole + 1 :])
     elif not _has_open_part(shown, middle):
-        ctx.require_equal(have, want, CODE, _MISMATCH, *shown)
+        counts = None if have == want else _whole_counts(have, want, old, new)
+        ctx.require_equal(have, want, CODE, _WHOLE_MISMATCH if counts else _MISMATCH, *shown, *counts or ())
     return Regrouping(ctx.shape(source), ctx.shape(target), [*groups, middle], hole)
+
+
+def _whole_counts(have: Size, want: Size, old: Sequence[Size], new: Sequence[Size]) -> tuple[Size, Size] | None:
+    """For a message. Numbers that are left over from cancelling would mean nothing to the reader."""
+    if not isinstance(exactly(have), int) or not isinstance(exactly(want), int):
+        return None
+    counts = product(map(exactly, old)), product(map(exactly, new))
+    return counts if all(map(is_traceable, counts)) else None
+
+
+def _refuse_in_numbers(
+    ctx: Context, have: Size, want: Size, old: Sequence[Size], new: Sequence[Size], shown: tuple[Shape, Shape]
+) -> None:
+    total, part = exactly(have), exactly(want)
+    is_refuted = isinstance(total, int) and isinstance(part, int) and part > 0 and total % part != 0
+    if is_refuted and (counts := _whole_counts(have, want, old, new)):
+        ctx.fail(CODE, _WHOLE_INDIVISIBLE, *shown, *counts)
 
 
 def quotient(ctx: Context, total: Size, part: Size, code: str, message: str, *shown: object) -> Size:

@@ -70,7 +70,7 @@ def _of_value(shown: Presentation, span: Span, node: Node, sightings: list[Sight
         reason = last.value.reason if isinstance(last.value, Opaque) and last.kind != "expression" else None
         is_about_shapes = reason is not None and isinstance(last.value, Opaque) and last.value.type is None
         return Hover(span, name, Label((Part("?"),)), unknown=_remark(reason)) if is_about_shapes else None
-    dims = [lens.shape((dim,)) for dim in _dims_in(last.value, 0)]
+    dims = [lens.shape((dim,)) for dim in dims_in(last.value, 0)]
     flat = [dim for row in dims for dim in row]
     reason = _why(flat, lens) if "?" in label.text or "..." in label.text else None
     if reason is None and "?" in label.text and len(sightings) > 1:
@@ -102,7 +102,7 @@ def _with_layers(shown: Presentation, found: Hover, call: Node) -> Hover:
     return replace(found, layers=tuple(steps))
 
 
-def _dims_in(value: Value, depth: int) -> list[Dim]:
+def dims_in(value: Value, depth: int) -> list[Dim]:
     dims: list[Dim] = []
     for option in alternatives(value):
         if (tensor := tensor_of(option)) is not None:
@@ -113,7 +113,7 @@ def _dims_in(value: Value, depth: int) -> list[Dim]:
             dims.append(option.symbol.expr)
         elif isinstance(option, tuple | ListValue) and depth < 2:
             items = option if isinstance(option, tuple) else option.items
-            dims += [dim for item in flattened(items) for dim in _dims_in(item, depth + 1)]
+            dims += [dim for item in flattened(items) for dim in dims_in(item, depth + 1)]
         elif isinstance(option, Instance) and isinstance(option.cls, External) and depth == 0:
             dims += [size for size in option.cells.values() if isinstance(size, Expr | Sourced)]
     return dims

@@ -97,12 +97,6 @@ def _merged(parts: Sequence[Part]) -> tuple[Part, ...]:
     return tuple(merged)
 
 
-def shape_text(shape: Shape, lens: Lens) -> str:
-    """For a message, which gives an option's value rather than its name."""
-    dims = [int(dim) if isinstance(dim, int) else dim for dim in lens.shape(shape)]
-    return text_of(_bracketed("", [dim_parts(dim, lens) for dim in dims], empty=""))
-
-
 def joined_axes(head: str, axes: Sequence[Sequence[Part]]) -> tuple[Part, ...]:
     return _merged(_bracketed(head, axes, empty=""))
 
@@ -225,7 +219,7 @@ class Labeller:
         parts = _bracketed("tuple", [item, [Part("...")]]) if isinstance(value, tuple) else _bracketed("list", [item])
         return _label(parts, complete and is_all)
 
-    def layer(self, instance: Instance, lens: Lens) -> Label:
+    def layer(self, instance: Instance, lens: Lens, in_numbers: bool = False) -> Label:
         """`Linear[n_embd, 3 * n_embd]`."""
         cls = instance.cls
         if isinstance(cls, ClassValue):
@@ -234,12 +228,13 @@ class Labeller:
             declared = self._registry.classes.get(cls.name)
             name = cls.name.rpartition(".")[2]
             values = [instance.cells.get(attribute) for attribute in (declared.shown if declared else ())]
-        sizes = [self._argument(value, lens) for value in values]
+        sizes = [self._argument(value, lens, in_numbers) for value in values]
         return _label(_bracketed(name, sizes) if sizes else [Part(name)])
 
-    def _argument(self, value: Value, lens: Lens) -> list[Part]:
+    def _argument(self, value: Value, lens: Lens, in_numbers: bool) -> list[Part]:
+        value = int(value) if in_numbers and isinstance(value, Sourced) else value
         if isinstance(value, tuple):
-            items = [self._argument(item, lens) for item in value]
+            items = [self._argument(item, lens, in_numbers) for item in value]
             if len({text_of(item) for item in items}) == 1:
                 return items[0]
             return [Part("("), *_bracketed("", items, empty="")[1:-1], Part(")")]

@@ -60,7 +60,9 @@ def remark_on(source: Source) -> Remark:
 
 def compared(message: Message) -> list[Size]:
     """The sizes that a message is about."""
-    return list(message.clash or [value for value in message.values if isinstance(value, int)])
+    numbers: list[Size] = [value for value in message.values if isinstance(value, int)]
+    is_told_in_numbers = len(numbers) == 2 and message.clash is not None and Expr in map(type, message.clash)
+    return numbers if is_told_in_numbers else list(message.clash or numbers)
 
 
 def options_behind(message: Message) -> list[Source]:

@@ -12,10 +12,11 @@ from typing import NamedTuple
 from shape_engine.ide import hovers
 from shape_engine.ide.blending import blended, in_numbers, numbers_of, seen_label
 from shape_engine.ide.labels import Labeller, holds_tensor
+from shape_engine.ide.origins import values_of
 from shape_engine.ide.presentation import HINT_KINDS, hint_name
 from shape_engine.ide.spans import span_of
 from shape_engine.places import Node, Place
-from shape_engine.results import Hint, Hover, Label, Part, Report, Span
+from shape_engine.results import Hint, Hover, Label, Part, Remark, Report, Span
 from shape_engine.scenario.bindings import Sight, Site, Watcher
 from shape_engine.sources.module import Definition, Module, statements
 from shape_engine.sources.queries import last_line
@@ -80,6 +81,8 @@ class RealSizes:
         found = viewed if viewed and viewed.span == span else Hover(span, name, Label((Part("?"),)))
         if self._is_shown(site.node):
             found = _relabelled(found, blended(found.label, real, self._names_at(site.node)), sights)
+        values = values_of(dim for sight in sights for dim in hovers.dims_in(sight.value, 0))
+        found = replace(found, sizes=_with_values(found.sizes, values))
         numbers = numbers_of(sights)
         if not numbers or (len(numbers) == 1 and found.label.text.endswith(numbers[0])):
             return found
@@ -141,6 +144,13 @@ def _outermost_definitions(tree: ast.Module) -> list[Definition]:
 def _is_same(sight: Sight) -> bool:
     before, after = sight.before, sight.value
     return isinstance(before, Tensor) and isinstance(after, Tensor) and before.shape == after.shape
+
+
+def _with_values(viewed: Sequence[Remark], values: Sequence[Remark]) -> tuple[Remark, ...]:
+    """What the run knows of a name takes the place of what the view said of it."""
+    told = {each.message.partition(" ")[0] for each in values}
+    others = (each for each in viewed if each.message.partition(" ")[0] not in told)
+    return tuple(dict.fromkeys((*values, *others)))[: hovers.MAX_LINES]
 
 
 def _relabelled(hover: Hover, label: Label, sights: Sequence[Sight]) -> Hover:

@@ -70,9 +70,12 @@ def _merged(viewed: Sequence[Diagnostic], found: Sequence[Diagnostic]) -> tuple[
     found = [each for each in found if each.severity == "error" or each.span.line not in proved]
     told = {each.span.line for each in found if each.severity == "error"}
     alike = {(each.span.line, each.code) for each in found}
+    # What the view expects of the defaults after the run has failed with them follows from that failure.
+    has_failed = any(each.severity == "error" or each.code == "default-size-mismatch" for each in found)
     kept = (
         each
         for each in viewed
+        if not (has_failed and each.code == "default-size-mismatch")
         if each.severity == "information" or not (each.span.line in told or (each.span.line, each.code) in alike)
     )
     return tuple(sorted((*kept, *found), key=lambda each: (each.span, each.code, each.message)))

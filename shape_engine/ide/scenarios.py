@@ -49,7 +49,11 @@ def _models(recordings: list[Recording]) -> list[Recording]:
 
 def diagnostics_of(trace: Trace, module: Module, registry: Registry) -> tuple[Diagnostic, ...]:
     """The first of each kind at each place of one file."""
-    return tuple({(d.span, d.code): d for d in reversed(list(_diagnostics(trace, module, registry)))}.values())[::-1]
+    found: dict[object, Diagnostic] = {}
+    for each in _diagnostics(trace, module, registry):
+        fails = each.severity == "error" or each.code == "default-size-mismatch"
+        found.setdefault((each.span, fails or each.code), each)
+    return tuple(found.values())
 
 
 def _diagnostics(trace: Trace, module: Module, registry: Registry) -> Iterator[Diagnostic]:

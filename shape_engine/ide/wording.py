@@ -4,24 +4,38 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 
 from shape_engine.codes import SEVERITIES
 from shape_engine.ide.causes import shaped_at
-from shape_engine.ide.labels import Labeller, dim_parts, shape_text, size_options, tensor_of, text_of
+from shape_engine.ide.labels import Labeller, dim_parts, size_options, tensor_of, text_of
 from shape_engine.ide.naming import Lens
 from shape_engine.ide.origins import compared, options_behind, remark_on
 from shape_engine.ide.spans import excerpt, span_of
+from shape_engine.ide.spelling import spell
 from shape_engine.infer.views import View
 from shape_engine.machine.findings import Finding
 from shape_engine.places import Place
-from shape_engine.results import Diagnostic, Remark, Replacement, Span
+from shape_engine.results import Diagnostic, Part, Remark, Replacement, Span
 from shape_engine.sources.module import Module
-from shape_engine.symbolic import Expr, Size, Traced, Variadic, exactly, sources_of, symbols_of
+from shape_engine.symbolic import (
+    Dim,
+    Expr,
+    Size,
+    Symbol,
+    Traced,
+    Variadic,
+    exactly,
+    lone_symbol,
+    sources_of,
+    symbols_of,
+)
 from shape_engine.symbolic.terms import ordered
 from shape_engine.values import Instance, Opaque, Tensor, Value
 
 MAX_CALLERS = 6
 MAX_VARIABLES = 4
+_PLURAL_OF_ONE = re.compile(r"(?<![\w.])(1 (?:channel|feature|column|row|element|head|group|size|name|tensor))s\b")
 _SYMBOLS: dict[type[ast.AST], str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
     ast.MatMult: "@", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<",
@@ -53,10 +67,12 @@ class Wording:
         self._place = finding.stack[home]
         self._lens = lens
         self._labeller = labeller
+        self._stand_ins: dict[Expr, str] = {}
+        """A name for each size in the message that has none."""
 
     def diagnostic(self, view: View | None = None) -> Diagnostic:
         finding, message = self._finding, self._finding.message
-        text = self._sentence()
+        text = _PLURAL_OF_ONE.sub(r"\1", self._sentence())
         layer = finding.layer
         built = layer.place if layer is not None and layer.place != finding.stack[0] and message.clash else None
         if built is not None:
@@ -64,9 +80,13 @@ class Wording:
         code = message.code
         if message.is_error and (options := options_behind(message)):
             code = "default-size-mismatch"
-            text += f". It fails with the default{'s' * (len(options) > 1)} of {' and '.join(o.text for o in options)}"
+            text += f". It fails with the default{'s' * (len(options) > 1)} of {_listed([o.text for o in options])}"
         origins = self._origins(built)
         lines = [text, *self._shapes(text), *[f"{r.message}, {self._line(r.span)}" for r in origins if r.span]]
+        if names := list(self._stand_ins.values()):
+            lines.append(
+                f"{_listed(names)} {'stand for sizes that are' if names[1:] else 'stands for a size that is'} not known"
+            )
         related = [Remark("the layer is built here", span_of(built))] if built else []
         related += origins
         related += self._causes(view, [remark.span.line for remark in origins if remark.span]) if view else []
@@ -75,7 +95,9 @@ class Wording:
         related += [Remark(f"called from `{excerpt(place)}`", span_of(place)) for place in callers[:MAX_CALLERS]]
         severity = SEVERITIES.get(code, "error")
         span = span_of(self._place)
-        return Diagnostic(span, code, severity, "\n  ".join(lines), tuple(dict.fromkeys(related)), self._fix())
+        return Diagnostic(
+            span, code, severity, "\n  ".join(dict.fromkeys(lines)), tuple(dict.fromkeys(related)), self._fix()
+        )
 
     def _causes(self, view: View, marked: list[int]) -> list[Remark]:
         """The assignments, on other lines than those that are `marked`, where the operands got their shapes."""
@@ -91,7 +113,7 @@ class Wording:
         finding, message = self._finding, self._finding.message
         operation = _operation(finding.stack[0])
         if finding.layer is not None and finding.is_in_chain:
-            operation = f"`{self._labeller.layer(finding.layer, self._lens).text}` in {operation}"
+            operation = f"`{self._labeller.layer(finding.layer, self._lens, in_numbers=True).text}` in {operation}"
         if self._home:
             operation += f" (inside {_operation(self._place)})"
         actual, expected = map(self._quoted, message.clash or (0, 0))
@@ -107,7 +129,25 @@ class Wording:
         value = exactly(value) if isinstance(value, Expr) else value
         if not isinstance(value, Expr):
             return self._text(value)
-        return " or ".join(text if text.isdecimal() else f"`{text}`" for text in size_options(value, self._lens))
+        options = size_options(value, self._lens)
+        options = [self._dim(self._lens.size(value))] if "?" in options else options
+        return " or ".join(text if text.isdecimal() else f"`{text}`" for text in options)
+
+    def _dim(self, dim: Dim) -> str:
+        """An option's value rather than its name. A size that is not known gets a name, to be told from another."""
+        text = text_of(dim_parts(int(dim) if isinstance(dim, int) else dim, self._lens))
+        if text != "?" or not isinstance(dim, Expr):
+            return text
+
+        def name(part: Expr) -> Part | None:
+            found = self._lens.name(part)
+            return found or (Part(self._stand_in(part)) if lone_symbol(part) else None)
+
+        is_short = len(dim.terms) == 1 and all(isinstance(atom, Symbol) for atom in dim.terms[0][0])
+        return text_of(spell(dim, name)) if is_short else self._stand_in(dim)
+
+    def _stand_in(self, size: Expr) -> str:
+        return self._stand_ins.setdefault(size, f"s{len(self._stand_ins) + 1}")
 
     def _text(self, value: Value) -> str:
         if isinstance(value, Opaque):
@@ -115,8 +155,8 @@ class Wording:
         if isinstance(value, Tensor):
             value = value.shape
         if isinstance(value, tuple) and all(isinstance(dim, int | Expr | Variadic) for dim in value):
-            return shape_text(value, self._lens)
-        return text_of(dim_parts(self._lens.size(value), self._lens)) if isinstance(value, Expr) else str(value)
+            return f"[{', '.join(map(self._dim, self._lens.shape(value)))}]"
+        return self._dim(self._lens.size(value)) if isinstance(value, Expr) else str(value)
 
     def _shapes(self, sentence: str) -> list[str]:
         """The shape of each operand, under the text that gave it."""
@@ -157,9 +197,7 @@ class Wording:
                 found[str(size)] = size.place
             elif isinstance(size, Expr):
                 found |= {self._text(s.expr): s.place for s in ordered(size.symbols) if s.value is None}
-        places = [
-            (name, p) for name, p in found.items() if p and p not in (built, self._finding.stack[0]) and name != "?"
-        ]
+        places = [(name, p) for name, p in found.items() if p and p not in (built, self._finding.stack[0])]
         remarks = [Remark(f"{name} comes from `{excerpt(p)}`", span_of(p)) for name, p in places[:MAX_VARIABLES]]
         sources = dict.fromkeys(remark_on(source) for size in compared(message) for source in sources_of(size))
         return remarks + list(sources)[:MAX_VARIABLES] + self._pinned()
@@ -168,6 +206,10 @@ class Wording:
         """The number behind each name that has one, if the message is about it."""
         message = self._finding.message
         sizes = message.clash or [value for value in message.values if isinstance(value, Expr)]
+        if message.code == "reshape-mismatch":
+            sizes = [
+                dim for shape in message.values if isinstance(shape, tuple) for dim in shape if isinstance(dim, Expr)
+            ]
         return [
             Remark(f"{symbol.name} = {symbol.value}: {symbol.reason.text}", span_of(symbol.place))
             for symbol in ordered({symbol for size in sizes for symbol in symbols_of(size)})
@@ -185,6 +227,10 @@ class Wording:
             return None
         place = Place(layer.place.module, node)
         return Replacement(f"Change the layer's size from {excerpt(place)} to {actual}", span_of(place), str(actual))
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def _argument_holding(layer: Instance, size: Size) -> ast.expr | None:

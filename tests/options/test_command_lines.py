@@ -107,7 +107,18 @@ class Args:
 args = tyro.cli(Args)
 show(args.batch, *args.model.sizes, 1 + args.model.bias, len(args.name), len(args.kind), args.limit or 9, 1 + args.wide)
 """
+EVAL = """
+import argparse, ast
+def narrow(): return 2
+parser = argparse.ArgumentParser()
+parser.add_argument("--net", default="narrow")
+parser.add_argument("--sizes", type=eval, default="[3] * 2")
+parser.add_argument("--pair", type=ast.literal_eval, default="(4, 5)")
+args = parser.parse_args()
+show(eval(args.net)(), *args.sizes, *args.pair)
+"""
 RUNS = {
+    "eval": (EVAL, ""),
     "argparse": (ARGPARSE, ""),
     "argparse given": (ARGPARSE, "-b 3 --width=5 --arch large --sizes 1 --extra 2 --wide --no-bias -vv --hidden 4"),
     "subcommand": (COMMANDS, "--seed 2 test --width 3"),

@@ -43,7 +43,7 @@ class _Composition:
     def source(self, path):
         """The content of a config and the package that it asks for, which is None if there is no such config."""
         path = normpath(path).removesuffix(".yaml")
-        file = join(self.folder, path + ".yaml")
+        file = join(self.folder, path if path.endswith(".yml") else path + ".yaml")
         package = _header(file)
         if package is None and path in ConfigStore._nodes:
             node, package = ConfigStore._nodes[path]
@@ -158,7 +158,10 @@ def _folder(file, config_path):
     return normpath(config_path if isabs(config_path) else join(dirname(file), config_path))
 
 
-def main(config_path=".", config_name=None, version_base=None):
+def main(config_path=".", config_name=None, version_base=None, strict=None):
+    if is_known(config_path) and config_path and config_path.endswith((".yaml", ".yml")):
+        config_path, config_name = dirname(config_path), basename(config_path)  # As before Hydra 1.0.
+
     def decorate(task):
         def run(cfg_passthrough=None):
             if cfg_passthrough is not None:
