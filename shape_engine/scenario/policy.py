@@ -23,6 +23,10 @@ STEPS_PER_COUNTED_LOOP = 5_000
 """The same in a program that runs unasked, and there also for a loop of a model that only computes with tensors."""
 STEPS_PER_COMPUTING_LOOP = 150
 """For such a loop outside a model."""
+STEPS_PER_TABLE = 20_000
+"""For a comprehension inside a model that only computes with numbers. The length of its result stays known."""
+STEPS_BEFORE_HURRY = 200_000
+"""After this many in all, any loop over numbers inside a model has the limit of a counted loop."""
 _TOO_LONG = "this loop passed the limit of {:,} steps, so its later turns were taken together"
 
 
@@ -30,6 +34,7 @@ class ScenarioPolicy(Policy):
     def __init__(self, recorder: Recorder, scenario: Scenario) -> None:
         self._scenario = scenario
         self._recorder = recorder
+        self._built = 0
         self._runaways: set[object] = set()
         self._deadline = time.thread_time() + scenario.seconds
         self._earliest = time.monotonic() + scenario.seconds
@@ -54,6 +59,7 @@ class ScenarioPolicy(Policy):
         run, recorder, place = frame.run, self._recorder, frame.place
         is_unasked, start, first_call = self._scenario.steps is not None, run.steps, recorder.calls
         calls, recorded, version, operations = first_call, len(recorder.recordings), -1, recorder.operations
+        activity, is_comprehension = (self._built, operations), frame.scope.is_inline
 
         def has_had_enough() -> bool:
             nonlocal calls, recorded, version, operations
@@ -64,7 +70,8 @@ class ScenarioPolicy(Policy):
             if only_computes and is_unasked and calls == first_call:
                 return spent > (STEPS_PER_COUNTED_LOOP if recorder.is_in_model else STEPS_PER_COMPUTING_LOOP)
             if run.constructing or recorder.is_in_model:
-                return False
+                is_late = run.steps > STEPS_BEFORE_HURRY and spent > STEPS_PER_COUNTED_LOOP
+                return (is_late or (is_comprehension and spent > STEPS_PER_TABLE)) and activity == (self._built, operations)
             is_idle = calls == first_call and frame.module is run.main
             if is_idle and spent > (limit := STEPS_PER_COUNTED_LOOP if is_unasked else STEPS_PER_IDLE_LOOP):
                 recorder.gaps[Reason(_TOO_LONG.format(limit), place)] = None
@@ -72,6 +79,9 @@ class ScenarioPolicy(Policy):
             return repeats
 
         return has_had_enough
+
+    def constructed(self, frame: Frame, instance: Instance) -> None:
+        self._built += 1
 
     def call(self, frame: Frame, spelling: str, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
         place = frame.place

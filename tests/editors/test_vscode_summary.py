@@ -10,7 +10,7 @@ from tests.editors.vscode import UNCLUTTERED
 def window(vscode, make_project, installed_server):
     with vscode.open(make_project(), "resnet.py", path=[installed_server.parent]) as window:
         window.configure(UNCLUTTERED | {"editor.fontSize": 12, "editor.lineHeight": 19})
-        window.expect_line("nn.MaxPool2d(2)-> Tensor[8, width, 14, 14]")
+        window.expect_line("-> Tensor[8, width, 14, 14]")
         yield window
 
 

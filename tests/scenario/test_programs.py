@@ -3,7 +3,7 @@
 import pytest
 
 from shape_engine.cancel import Cancelled, CancelToken
-from shape_engine.results import Scenario
+from shape_engine.results import Count, Scenario
 from shape_engine.scenario import recorder
 from tests.support.real_models import assert_agrees, call_of, summary_of
 
@@ -164,3 +164,10 @@ def test_a_mapped_call_costs_as_much_as_all_that_it_stands_for():
 def test_a_constructor_that_was_cut_short_leaves_the_count_open():
     (call,) = summary_of(PLAIN.replace("self.fc =", "self.a = Net(); self.fc =") + "net(x)").calls
     assert "recursion" in call.model.parameters.lost.message
+
+
+def test_a_long_table_of_numbers_keeps_its_shape_without_being_computed():
+    table = "self.table = nn.Parameter(torch.tensor([[p / 9 ** (i / 500) for i in range(500)] for p in range(900)]))"
+    program = PLAIN.replace("self.fc =", f"{table}; self.fc =") + "net(x)"
+    (call,) = summary_of(program, scenario=Scenario(steps=50_000)).calls
+    assert call.model.parameters == Count(900 * 500 + summary_of(PLAIN + "net(x)").calls[0].model.parameters.known)
