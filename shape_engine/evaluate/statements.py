@@ -13,6 +13,7 @@ from shape_engine.objects import exceptions, guards, loops
 from shape_engine.places import Place
 from shape_engine.sources.module import target_names
 from shape_engine.symbolic import negate
+from shape_engine.syntax.nodes import remembered
 from shape_engine.values import Value
 
 
@@ -50,7 +51,11 @@ def _leave(exits: Exits | None, value: Value = None) -> None:
 
 def _if(frame: Frame, node: ast.If) -> None:
     test = conditions.test(frame, node.test)
-    if isinstance(node.body[-1], ast.Raise) and not node.orelse and not handlers.is_awaited(frame, node.body[-1]):
+    if (
+        isinstance(last := node.body[-1], ast.Raise)
+        and remembered(node, _only_raises)
+        and not handlers.is_awaited(frame, last)
+    ):
         guards.demand(frame, node.test, negate(test))
         return
     if guards.is_switched_off(frame, node, test) and frame.guess(Guess.CHECKS_HOLD):
@@ -59,6 +64,12 @@ def _if(frame: Frame, node: ast.If) -> None:
         handlers.preview(frame, node.orelse if outcome else node.body)
     frame.run.tests[test] = Place(frame.module, node.test)
     fork(frame.run, test, lambda: execute_block(frame, node.body), lambda: execute_block(frame, node.orelse))
+
+
+def _only_raises(node: ast.If) -> bool:
+    """Whether there is no other way out of a body that ends in a `raise`."""
+    exits = (ast.Return, ast.Break, ast.Continue, ast.Yield, ast.YieldFrom)
+    return not node.orelse and not any(isinstance(inner, exits) for inner in ast.walk(node))
 
 
 def _for(frame: Frame, node: ast.For, rest: list[ast.stmt] | None = None) -> None:

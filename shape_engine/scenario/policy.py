@@ -25,7 +25,7 @@ STEPS_PER_COMPUTING_LOOP = 150
 """For such a loop outside a model."""
 STEPS_PER_TABLE = 20_000
 """For a comprehension inside a model that only computes with numbers. The length of its result stays known."""
-STEPS_BEFORE_HURRY = 200_000
+STEPS_BEFORE_HURRY = 100_000
 """After this many in all, any loop over numbers inside a model has the limit of a counted loop."""
 _TOO_LONG = "this loop passed the limit of {:,} steps, so its later turns were taken together"
 
@@ -71,7 +71,10 @@ class ScenarioPolicy(Policy):
                 return spent > (STEPS_PER_COUNTED_LOOP if recorder.is_in_model else STEPS_PER_COMPUTING_LOOP)
             if run.constructing or recorder.is_in_model:
                 is_late = run.steps > STEPS_BEFORE_HURRY and spent > STEPS_PER_COUNTED_LOOP
-                return (is_late or (is_comprehension and spent > STEPS_PER_TABLE)) and activity == (self._built, operations)
+                return (is_late or (is_comprehension and spent > STEPS_PER_TABLE)) and activity == (
+                    self._built,
+                    operations,
+                )
             is_idle = calls == first_call and frame.module is run.main
             if is_idle and spent > (limit := STEPS_PER_COUNTED_LOOP if is_unasked else STEPS_PER_IDLE_LOOP):
                 recorder.gaps[Reason(_TOO_LONG.format(limit), place)] = None
