@@ -125,7 +125,8 @@ def _boxed(ctx: Context, self: Instance, height: Size, width: Size) -> _Sides:
 
 def _padded(ctx: Context, self: Instance, height: Size, width: Size) -> _Sides:
     def side(size: Size, name: str) -> Size:
-        least, step = ctx.get(self, f"min_{name}", Size | None), ctx.get(self, f"pad_{name}_divisor", Size | None)
+        least: Size | None = ctx.get(self, f"min_{name}", Size | None)
+        step: Size | None = ctx.get(self, f"pad_{name}_divisor", Size | None)
         if least is not None:
             return ctx.maximum(size, least)
         return (size + step - 1) // step * step if step else ctx.give_up("the padding is not understood")
@@ -188,6 +189,7 @@ _geometric("Perspective", _kept_unless("keep_size", "fit_output"), scale=None, k
 _geometric(
     "Affine",
     _kept_unless("fit_output"),
+    0.5,
     **dict.fromkeys(
         ["scale", "translate_percent", "translate_px", "rotate", "shear", "interpolation", "mask_interpolation"]
     ),

@@ -158,7 +158,8 @@ def rotate(ctx: Context, src: Tensor, rotateCode: Value = 0) -> Tensor:
 @specs.rule("cv2.split")
 def split(ctx: Context, m: Tensor) -> tuple[Value, ...]:
     raster = _raster(ctx, m)
-    return (pixels(ctx, raster._replace(channels=1), m.dtype),) * ctx.convert(raster.channels, int)
+    count: int = ctx.convert(raster.channels, int)
+    return (pixels(ctx, raster._replace(channels=1), m.dtype),) * count
 
 
 @specs.rule("cv2.merge")

@@ -116,7 +116,8 @@ def getchannel(ctx: Context, self: Instance, channel: Value) -> Instance:
 
 @specs.rule(f"{PICTURE}.split")
 def split(ctx: Context, self: Instance) -> tuple[Value, ...]:
-    return (getchannel(ctx, self, 0),) * ctx.convert(raster_of(ctx, self).channels, int)
+    count: int = ctx.convert(raster_of(ctx, self).channels, int)
+    return (getchannel(ctx, self, 0),) * count
 
 
 @specs.rule(*under(PICTURE, "resize transform"))

@@ -173,7 +173,7 @@ def stack_dataset(ctx: Context, self: Instance, *args: Value, **kwargs: Value) -
     for length in lengths[1:]:
         text = "{op} expects as many samples in each data set, but gets {expected} and {actual}"
         ctx.require_equal(length, lengths[0], "size-mismatch", text)
-    ctx.set(self, datasets=args or DictValue({**kwargs}), _length=lengths[0])
+    ctx.set(self, datasets=args or DictValue(dict(kwargs.items())), _length=lengths[0])
 
 
 @specs.rule(f"{_STACK}.__getitem__")

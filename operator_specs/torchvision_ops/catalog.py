@@ -28,7 +28,7 @@ _TINY = Collection(_TRAIN, "RGB", (32, 32), 10, {True: 50_000, False: 10_000}, "
 
 
 def _photos(classes: int | None, parameters: dict[str, Value] = _SPLIT, **lengths: int) -> Collection:
-    return Collection(parameters, "RGB", None, classes, {**lengths})
+    return Collection(parameters, "RGB", None, classes, dict(lengths.items()))
 
 
 COLLECTIONS = {

@@ -105,7 +105,7 @@ def collection(ctx: Context, self: Instance, /, *args: Value, **options: Value) 
 
 @specs.rule(*_members(_STORED, "data"), *_members(_STORED[:3], "train_data"), is_property=True)
 def stored_images(ctx: Context, self: Instance) -> Tensor:
-    kind, *axes = COLLECTIONS[_kind(ctx)].layout or ""
+    kind, *axes = list(COLLECTIONS[_kind(ctx)].layout or "")
     sizes = dict(zip("NCHW", (ctx.get(self, "_length"), *ctx.get(self, "_raster")), strict=True))
     shape = tuple(sizes[axis] for axis in axes)
     return Tensor(shape, UINT8, CPU) if kind == "T" else Tensor(shape, UINT8, kind=ARRAY)
