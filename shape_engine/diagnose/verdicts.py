@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from shape_engine.guesses import BACKED, EVERY_GUESS, USUAL, WEAK, Guess, words_of
@@ -20,21 +20,23 @@ from shape_engine.infer.passes import converged, input_shapes
 from shape_engine.infer.units import Unit
 from shape_engine.infer.views import Runner, View
 from shape_engine.machine.findings import Finding
+from shape_engine.places import Place
 from shape_engine.symbolic import Shape, variadic_index
 from shape_engine.values import Opaque
 
 _RESTS_ON_A_GUESS = "default-size-mismatch"
 _MAX_RIVALS = 2
+Test = Callable[[Place], bool]
 
 
-def analyse(runner: Runner, unit: Unit, reached: Collection[object] = (), told: Collection[object] = ()) -> View:
+def analyse(runner: Runner, unit: Unit, is_reached: Test, is_told: Test) -> View:
     """The view to show, with the findings that are believed.
 
-    `reached` holds the operations that callers ran, and `told` those for which another view has a finding.
+    `is_reached` says whether a caller ran an operation, and `is_told` whether another view has a finding for it.
     """
-    trial = _Trial(runner, unit, reached)
+    trial = _Trial(runner, unit, is_reached)
     view = trial.trusting(EVERY_GUESS)
-    if all(_is_echo(finding, told) for finding in view.log.findings):
+    if all(_is_echo(finding, is_told) for finding in view.log.findings):
         view.has_echoes, view.log.findings = bool(view.log.findings), []
         return view
     return trial.verdict()
@@ -50,9 +52,9 @@ def _fails_elsewhere(view: View, other: View) -> bool:
     return any(finding.message.is_error and finding.stack[0].node not in places for finding in other.log.findings)
 
 
-def _is_echo(finding: Finding, told: Collection[object]) -> bool:
+def _is_echo(finding: Finding, is_told: Test) -> bool:
     """The best words for a fault come from its own function, or from a call with real sizes."""
-    return len(finding.stack) > 1 and finding.stack[0].node in told and not finding.has_numbers
+    return len(finding.stack) > 1 and not finding.has_numbers and is_told(finding.stack[0])
 
 
 def _basis(findings: Iterable[Finding]) -> int:
@@ -65,10 +67,10 @@ def _is_relieved(accused: list[Finding], view: View, other: View) -> bool:
 
 
 class _Trial:
-    def __init__(self, runner: Runner, unit: Unit, reached: Collection[object]) -> None:
+    def __init__(self, runner: Runner, unit: Unit, is_reached: Test) -> None:
         self._runner = runner
         self._unit = unit
-        self._reached = reached
+        self._is_reached = is_reached
         self._lessons = Lessons()
         self._runs = {EVERY_GUESS: converged(runner, unit, self._lessons, EVERY_GUESS)}
 
@@ -123,7 +125,7 @@ class _Trial:
     def _judged(self, finding: Finding, view: View) -> Finding | None:
         node = finding.stack[0].node
         # What callers pass says nothing about a branch that none of them takes.
-        is_aside = finding.path and node not in self._reached
+        is_aside = finding.path and not self._is_reached(finding.stack[0])
         if is_aside and node not in _places(self.trusting(EVERY_GUESS & ~Guess.CALLERS.bit)):
             return None
         if not finding.message.is_error or node in _places(certain := self.trusting(0)):

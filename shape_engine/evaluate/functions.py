@@ -33,6 +33,7 @@ def call_function(frame: Frame, function: Function, args: Arguments, kwargs: Key
         return frame.call(natives.external(run, target), args, kwargs)
     if function.kind == "contextmanager" and not run.policy.runs_hooks_of(frame, function.scope.module):
         return frame.unknown("this context manager is not followed")
+    run.observer.reach(frame, function.scope.module, node)
     values = binding.bind(frame, function, args, kwargs)
     if values is None:
         exceptions.implicit(frame, "TypeError")
@@ -149,7 +150,7 @@ def run_body(
     node, run = function.node, frame.run
     if isinstance(node, ast.Lambda):
         return frame.evaluate(node.body)
-    run.observer.reach(node)
+    run.observer.reach(frame, frame.module, node)
     if remembered(node, _is_empty):
         is_exact = run.policy.knows_history or function.name == "__init__"
         return None if is_exact else frame.unknown(f"`{function.name}` has no body")

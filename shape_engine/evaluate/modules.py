@@ -42,6 +42,8 @@ MANY_STAR_IMPORTS = 24
 def global_of(frame: Frame, module: Module, name: str) -> Value:
     """The global as the code of this frame sees it. ABSENT if the module does not bind the name."""
     run, key = frame.run, (module, name)
+    if module is run.main:
+        run.observer.names.add(name)
     progress = progress_of(run, module)
     position = _position(frame, module, progress)
     if name in module.rebound_globals:

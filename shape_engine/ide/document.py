@@ -4,56 +4,35 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from dataclasses import replace
+from functools import cache
 
 from shape_engine.cancel import CancelToken, acquired
-from shape_engine.diagnose import verdicts
-from shape_engine.ide import hovers, layer_notes
-from shape_engine.ide.patching import is_isolated, patched_hints
-from shape_engine.ide.presentation import in_order
-from shape_engine.ide.shifting import LineShift
-from shape_engine.ide.survey import Result, Survey
-from shape_engine.infer.seeds import Call, Seeds
-from shape_engine.infer.units import SCRIPT, Outline, Unit
-from shape_engine.infer.views import Runner, View
+from shape_engine.ide import hovers, layer_notes, patching
+from shape_engine.ide.presentation import Presentation, in_order
+from shape_engine.ide.recording import Recorder
+from shape_engine.ide.shifting import Layout, Shift
+from shape_engine.ide.survey import Survey
+from shape_engine.ide.versions import Succession, Version
+from shape_engine.infer.seeds import Known, Seeds
+from shape_engine.infer.units import Outline, Unit
+from shape_engine.infer.views import Runner
 from shape_engine.results import Hint, Hover, Report
 from shape_engine.rules import Registry
 from shape_engine.sources.files import Files
 from shape_engine.sources.loader import Loader
 from shape_engine.sources.module import Module
-from shape_engine.sources.queries import last_line
 
-MAX_CHANGED_UNITS = 4
-MAX_RECHECKED_OPERATIONS = 150
-"""If the callers of an edited function ran more operations than this, each is run again only once it is looked at."""
+MAX_RECHECKED_STEPS = 600
+"""If the callers of an edited function took more steps than this, its hints do not wait for them to run again."""
 
-
-@dataclass(slots=True, eq=False)
-class _State:
-    """What is known about one version of the text."""
-
-    outline: Outline
-    clock: int
-    dependencies: set[str]
-    seeds: dict[str, dict[str, Call]]
-    results: dict[str, Result]
-    """Each unit's latest result, which may be for an earlier text in which the unit did the same."""
-    current: set[str]
-    """The units whose result is for this text, positions included."""
-    callees: dict[str, set[str]]
-    """The units that each result ran."""
-    outdated: set[str] = field(default_factory=set)
-    """The units whose result ran code that has changed since."""
-    hints: dict[str, tuple[Hint, ...]] = field(default_factory=dict)
-    report: Report | None = None
+_Recorders = Callable[[], Recorder]
 
 
 class Document:
-    """After an edit inside functions, only those and their callers are run again, provided that they all still make
-    the same calls and the edited ones give the same results.
+    """A report comes from a survey of the whole file, which runs only the units whose records no longer hold.
 
-    A report always comes from a survey of the whole file, which reuses the results that ran no changed code.
+    Hints and hovers need no survey while the seeds of their units are known.
     """
 
     def __init__(self, path: str, files: Files, registry: Registry, make_loader: Callable[[Module], Loader]) -> None:
@@ -61,175 +40,115 @@ class Document:
         self._files = files
         self._registry = registry
         self._make_loader = make_loader
-        self._state: _State | None = None
-        self._surveyed: _State | None = None
+        self._version: Version | None = None
+        self._advancing = threading.Lock()
         self._surveying = threading.Lock()
         self._showing = threading.RLock()
 
     @property
     def dependencies(self) -> set[str]:
-        state = self._state
-        return state.dependencies if state else set()
+        version = self._version
+        return version.dependencies if version else set()
 
     def report(self, cancel: CancelToken) -> Report:
-        module = self._files.module(self._path)
-        return (module and self._survey(module, cancel).report) or Report()
+        version = self._present(cancel)
+        return (version and (version.report or self._survey(version, None, cancel).report)) or Report()
 
     def hints(self, first: int, last: int, cancel: CancelToken) -> list[Hint]:
-        state = self._fresh(first, last, cancel)
-        if state is None:
+        version = self._present(cancel)
+        if version is None:
             return []
-        found: list[Hint] = []
-        for unit in layer_notes.with_users(state.outline, first, last):
-            if unit.key not in state.hints:
-                result = self._result(state, unit, cancel)
-                with self._showing:
-                    state.hints[unit.key] = result.shown.hints
-            found += [h for h in state.hints[unit.key] if first <= h.span.end_line and h.span.line <= last]
-        return in_order(found)
+        visible, units = version.outline.on_lines(first, last), layer_notes.with_users(version.outline, first, last)
+        version, recorder = self._settled(version, units, cancel)
+        # The hints that other methods give to a constructor's layers can wait for the report.
+        units = [unit for unit in units if unit in visible or unit.key not in version.outdated]
+        for unit in (unit for unit in units if unit.key not in version.hints):
+            version.hints[unit.key] = (version.current(unit.key) or version.run(recorder(), unit)).hints
+        found = (hint for unit in units for hint in version.hints[unit.key])
+        return in_order(hint for hint in found if first <= hint.span.end_line and hint.span.line <= last)
 
     def hover(self, line: int, column: int, cancel: CancelToken) -> Hover | None:
-        state = self._fresh(line, line, cancel)
-        if state is None:
+        version = self._present(cancel)
+        if version is None:
             return None
-        result = self._result(state, unit := state.outline.at(line), cancel)
-        with self._showing:
-            found = hovers.hover(result.shown, line, column)
+        unit = version.outline.at(line)
+        version, recorder = self._settled(version, [unit], cancel)
+        found = self._hover(version.added.get(unit.key), line, column)
+        if found is None or found.span.line == (unit.node and unit.node.lineno):
+            found = self._hover(_shown(version, unit, recorder), line, column)
         if found is None or found.built is None:
             return found
-        users = [self._result(state, each, cancel) for each in layer_notes.users_of(state.outline, unit)]
+        users = layer_notes.users_of(version.outline, unit)
+        version, recorder = self._settled(version, users, cancel)
+        views = [_shown(version, user, recorder) for user in users]
         with self._showing:
-            return replace(found, calls=layer_notes.in_views(found.built, [user.shown for user in users]))
+            return replace(found, calls=layer_notes.in_views(found.built, views))
 
-    def _is_valid(self, state: _State) -> bool:
-        """Whether no other file that the state rests on has changed."""
-        return self._files.changed_since(state.clock).isdisjoint(state.dependencies)
+    def _hover(self, shown: Presentation | None, line: int, column: int) -> Hover | None:
+        with self._showing:
+            return hovers.hover(shown, line, column) if shown else None
 
-    def _fresh(self, first: int, last: int, cancel: CancelToken) -> _State | None:
-        """A state for the present text that covers these lines."""
-        module, state = self._files.module(self._path), self._state
-        if module is None:
-            return None
-        if state is not None and self._is_valid(state):
-            if state.outline.module is not module:
-                state = self._after_edit(state, Outline(module), cancel)
-            if state is not None and all(unit.key in state.results for unit in state.outline.on_lines(first, last)):
-                self._state = state
-                return state
-        return self._survey(module, cancel, (first, last))
+    def _present(self, cancel: CancelToken) -> Version | None:
+        """The version for the present text, with all that still holds of the last one."""
+        with acquired(self._advancing, cancel):
+            clock, module, old = self._files.clock, self._files.module(self._path), self._version
+            if module is None:
+                return None
+            holds = old is not None and self._files.changed_since(old.clock).isdisjoint(old.dependencies)
+            if old is not None and holds and old.outline.module is module:
+                return old
+            outline, roots = Outline(module), self._make_loader(module).roots
+            new = Version(outline, Layout(outline), roots, clock, set(self.dependencies))
+            if old is not None and holds:
+                Succession(old, new, self._recorder(new, old.seeds, cancel)).carry_over()
+            self._version = new
+            return new
 
-    def _runner(self, outline: Outline, seeds: dict[str, dict[str, Call]], cancel: CancelToken) -> Runner:
-        return Runner(self._registry, self._make_loader(outline.module), outline, Seeds(outline.keys, seeds), cancel)
+    def _recorder(self, version: Version, seeds: Known, cancel: CancelToken) -> Recorder:
+        outline, loader = version.outline, self._make_loader(version.outline.module)
+        return Recorder(Runner(self._registry, loader, outline, Seeds(outline.keys, seeds), cancel), version.layout)
 
-    def _result(self, state: _State, unit: Unit, cancel: CancelToken) -> Result:
-        if unit.key not in state.current:
-            runner = self._runner(state.outline, state.seeds, cancel)
-            view = verdicts.analyse(runner, unit)
-            state.dependencies |= runner.loader.dependencies - {self._path}
-            state.results[unit.key] = Result(view, self._registry, None)
-            state.callees[unit.key] = _callees(state.outline, unit.key, view)
-            state.outdated.discard(unit.key)
-            state.current.add(unit.key)
-        return state.results[unit.key]
+    def _settled(self, version: Version, units: list[Unit], cancel: CancelToken) -> tuple[Version, _Recorders]:
+        """A version that knows the seeds of these units, with a recorder for it that is made when first needed."""
+        recorder = cache(lambda: self._recorder(version, version.seeds, cancel))
+        if version.settled.issuperset(unit.key for unit in units):
+            self._catch_up(version, recorder)
+        if version.settled.issuperset(unit.key for unit in units):
+            return version, recorder
+        surveyed = self._survey(version, version.outline.with_callers(units), cancel)
+        return surveyed, cache(lambda: self._recorder(surveyed, surveyed.seeds, cancel))
 
-    def _after_edit(self, old: _State, outline: Outline, cancel: CancelToken) -> _State | None:
-        """None if the edit may matter outside the functions that it is in."""
-        changed = _changed_units(old.outline, outline)
-        if changed is None or len(changed) > MAX_CHANGED_UNITS or any(u.key not in old.results for u in changed):
-            return None
-        state = replace(old, outline=outline, results=dict(old.results), current=set(), hints={}, report=None)
-        # A caller knows other things about the arguments, so it can notice what the function's own run does not.
-        noticeable = {unit.key for unit in changed if not is_isolated(old.outline, outline, unit)}
-        state.callees = dict(old.callees)
-        state.outdated = old.outdated | {key for key, ran in state.callees.items() if not noticeable.isdisjoint(ran)}
-        if not all(self._keeps_summary(state, unit, cancel) for unit in changed):
-            return None
-        if not self._callers_make_same_calls(state, cancel):
-            return None
-        shift = LineShift(self._path, old.outline.module.source.lines, outline.module.source.lines)
-        redone = state.current | state.outdated | state.hints.keys()
-        for key, hints in list(old.hints.items()):
-            if key not in redone and (moved := shift.hints(hints)) is not None:
-                state.hints[key] = moved
-        return state
+    def _catch_up(self, version: Version, recorder: _Recorders) -> None:
+        """Run the edited functions, and their callers if that is quick, to see whether they make other calls now."""
+        for key in sorted(version.edited - version.hints.keys()):
+            unit, hints = version.outline.units[key], None
+            if version.base and version.base[0].view.unit.key == key:
+                shift = Shift(version.base[1], version.layout)
+                with self._showing:
+                    hints = patching.hints_from(recorder().runner, version.base[0], shift, unit)
+            version.hints[key] = version.run(recorder(), unit).hints if hints is None else hints
+        callers = [key for key in list(version.records) if key in version.outdated and key not in version.hints]
+        if sum(version.records[key].steps for key in callers) <= MAX_RECHECKED_STEPS:
+            for key in callers:
+                version.run(recorder(), version.outline.units[key])
 
-    def _keeps_summary(self, state: _State, unit: Unit, cancel: CancelToken) -> bool:
-        known = state.results[unit.key]
-        if unit.key not in state.outdated:
-            with self._showing:
-                patched = patched_hints(self._runner(state.outline, state.seeds, cancel), known.shown, unit)
-            if patched is not None:
-                state.hints[unit.key] = patched
-                return True
-        return self._result(state, unit, cancel).summary == known.summary
-
-    def _callers_make_same_calls(self, state: _State, cancel: CancelToken) -> bool:
-        views = {key: state.results[key].view for key in sorted(state.outdated)}
-        return sum(len(view.log.reached) for view in views.values()) > MAX_RECHECKED_OPERATIONS or all(
-            self._result(state, state.outline.units[key], cancel).view.observed == view.observed
-            for key, view in views.items()
-        )
-
-    def _survey(self, module: Module, cancel: CancelToken, lines: tuple[int, int] | None = None) -> _State:
-        """With `lines`, only as much of the file as they depend on, and no report."""
+    def _survey(self, version: Version, only: set[str] | None, cancel: CancelToken) -> Version:
+        """With `only`, just those units, and no report."""
         with acquired(self._surveying, cancel):
-            old = self._surveyed if self._surveyed and self._is_valid(self._surveyed) else None
-            if old is None or old.outline.module is not module:
-                outline = Outline(module)
-                old = self._run_survey(outline, old, cancel, lines and outline.with_callers(outline.on_lines(*lines)))
-                self._surveyed = old if old.report else self._surveyed
-            if self._files.text(self._path) == module.source.text or self._state is None:
-                self._state = old
-            return old
-
-    def _run_survey(self, outline: Outline, old: _State | None, cancel: CancelToken, only: set[str] | None) -> _State:
-        clock, runner = self._files.clock, self._runner(outline, {}, cancel)
-        survey = Survey(runner, _reusable(old, outline) if old else {})
-        survey.run(only)
-        with self._showing:
-            report = survey.report() if len(survey.results) == len(outline.units) else None
-            hints = {key: result.shown.hints for key, result in survey.results.items()} if report else {}
-        dependencies = (runner.loader.dependencies | (old.dependencies if old else set())) - {self._path}
-        seeds, results = runner.seeds.known, survey.results
-        callees = {
-            key: old.callees[key] if old and result is old.results.get(key) else _callees(outline, key, result.view)
-            for key, result in results.items()
-        }
-        state = _State(outline, clock, dependencies, seeds, results, set(results), callees)
-        return replace(state, hints=hints, report=report)
+            latest = self._version
+            if latest is not None and latest.outline is version.outline and latest.report:
+                return latest
+            recorder = self._recorder(version, {}, cancel)
+            survey = Survey(recorder, version.archive, version.dependencies)
+            survey.run(only)
+            done = version.after(survey, recorder.runner.seeds.known)
+            with acquired(self._advancing, cancel):
+                if self._version is not None and self._version.outline is version.outline:
+                    self._version = done
+            return done
 
 
-def _callees(outline: Outline, key: str, view: View) -> set[str]:
-    return {outline.keys[node] for node in view.log.reached if node in outline.keys} - {key}
-
-
-def _changed_units(old: Outline, new: Outline) -> list[Unit] | None:
-    """None if more than the bodies of functions has changed."""
-    if old.skeleton != new.skeleton or old.units.keys() != new.units.keys():
-        return None
-    return [unit for key, unit in new.units.items() if new.body_of(unit) != old.body_of(old.units[key])]
-
-
-def _reusable(old: _State, outline: Outline) -> dict[str, Result]:
-    """The results that ran no changed code. Only an edit that moves no line leaves their positions right."""
-    changed = _changed_units(old.outline, outline)
-    if changed is None or not _moves_nothing(old.outline, outline, changed):
-        return {}
-    gone = {unit.node for key, unit in old.outline.units.items() if unit.node is not outline.units[key].node}
-    return {
-        key: result
-        for key, result in old.results.items()
-        if key != SCRIPT and result.view.unit.node not in gone and result.view.log.reached.isdisjoint(gone)
-    }
-
-
-def _moves_nothing(old: Outline, new: Outline, changed: list[Unit]) -> bool:
-    """Whether the changed functions start where they did, and every line outside them is as it was."""
-    inside: set[int] = set()
-    for unit in changed:
-        before, after = old.units[unit.key].node, unit.node
-        if before is None or after is None or before.lineno != after.lineno:
-            return False
-        inside.update(range(after.lineno, max(last_line(before), last_line(after)) + 1))
-    pairs = zip_longest(old.module.source.lines, new.module.source.lines)
-    return all(was == now or number in inside for number, (was, now) in enumerate(pairs, 1))
+def _shown(version: Version, unit: Unit, recorder: _Recorders) -> Presentation:
+    if unit.key not in version.shown:
+        version.run(recorder(), unit)
+    return version.shown[unit.key]

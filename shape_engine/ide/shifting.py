@@ -1,50 +1,115 @@
-"""Moving hints along with the lines that an edit moved."""
+"""Naming a line by what it says and where it belongs, so that results can follow it from one text to the next."""
 
 from __future__ import annotations
 
+import ast
+import re
 from dataclasses import replace
-from difflib import SequenceMatcher
+from functools import cached_property
+from typing import NamedTuple
 
-from shape_engine.results import Hint, Part, Span
+from shape_engine.infer.units import Outline
+from shape_engine.results import Diagnostic, Hint, Label, Part, Remark, Signature, Span
+from shape_engine.sources.queries import last_line
 
-MAX_COMPARED_LINES = 2000
-
-
-class _Edited(Exception):
-    """The span lies on a line that was edited."""
+_LINE_IN_WORDS = re.compile(r"\bline (\d+)")
 
 
-class LineShift:
-    def __init__(self, path: str, old: list[str], new: list[str]) -> None:
-        self._path = path
-        shorter = min(len(old), len(new))
-        start = next((i for i in range(shorter) if old[i] != new[i]), shorter)
-        same = next((i for i in range(shorter - start) if old[~i] != new[~i]), shorter - start)
-        self._runs = [(0, start, 0), (len(old) - same, len(old), len(new) - len(old))]
-        """The runs of old lines that are unchanged, each with the distance that it moved."""
-        before, after = old[start : len(old) - same], new[start : len(new) - same]
-        if 1 < len(before) <= MAX_COMPARED_LINES and 1 < len(after) <= MAX_COMPARED_LINES:
-            blocks = SequenceMatcher(None, before, after).get_matching_blocks()
-            self._runs += [(start + a, start + a + size, b - a) for a, b, size in blocks if size > 2]
+class Address(NamedTuple):
+    home: str
+    """The key of the unit or the name of the class around the line. Empty at the top level."""
+    text: str
+    repeats: int
+    """How many earlier lines of its home have the same text."""
 
-    def hints(self, hints: tuple[Hint, ...], only_links: bool = False) -> tuple[Hint, ...] | None:
-        """None if one of them, or a place that one links to, was edited."""
+
+class Layout:
+    """The addresses of the lines of one text. It holds no syntax tree."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.path = outline.module.path
+        self._lines = outline.module.source.lines
+        classes = [node for node in outline.module.source.tree.body if isinstance(node, ast.ClassDef)]
+        self._extents = {"": (0, len(self._lines))}
+        self._extents |= {f"class {node.name}": (node.lineno - 1, last_line(node)) for node in classes}
+        self._extents |= {key: (u.node.lineno - 1, last_line(u.node)) for key, u in outline.units.items() if u.node}
+        self._addresses: dict[int, Address] = {}
+
+    @cached_property
+    def _homes(self) -> list[str]:
+        homes = [""] * len(self._lines)
+        for home, (start, end) in self._extents.items():
+            homes[start:end] = [home] * (end - start)
+        return homes
+
+    def address(self, line: int) -> Address:
+        found = self._addresses.get(line)
+        if found is None:
+            index = min(line, len(self._lines)) - 1
+            home, text = self._homes[index], self._lines[index]
+            repeats = self._lines[self._extents[home][0] : index].count(text)
+            found = self._addresses[line] = Address(home, text, repeats)
+        return found
+
+    def line(self, address: Address) -> int:
+        """Raises `Edited` if there is none."""
         try:
-            return tuple(self._hint(hint, hint.span if only_links else self._span(hint.span)) for hint in hints)
-        except _Edited:
-            return None
+            line, end = self._extents[address.home]
+            for _ in range(address.repeats + 1):
+                line = self._lines.index(address.text, line, end) + 1
+        except (KeyError, ValueError):
+            raise Edited from None
+        return line
 
-    def _hint(self, hint: Hint, span: Span) -> Hint:
-        targets = [part.target and self._span(part.target) for part in hint.label.parts]
-        if span is hint.span and all(new is part.target for new, part in zip(targets, hint.label.parts, strict=True)):
-            return hint
-        parts = tuple(Part(part.text, target) for part, target in zip(hint.label.parts, targets, strict=True))
-        return replace(hint, span=span, label=replace(hint.label, parts=parts))
 
-    def _span(self, span: Span) -> Span:
-        if span.path != self._path:
-            return span
-        for first, last, by in self._runs:
-            if first < span.line and span.end_line <= last:
-                return Span(span.path, span.line + by, span.column, span.end_line + by, span.end_column) if by else span
-        raise _Edited
+class Edited(Exception):
+    """A line that a result names is no longer there."""
+
+
+class Shift:
+    """Moves results from one text to another. Each method raises `Edited` if it cannot."""
+
+    def __init__(self, old: Layout, new: Layout) -> None:
+        self._old = old
+        self._new = new
+        self._distances: dict[int, int] = {}
+
+    def _distance(self, line: int) -> int:
+        if line not in self._distances:
+            self._distances[line] = self._new.line(self._old.address(line)) - line
+        return self._distances[line]
+
+    def span(self, span: Span) -> Span:
+        is_whole_file = span.end_line == 1 and span.end_column == 0
+        by = 0 if span.path != self._old.path or is_whole_file else self._distance(span.line)
+        return Span(span.path, span.line + by, span.column, span.end_line + by, span.end_column) if by else span
+
+    def label(self, label: Label) -> Label:
+        targets = [part.target and self.span(part.target) for part in label.parts]
+        if all(target is part.target for target, part in zip(targets, label.parts, strict=True)):
+            return label
+        parts = tuple(Part(part.text, target) for part, target in zip(label.parts, targets, strict=True))
+        return Label(parts, label.axes, label.dtype, label.device, label.complete)
+
+    def hint(self, hint: Hint) -> Hint:
+        span, label = self.span(hint.span), self.label(hint.label)
+        return hint if span is hint.span and label is hint.label else replace(hint, span=span, label=label)
+
+    def signature(self, signature: Signature) -> Signature:
+        parameters = tuple(replace(p, span=self.span(p.span), label=self.label(p.label)) for p in signature.parameters)
+        returns = signature.returns and self.label(signature.returns)
+        return replace(signature, span=self.span(signature.span), parameters=parameters, returns=returns)
+
+    def remark(self, remark: Remark) -> Remark:
+        return Remark(self._words(remark.message), remark.span and self.span(remark.span))
+
+    def diagnostic(self, found: Diagnostic) -> Diagnostic:
+        fix = found.fix and replace(found.fix, span=self.span(found.fix.span))
+        related = tuple(map(self.remark, found.related))
+        return replace(found, span=self.span(found.span), message=self._words(found.message), related=related, fix=fix)
+
+    def _words(self, text: str) -> str:
+        """A sentence that may name a line which has moved must be written again."""
+        if any(self._distance(int(line)) for line in _LINE_IN_WORDS.findall(text)):
+            raise Edited
+        return text

@@ -1,145 +1,116 @@
-"""The analysis of a whole file: each unit in turn, callers first."""
+"""Analysing the units of a file, callers first, and putting their records together."""
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import partial
 
-from shape_engine.diagnose import verdicts
-from shape_engine.ide.fingerprint import summary
 from shape_engine.ide.presentation import Presentation, in_order
-from shape_engine.ide.spans import span_of
-from shape_engine.ide.wording import home_of
-from shape_engine.infer.log import Log
+from shape_engine.ide.recording import Question, Recorder
+from shape_engine.ide.records import Fault, Record, Site
 from shape_engine.infer.units import Unit
-from shape_engine.infer.views import Runner, View
-from shape_engine.machine.findings import Finding
 from shape_engine.results import Diagnostic, Remark, Report, Span
-from shape_engine.rules import Registry
-from shape_engine.symbolic import Facts
 
-_LOG = logging.getLogger(__name__)
 MAX_ROUNDS = 2
-_FOR_CALLERS_TO_JUDGE = ("coincidental-size", "default-size-mismatch")
+MAX_RECORDS = 3
+"""How many are kept of one unit, each for other premises."""
+
+Archive = dict[str, tuple[Record, ...]]
+"""For each unit, the records that read nothing which has changed since."""
 
 
-class Result:
-    """A unit's view, with what it was computed from."""
-
-    def __init__(self, view: View, registry: Registry, premises: object) -> None:
-        self.view = view
-        self.premises = premises
-        self._registry = registry
-
-    @cached_property
-    def shown(self) -> Presentation:
-        try:
-            return Presentation(self.view, self._registry)
-        except Exception as error:
-            _LOG.exception("Internal error in showing %s of %s", self.view.unit.key, self.view.module.path)
-            self.view = View(self.view.unit, self.view.module, Log(), Facts(), crash=f"{type(error).__name__}: {error}")
-            return Presentation(self.view, self._registry)
-
-    @cached_property
-    def summary(self) -> list[object]:
-        return summary(self.view)
-
-
-@dataclass(slots=True)
 class Survey:
-    runner: Runner
-    reusable: dict[str, Result]
-    """Results for an earlier text that did not run any code that has changed since."""
-    results: dict[str, Result] = field(default_factory=dict)
-    first_to_reach: dict[object, str] = field(default_factory=dict)
-    first_to_tell: dict[object, str] = field(default_factory=dict)
+    """A unit is run only if the archive has no record of it with the present premises."""
+
+    def __init__(self, recorder: Recorder, archive: Archive, dependencies: set[str]) -> None:
+        """Both collections grow as it goes, so that a survey which is cancelled has not been in vain."""
+        self.records: dict[str, Record] = {}
+        self.shown: dict[str, Presentation] = {}
+        self._recorder = recorder
+        self._runner = recorder.runner
+        self._archive = archive
+        self._dependencies = dependencies
+        self._first_to_reach: dict[Site, str] = {}
+        self._first_to_tell: dict[Site, str] = {}
 
     def run(self, only: Collection[str] | None = None) -> None:
-        runner = self.runner
+        runner = self._runner
         order = runner.outline.in_order(runner.registry.conventions.entry_points)
-        order = [unit for unit in order if only is None or unit.key in only]
-        pending = order
+        pending = order = [unit for unit in order if only is None or unit.key in only]
         for _ in range(MAX_ROUNDS):
             outdated: set[str] = set()
             for unit in pending:
                 outdated.discard(unit.key)
-                outdated |= {key for key in self._visit(unit) if key in self.results and key != unit.key}
+                outdated |= {key for key in self._visit(unit) if key in self.records and key != unit.key}
             rebuilt = {unit.owner for unit in order if unit.key in outdated and unit.is_constructor}
             pending = [unit for unit in order if unit.key in outdated or unit.owner in rebuilt]
 
     def _visit(self, unit: Unit) -> set[str]:
         """Analyse a unit, and return the units about whose callers that taught something new."""
-        runner = self.runner
-        constructor = unit.key.rpartition(".")[0] + ".__init__"
-        premises = runner.seeds.about(unit.key), runner.seeds.about(constructor)
-        result = self.reusable.get(unit.key)
-        if result is None or result.premises != premises or result.view.log.findings or result.view.has_echoes:
-            told = {node for node, key in self.first_to_tell.items() if key != unit.key}
-            result = Result(verdicts.analyse(runner, unit, self.first_to_reach, told), runner.registry, premises)
-        elif unit.is_constructor:
-            runner.forget_instance()
-        view = result.view
-        self.results[unit.key] = result
-        self.first_to_tell = {node: key for node, key in self.first_to_tell.items() if key != unit.key}
-        self.first_to_reach |= dict.fromkeys(view.log.reached.difference(self.first_to_reach), unit.key)
-        for finding in view.log.findings:
-            if self._is_told(unit.key, finding):
-                self.first_to_tell.setdefault(finding.stack[0].node, unit.key)
-        return runner.seeds.take_in(view.observed)
+        key, record = unit.key, self._recalled(unit)
+        if record is None:
+            record, self.shown[key] = self._recorder.record(unit, partial(self._answer, key))
+            self._dependencies |= self._runner.loader.dependencies - {self._recorder.layout.path}
+            self._archive[key] = (record, *self._archive.get(key, ()))[:MAX_RECORDS]
+        elif record is not self.records.get(key):
+            self.shown.pop(key, None)
+        self.records[key] = record
+        self._first_to_tell = {site: first for site, first in self._first_to_tell.items() if first != key}
+        self._first_to_reach |= dict.fromkeys(record.reached.difference(self._first_to_reach), key)
+        for fault in self._faults(key):
+            self._first_to_tell.setdefault(fault.site, key)
+        return self._runner.seeds.take_in(record.observed)
+
+    def _recalled(self, unit: Unit) -> Record | None:
+        runner, known = self._runner, self._archive.get(unit.key, ())
+        for record in known:
+            seeds, ration, answers = record.premises
+            is_same = runner.seeds.agree_with(seeds) and ration == runner.ration(unit)
+            is_same = is_same and all(self._answer(unit.key, *asked) is given for asked, given in answers.items())
+            if is_same and (moved := record.at(self._recorder.layout)):
+                self._archive[unit.key] = (moved, *(other for other in known if other is not record))
+                runner.steps_left, runner.step_limit = runner.steps_left - moved.steps, moved.step_limit
+                return moved
+        return None
+
+    def _answer(self, key: str, question: Question, site: Site) -> bool:
+        return site in self._first_to_reach if question == "reached" else self._first_to_tell.get(site, key) != key
+
+    def _faults(self, key: str) -> list[Fault]:
+        faults = self.records[key].faults
+        return [each for each in faults if not each.is_for_callers or self._first_to_reach.get(each.site, key) == key]
 
     def report(self) -> Report:
-        module = self.runner.outline.module
+        module, records = self._runner.outline.module, self.records.values()
         diagnostics: dict[object, Diagnostic] = dict(enumerate(self._about_operations()))
-        for result in self.results.values():
-            diagnostics |= {(remark.span, remark.message): remark for remark in result.shown.remarks}
+        diagnostics |= {(remark.span, remark.message): remark for record in records for remark in record.remarks}
         for limit in module.source.limits:
             span = Span(module.path, limit.line, limit.column, limit.line, limit.column)
             diagnostics[span, limit.message] = Diagnostic(span, "limit-reached", "information", limit.message)
-        shown = [result.shown for result in self.results.values()]
-        if not any(s.hints for s in shown) and not self._mentions_arrays():
+        if not any(record.hints for record in records) and not self._mentions_arrays():
             diagnostics = {key: found for key, found in diagnostics.items() if found.code != "limit-reached"}
-        missing = {p: name for s in shown for p, name in s.view.log.missing.items() if p.module.path == module.path}
+        missing = {remark.span: remark for record in records for remark in record.missing if remark.span}
         return Report(
-            tuple(in_order(hint for s in shown for hint in s.hints)),
+            tuple(in_order(hint for record in records for hint in record.hints)),
             tuple(sorted(diagnostics.values(), key=lambda d: (d.span, d.code, d.message))),
-            tuple(sorted((s.signature for s in shown if s.signature), key=lambda signature: signature.span)),
+            tuple(sorted((r.signature for r in records if r.signature), key=lambda signature: signature.span)),
             tuple(
                 Remark(e.message, Span(module.path, e.line, e.column, e.line, e.column)) for e in module.source.errors
             ),
-            tuple(Remark(name, span) for span, name in sorted({(span_of(p), name) for p, name in missing.items()})),
+            tuple(missing[span] for span in sorted(missing)),
         )
 
     def _mentions_arrays(self) -> bool:
-        text, packages = self.runner.outline.module.source.text, self.runner.registry.conventions.array_packages
+        text, packages = self._runner.outline.module.source.text, self._runner.registry.conventions.array_packages
         return any(package in text for package, kind in packages.items() if kind)
 
     def _about_operations(self) -> list[Diagnostic]:
         """One for each place, though many views may reach it, and none that repeats another on its line."""
         best: dict[tuple[int, int], tuple[tuple[bool, ...], Diagnostic]] = {}
-        for key, result in self.results.items():
-            for finding in result.view.log.findings:
-                diagnostic = result.shown.diagnostic(finding) if self._is_told(key, finding) else None
-                if diagnostic is not None:
-                    # Best is a call with real sizes, and after that the function's own names.
-                    merit = (diagnostic.severity == "error", finding.has_numbers, len(finding.stack) == 1)
-                    place = (diagnostic.span.line, diagnostic.span.column)
-                    if place not in best or merit > best[place][0]:
-                        best[place] = merit, diagnostic
+        for _, diagnostic, merit, _ in (fault for key in self.records for fault in self._faults(key)):
+            if diagnostic is not None:
+                place = (diagnostic.span.line, diagnostic.span.column)
+                if place not in best or merit > best[place][0]:
+                    best[place] = merit, diagnostic
         found = [diagnostic for _, (_, diagnostic) in sorted(best.items(), key=lambda item: item[0], reverse=True)]
         return list({(d.span.line, d.code, d.message.partition("\n")[0]): d for d in found}.values())
-
-    def _is_told(self, key: str, finding: Finding) -> bool:
-        if (
-            finding.message.is_error
-            or finding.message.code == "broken-rule"
-            or (finding.is_assumed and len(finding.stack) > 1)
-        ):
-            return True
-        # What merely looks odd in a library is its own business.
-        if home_of(finding, self.runner.outline.module) != 0 and finding.message.code not in _FOR_CALLERS_TO_JUDGE:
-            return False
-        # Where a caller runs the operation, its arguments say whether the sizes fit.
-        is_first = self.first_to_reach.get(finding.stack[0].node, key) == key
-        return is_first or finding.message.code not in _FOR_CALLERS_TO_JUDGE

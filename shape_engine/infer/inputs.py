@@ -6,12 +6,14 @@ import ast
 import contextlib
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from typing import cast
 
 from shape_engine.annotations import Axes, Axis, ShapePattern, contracts, parameter_shapes, reading
 from shape_engine.evaluate import functions
 from shape_engine.guesses import Guess
-from shape_engine.infer import configs, declarations
+from shape_engine.infer import checkpoints, configs, declarations
+from shape_engine.infer.log import Log
 from shape_engine.infer.planting import Planter
 from shape_engine.infer.seeds import Seeds
 from shape_engine.machine.state import Frame, PathEnds
@@ -67,7 +69,7 @@ def generic_instance(frame: Frame, seeds: Seeds, cls: ClassValue, sizes: dict[st
     init = classes.bound_member(frame, instance, cls, "__init__")
     if isinstance(init, Bound) and isinstance(init.function, Function):
         with contextlib.suppress(PathEnds):
-            construct(frame, seeds, instance, init.function, Lessons(), watched=False)
+            construct(frame, seeds, instance, init.function, Lessons(), None)
     else:
         hidden = Opaque(Role.PARAMETER, "kwargs", instance.place)
         takes_layers = "__iter__" in class_index(cls.node).bindings or _is_container(frame, instance)
@@ -88,15 +90,15 @@ def blank_instance(cls: ClassValue) -> Instance:
 
 
 def construct(
-    frame: Frame, seeds: Seeds, instance: Instance, init: Function, lessons: Lessons, watched: bool
+    frame: Frame, seeds: Seeds, instance: Instance, init: Function, lessons: Lessons, log: Log | None
 ) -> dict[str, Value]:
-    """Run a constructor with a symbol for each parameter, and return those."""
+    """Run a constructor with a symbol for each parameter, and return those. With a log, it is watched."""
     run = frame.run
     with run.generically():
         run.constructing += 1
         try:
-            inner, values = enter(frame, seeds, init, instance, lessons, watched)
-            functions.run_body(inner, init)
+            inner, values = enter(frame, seeds, init, instance, lessons, watched=log is not None)
+            functions.run_body(inner, init, partial(checkpoints.execute_body, log) if log else Frame.execute)
             instance.variables = _named_formulas(inner, init)
         finally:
             run.constructing -= 1

@@ -10,9 +10,12 @@ from shape_engine.machine.observer import Observer
 from shape_engine.machine.state import Frame
 from shape_engine.places import Node, Place
 from shape_engine.rules.listing import is_inside
-from shape_engine.sources.module import Definition
+from shape_engine.sources.module import Definition, Module
 from shape_engine.symbolic import Condition, Facts, Truth
 from shape_engine.values import Function, Value
+
+MEMBERS = "_modules"
+"""Among the names that were read: the list of some module's layers and parameters."""
 
 
 @dataclass(slots=True, eq=False)
@@ -49,8 +52,10 @@ class Log(Observer):
         self.layers: dict[Node, dict[int, tuple[Value, Value, Facts]]] = {}
         self.outputs: list[tuple[Value, Sighting]] = []
         """Each layer that is written in a container by this function or its constructor, with what it gave."""
-        self.reached: set[Node] = set()
-        """The operations that were run, and the functions that were entered."""
+        self.reached: dict[Node, Module] = {}
+        """The operations that were run, and the functions that were called."""
+        self.lasting: set[Node] = set()
+        """Those of the main module that ran for a global or a class's member, whose value outlasts this view."""
         self.missing: dict[Place, str] = {}
         self.malformed: dict[Place, str] = {}
         self.declared: set[ast.expr] = set()
@@ -60,7 +65,13 @@ class Log(Observer):
         self.calls = 0
         """How many calls into source were made."""
         self.checkpoints: list[Checkpoint] = []
+        self.contained: set[ast.stmt] = set()
+        """The statements that only bound their own targets, to things that lend no size a name."""
         self.inert: set[ast.stmt] = set()
+        """Those that only bound tensors to variables, and taught nothing about what they read."""
+        self.completed = 0
+        """How many of the function's first statements ran to their end, under the usual settings."""
+        self.variables: set[object] = set()
         self.closures: dict[ast.AST, Function | None] = {}
         """The functions defined inside this one. None once one has been called."""
 
@@ -88,8 +99,10 @@ class Log(Observer):
             self.closures[node] = None
         return is_inner
 
-    def reach(self, node: Node) -> None:
-        self.reached.add(node)
+    def reach(self, frame: Frame, module: Module, node: Node) -> None:
+        self.reached[node] = module
+        if frame.run.importing and module is frame.run.main:
+            self.lasting.add(node)
 
     def chained(self, frame: Frame, layer: Value, result: Value) -> None:
         if frame.watched and frame.chains == 1:
@@ -97,7 +110,7 @@ class Log(Observer):
 
     def listed(self, frame: Frame, place: Place, layer: Value, before: Value, result: Value) -> None:
         if frame.watched and place.module is frame.module and (home := _home(frame, place.node)):
-            self.reached.add(home)
+            self.reached[home] = frame.module
             run = frame.run
             self.outputs.append(
                 (layer, Sighting(place.node, result, run.facts, "layer", before, (), not run.previewing))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from shape_engine.guesses import Guess
 from shape_engine.infer import callees, configs, inputs, relevance, seeding, unknowns, upkeep
-from shape_engine.infer.log import Log
+from shape_engine.infer.log import MEMBERS, Log
 from shape_engine.infer.seeds import Seeds
 from shape_engine.infer.summaries import Summaries
 from shape_engine.machine import budgets
@@ -43,7 +43,10 @@ class ViewPolicy(Policy):
         return False if is_mode and frame.guess(Guess.EAGER) else frame.run.flag(name)
 
     def lists_members(self, frame: Frame) -> bool:
-        return not (frame.run.generic or frame.run.constructing)
+        if frame.run.generic or frame.run.constructing:
+            return False
+        self.log.names.add(MEMBERS)
+        return True
 
     def longest_range(self, frame: Frame) -> int:
         return budgets.UNROLLED_RANGE // (2 if frame.run.generic else 1)
@@ -64,7 +67,7 @@ class ViewPolicy(Policy):
 
     def called(self, frame: Frame, function: Function, values: dict[str, Value]) -> None:
         run = frame.run
-        self.log.calls += 1
+        self.log.calls += not run.importing
         if run.constructing:
             self._built_by.add(function.node)
         if function.scope.module is run.main and not run.muted:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -62,6 +63,7 @@ Seed: TypeAlias = SizeSeed | TensorSeed | TupleSeed | ListSeed | CallableSeed | 
 Call: TypeAlias = tuple[tuple[str, Seed], ...]
 Key: TypeAlias = tuple[str, str]
 """A function's qualified name, and the spelling of a callee in it or an empty string for its own parameters."""
+Known: TypeAlias = dict[str, dict[str, Call]]
 MAX_CALLABLES = 4
 
 FROM_AFAR = "*"
@@ -69,19 +71,25 @@ FROM_AFAR = "*"
 
 
 class Seeds:
-    def __init__(self, keys: dict[ast.AST, str], known: dict[str, dict[str, Call]] | None = None) -> None:
+    def __init__(self, keys: dict[ast.AST, str], known: Known | None = None) -> None:
         self.keys = keys
         self.known = known or {}
         self.too_long: set[tuple[ast.AST, int]] = set()
         """The imported functions that were abandoned once, and are not tried again."""
         self.observed: dict[tuple[Key, Call], None] = {}
         """The calls of the present run, which count only once they are taken in."""
+        self.consulted: Known = {}
+        """What the present run was told."""
 
     def about(self, key: str) -> dict[str, Call]:
         return self.known.get(key, {})
 
+    def agree_with(self, consulted: Known) -> bool:
+        return all(self.about(key) == about for key, about in consulted.items())
+
     def of(self, node: ast.AST, callee: str = "") -> dict[str, Seed]:
-        about = self.about(self.keys.get(node, ""))
+        key = self.keys.get(node, "")
+        about = self.consulted[key] = self.about(key)
         call = about.get(callee, ())
         if not callee:
             # A caller's own view knows best what it passes. Views further out only fill its gaps.
@@ -100,11 +108,17 @@ class Seeds:
         changed = set()
         for (key, callee), call in calls:
             known = self.about(key).get(callee, ())
-            met = _Meeting().calls(known, call)
+            met = _met(known, call)
             if met != known:
                 self.known[key] = self.about(key) | {callee: met}
                 changed.add(key)
         return changed
+
+
+@functools.lru_cache(maxsize=4096)
+def _met(known: Call, call: Call) -> Call:
+    """Each survey of a file takes in nearly the same calls as the one before."""
+    return _Meeting().calls(known, call)
 
 
 class _Meeting:

@@ -14,6 +14,7 @@ from shape_engine.infer.log import Log
 from shape_engine.machine.state import Frame
 from shape_engine.objects import kinds
 from shape_engine.places import Node, Reason
+from shape_engine.sources.module import Module
 from shape_engine.symbolic import Condition, Expr, Facts, Role, Size, symbols_of
 from shape_engine.symbolic.terms import ordered, origins
 from shape_engine.values import (
@@ -57,7 +58,8 @@ class Summary(NamedTuple):
     asked: frozenset[Condition]
     """The outcomes in `before` that the call used."""
     after: Facts
-    reached: frozenset[Node]
+    reached: dict[Node, Module]
+    names: set[str]
     result: Value
     template: Value
     """The result in terms of the free sizes, or ABSENT."""
@@ -208,6 +210,7 @@ def _reuse(facts: Facts, log: Log, summary: Summary, result: Value) -> Value:
     facts.asked += summary.asked
     facts.ledger.made |= summary.guesses
     log.reached |= summary.reached
+    log.names |= summary.names
     return result
 
 
@@ -216,12 +219,14 @@ def _record(
 ) -> tuple[Value, Summary | None]:
     run = frame.run
     before, asked, version, findings = run.facts.watch(), len(run.facts.asked), run.journal.version, len(log.findings)
-    outer, log.reached = log.reached, set()
+    outer, log.reached, log.names = (log.reached, log.names), {}, set()
     try:
         result = follow()
     finally:
-        reached, log.reached = frozenset(log.reached), outer
-        outer |= reached
+        reached, names = log.reached, log.names
+        log.reached, log.names = outer
+        log.reached |= reached
+        log.names |= names
     if (
         version != run.journal.version
         or run.muted
@@ -234,6 +239,5 @@ def _record(
     if pattern and findings == len(log.findings) and all(run.facts.resolve(size) is size for size in pattern.free):
         with contextlib.suppress(_Unfit):
             template = pattern.describe(result, run.facts)
-    return result, Summary(
-        before, frozenset(run.facts.asked[asked:]), run.facts.copy(), reached, result, template, run.facts.ledger.made
-    )
+    used, after = frozenset(run.facts.asked[asked:]), run.facts.copy()
+    return result, Summary(before, used, after, reached, names, result, template, run.facts.ledger.made)

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from shape_engine.infer import upkeep
 from shape_engine.sources.module import Definition, Module, statements
 from shape_engine.sources.queries import last_line
+from shape_engine.sources.steps import Import
 from shape_engine.syntax.nodes import remembered
 
 T = TypeVar("T")
@@ -53,29 +53,21 @@ class Outline:
 
     def on_lines(self, first: int, last: int) -> list[Unit]:
         """The units that may have something to show on these lines."""
-        return [
-            u for u in self.units.values() if u.node is None or (u.node.lineno <= last and first <= last_line(u.node))
-        ]
+        found = [u for u in self.units.values() if u.node and u.node.lineno <= last and first <= last_line(u.node)]
+        top = (node for node in self.module.source.tree.body if node.lineno <= last and first <= last_line(node))
+        return found if all(isinstance(node, Definition | Import) for node in top) else [self.units[SCRIPT], *found]
 
     def at(self, line: int) -> Unit:
-        return self.on_lines(line, line)[-1]
+        return [self.units[SCRIPT], *self.on_lines(line, line)][-1]
 
     def body_of(self, unit: Unit) -> list[str]:
         node = unit.node
         return [] if node is None else self.module.source.lines[node.lineno - 1 : last_line(node)]
 
-    @cached_property
-    def skeleton(self) -> list[object]:
-        """All that one function can depend on without calling another: the text around the functions' bodies."""
-        lines, position = self.module.source.lines, 0
-        parts: list[object] = [self.module.rebound_globals]
-        for unit in self.units.values():
-            if unit.node is not None and unit.node.lineno > position:
-                body = unit.node.body[0].lineno
-                parts += [line for line in lines[position : max(body - 1, unit.node.lineno)] if _is_code(line)]
-                parts.append((unit.key, remembered(unit.node, upkeep.changed_attributes)))
-                position = last_line(unit.node)
-        return parts + [line for line in lines[position:] if _is_code(line)]
+    def constructor_of(self, unit: Unit) -> Unit | None:
+        """The last one that the unit's own class defines."""
+        members = self._groups[unit.owner] if unit.owner else []
+        return next((other for other in reversed(members) if other.is_constructor), None)
 
     @cached_property
     def spare_factories(self) -> set[str]:
@@ -139,10 +131,6 @@ class Outline:
             )
             ordered += sorted(methods, key=lambda unit: not unit.is_constructor)
         return ordered
-
-
-def _is_code(line: str) -> bool:
-    return not line.lstrip().startswith("#") and bool(line.strip())
 
 
 def _name(unit: Unit) -> str:

@@ -92,7 +92,7 @@ def _changes(node: ast.ClassDef) -> list[Change]:
     return found
 
 
-def changed_attributes(method: ast.FunctionDef) -> frozenset[str]:
+def changed_attributes(method: ast.FunctionDef | ast.AsyncFunctionDef) -> frozenset[str]:
     return frozenset(name for statement in statements(method.body) for name in _changed_by(statement))
 
 

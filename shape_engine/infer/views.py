@@ -7,15 +7,17 @@ import contextlib
 import functools
 import logging
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from shape_engine.cancel import CancelToken
 from shape_engine.evaluate import definitions, functions, statements
 from shape_engine.evaluate.python import PYTHON
+from shape_engine.guesses import EVERY_GUESS
 from shape_engine.infer import checkpoints, inputs
 from shape_engine.infer.inputs import Lessons
 from shape_engine.infer.log import Log
 from shape_engine.infer.policy import ViewPolicy
-from shape_engine.infer.seeds import Call, Key, Seeds
+from shape_engine.infer.seeds import Call, Key, Known, Seeds
 from shape_engine.infer.summaries import Summaries
 from shape_engine.infer.units import Outline, Unit
 from shape_engine.machine import budgets
@@ -26,7 +28,7 @@ from shape_engine.sources.loader import Loader
 from shape_engine.sources.module import Module
 from shape_engine.sources.queries import last_line
 from shape_engine.symbolic import Facts
-from shape_engine.values import ABSENT, Changes, ClassValue, Function, Value
+from shape_engine.values import ABSENT, ClassValue, Function, Value
 
 _LOG = logging.getLogger(__name__)
 
@@ -43,12 +45,14 @@ class View:
     receiver: Value = ABSENT
     arguments: dict[str, Value] = field(default_factory=dict)
     result: Value = None
-    effects: Changes = field(default_factory=dict)
     observed: tuple[tuple[Key, Call], ...] = ()
     guesses: int = 0
     """All that the run made."""
     has_echoes: bool = False
     """It met faults in its callees that other views report."""
+    construction: Log | None = None
+    """That of the run which built the receiver."""
+    consulted: Known = field(default_factory=dict)
     crash: str | None = None
 
 
@@ -62,7 +66,17 @@ class _Built:
     instance: Value
     log: Log
     observed: dict[tuple[Key, Call], None]
+    consulted: Known
     guesses: int
+
+
+class Ration(NamedTuple):
+    """All that the units before it, and the rest of the file, decide about a unit's budget."""
+
+    step_limit: int
+    is_overdrawn: bool
+    is_minor: bool
+    """It is a method that no entry point names, or a factory that adds nothing to the others."""
 
 
 class Runner:
@@ -76,8 +90,10 @@ class Runner:
         self._cancel = cancel
         self._built: dict[int, _Built] = {}
         """The latest class's instance, for each set of guesses that it was built under."""
-        self._step_limit = budgets.STEPS_PER_FUNCTION
-        self._steps_left = budgets.STEPS_PER_FUNCTION + budgets.STEPS_PER_LINE * len(outline.module.source.lines)
+        self.views: list[View] = []
+        """Those that were made since this was last emptied."""
+        self.step_limit = budgets.STEPS_PER_FUNCTION
+        self.steps_left = budgets.STEPS_PER_FUNCTION + budgets.STEPS_PER_LINE * len(outline.module.source.lines)
 
     def new_run(self, log: Log, trusted: int) -> Run:
         run = Run(
@@ -86,14 +102,23 @@ class Runner:
         run.facts.ledger.trusted = trusted
         return run
 
-    def forget_instance(self) -> None:
-        """The next method builds its instance anew, with what is known by now of the constructor's callers."""
-        self._built = {}
+    def ration(self, unit: Unit) -> Ration:
+        if takes_instance(unit):
+            is_minor = not self.outline.is_on_main_path(unit, self.registry.conventions.entry_points)
+        else:
+            is_minor = unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories
+        return Ration(self.step_limit, self.steps_left < 0, is_minor)
+
+    def has_instance(self, owner: ast.ClassDef | None, trusted: int = EVERY_GUESS) -> bool:
+        """Whether one is at hand that was built with what is known by now of the constructor's callers."""
+        built = self._built.get(trusted)
+        return built is not None and built.owner is owner and self.seeds.agree_with(built.consulted)
 
     def view(self, unit: Unit, lessons: Lessons, trusted: int) -> View:
         """Never raises but to cancel: a limit or an internal error leaves what was seen until then."""
-        self.seeds.observed = {}
         view = View(unit, self.outline.module, Log(), Facts())
+        self.seeds.observed, self.seeds.consulted = {}, view.consulted
+        self.views.append(view)
         try:
             self._fill(view, lessons, trusted)
         except budgets.LimitReached as limit:
@@ -108,15 +133,15 @@ class Runner:
 
     def _note(self, log: Log, limit: budgets.LimitReached) -> None:
         log.limits.add(str(limit))
-        self._step_limit //= 4
+        self.step_limit //= 4
 
     def _steps_for(self, node: ast.stmt) -> int:
         own = budgets.STEPS_PER_LINE * (last_line(node) - node.lineno + 1)
-        return max(own, self._step_limit if self._steps_left >= 0 else 0)
+        return max(own, self.step_limit if self.steps_left >= 0 else 0)
 
     def _fill(self, view: View, lessons: Lessons, trusted: int) -> None:
         unit = view.unit
-        built = self._instance(unit, trusted) if _takes_instance(unit) else None
+        built = self._instance(unit, trusted) if takes_instance(unit) else None
         run = built.run if built else self.new_run(view.log, trusted)
         run.policy = policy = ViewPolicy(view.log, self.seeds, built.summaries if built else None)
         run.observer, run.steps, run.facts.ledger.made = view.log, 0, built.guesses if built else 0
@@ -125,27 +150,28 @@ class Runner:
         run.facts.asked.clear()
         run.history.clear()
         run.clashes.clear()
-        if built is not None and not self.outline.is_on_main_path(unit, self.registry.conventions.entry_points):
+        is_minor = self.ration(unit).is_minor
+        if built is not None and is_minor:
             policy.layer_steps //= 3
-        is_spare = unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories
-        policy.follows_builders = not is_spare
-        policy.is_rationed = self._steps_left < 0 or self._step_limit < budgets.STEPS_PER_FUNCTION
-        if self._steps_left < 0:
+        policy.follows_builders = built is not None or not is_minor
+        policy.is_rationed = self.steps_left < 0 or self.step_limit < budgets.STEPS_PER_FUNCTION
+        if self.steps_left < 0:
             policy.layer_steps = 0
         try:
             if built is None:
                 self._run_unit(view, run, ABSENT, lessons)
             else:
-                view.log.reached |= built.log.reached
+                view.construction = built.log
+                view.consulted |= built.consulted
                 view.log.requirements += built.log.requirements
                 self.seeds.observed |= built.observed
-                mark = len(run.journal.trail)
                 with aside(run):
                     self._run_unit(view, run, built.instance, lessons)
-                    view.effects = run.journal.changes(mark)
         finally:
-            self._steps_left -= run.steps
+            self.steps_left -= run.steps
             view.guesses = run.facts.ledger.made
+            if built is not None:
+                built.log.lasting |= view.log.lasting
 
     def _run_unit(self, view: View, run: Run, receiver: Value, lessons: Lessons) -> None:
         unit, module = view.unit, view.module
@@ -160,7 +186,7 @@ class Runner:
         if unit.is_constructor and owner is not None:
             view.receiver = instance = inputs.blank_instance(owner)
             with contextlib.suppress(PathEnds):
-                view.arguments = inputs.construct(frame, self.seeds, instance, function, lessons, watched=True)
+                view.arguments = inputs.construct(frame, self.seeds, instance, function, lessons, view.log)
                 self._keep(owner.node, run, instance, view.log)
         else:
             view.receiver = owner if function.kind == "classmethod" else receiver
@@ -177,7 +203,7 @@ class Runner:
                 statements.execute(frame, statement)
             except PathEnds:
                 run.facts = facts
-            self._steps_left -= run.steps
+            self.steps_left -= run.steps
 
     def _run_closures(self, log: Log, frame: Frame, facts: Facts) -> None:
         """Give hints to the inner functions that were never called."""
@@ -195,24 +221,21 @@ class Runner:
 
     def _instance(self, unit: Unit, trusted: int) -> _Built:
         assert unit.owner is not None
-        built = self._built.get(trusted)
-        if built is None or built.owner is not unit.owner:
+        if not self.has_instance(unit.owner, trusted):
             run = self.new_run(log := Log(), trusted)
             run.step_limit = self._steps_for(unit.owner)
             frame = Frame(run, run.scope_of(self.outline.module), unit.owner)
             instance = inputs.generic_instance(frame, self.seeds, self._class(run, unit.owner))
-            self._steps_left -= run.steps
-            built = self._keep(unit.owner, run, instance, log)
-        return built
+            self.steps_left -= run.steps
+            self._keep(unit.owner, run, instance, log)
+        return self._built[trusted]
 
-    def _keep(self, owner: ast.ClassDef, run: Run, instance: Value, log: Log) -> _Built:
-        ledger = run.facts.ledger
-        built = _Built(owner, run, Summaries(), instance, log, dict(self.seeds.observed), ledger.made)
-        self._built[ledger.trusted] = built
-        return built
+    def _keep(self, owner: ast.ClassDef, run: Run, instance: Value, log: Log) -> None:
+        ledger, observed, consulted = run.facts.ledger, dict(self.seeds.observed), dict(self.seeds.consulted)
+        self._built[ledger.trusted] = _Built(owner, run, Summaries(), instance, log, observed, consulted, ledger.made)
 
 
-def _takes_instance(unit: Unit) -> bool:
+def takes_instance(unit: Unit) -> bool:
     if unit.owner is None or unit.node is None or unit.is_constructor or unit.node.name == "__new__":
         return False
     first = next(iter(unit.node.args.posonlyargs + unit.node.args.args), None)

@@ -12,6 +12,7 @@ from shape_engine.values import Function, Instance, Value
 
 if TYPE_CHECKING:
     from shape_engine.machine.state import Frame
+    from shape_engine.sources.module import Module
 
 
 class Observer:
@@ -26,6 +27,8 @@ class Observer:
     def __init__(self) -> None:
         self.findings: list[Finding] = []
         self.limits: set[str] = set()
+        self.names: set[str] = set()
+        """The attributes that were looked for, and the globals of the main module."""
 
     def watches(self, frame: Frame, function: Function) -> bool:
         """Whether the values in this call of `function` are wanted."""
@@ -44,8 +47,8 @@ class Observer:
     def defined(self, frame: Frame, function: Function) -> None:
         """A `def` was run."""
 
-    def reach(self, node: Node) -> None:
-        """An operator was run, or a function was entered."""
+    def reach(self, frame: Frame, module: Module, node: Node) -> None:
+        """An operator was run, or a function was called."""
 
     def through(self, frame: Frame, callee: Instance, operands: Sequence[Value], call: Callable[[], Value]) -> Value:
         """The result of calling an object, which `call` does."""

@@ -111,6 +111,7 @@ def find(frame: Frame, owner: Value, name: str) -> Value:
         if owner.leaf is not None and name in owner.leaf.cells:
             return owner.leaf.cells[name]
         return natives.member(frame, owner.kind, name, owner)
+    frame.run.observer.names.add(name)
     if isinstance(owner, Instance):
         return _of_instance(frame, owner, name)
     if isinstance(owner, External):

@@ -159,6 +159,7 @@ def _completed(frame: Frame, cls: ClassValue, name: str, value: Value) -> Value:
 
 
 def own_member(frame: Frame, cls: ClassValue, name: str) -> Value:
+    frame.run.observer.names.add(name)
     if name in cls.cells:
         return cls.cells[name]
     value = written_member(frame, cls, name)

@@ -35,7 +35,7 @@ MAX_FORKS = 4
 
 
 def apply_rules(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs: Keywords) -> Value:
-    frame.run.observer.reach(frame.node)
+    frame.run.observer.reach(frame, frame.module, frame.node)
     for argument in args[:2]:
         if isinstance(argument, Tensor):
             frame.run.history.append(argument.shape)

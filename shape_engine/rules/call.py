@@ -31,6 +31,7 @@ from shape_engine.values import (
     Store,
     Tensor,
     Value,
+    present,
 )
 
 _NUMBERS = frozenset((int, Sourced))
@@ -164,6 +165,10 @@ class RuleCall:
         ):
             raise GiveUp(ERROR)
         return result
+
+    def stored(self, value: Value, name: str) -> Value:
+        self._frame.run.observer.names.add(name)
+        return present(value.cells.get(name, ABSENT)) if isinstance(value, Instance) else ABSENT
 
     def attribute(self, value: Value, name: str) -> Value:
         return attributes.get(self._frame, value, name)

@@ -16,7 +16,7 @@ from shape_engine.sources.queries import unpacked_calls
 from shape_engine.symbolic import Dim, Size, Source, Truth
 from shape_engine.symbolic.sourced import sourced
 from shape_engine.syntax.nodes import remembered
-from shape_engine.values import ABSENT, Bound, Instance, Opaque, Store, Value, present, unknown
+from shape_engine.values import ABSENT, Bound, Instance, Opaque, Store, Value, unknown
 
 
 class Context(Broadcasting):
@@ -62,7 +62,7 @@ class Context(Broadcasting):
 
     def get(self, instance: Value, name: str, annotation: object = object) -> Any:
         """An attribute, read as `convert` does."""
-        value = present(instance.cells.get(name, ABSENT)) if isinstance(instance, Instance) else ABSENT
+        value = self._host.stored(instance, name)
         return self.convert(self._host.attribute(instance, name) if value is ABSENT else value, annotation)
 
     def has(self, instance: Value, name: str) -> bool:

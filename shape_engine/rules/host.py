@@ -83,6 +83,9 @@ class Host(Protocol):
 
     def call(self, function: Value, args: Sequence[Value], kwargs: dict[str, Value]) -> Value: ...
 
+    def stored(self, value: Value, name: str) -> Value:
+        """What an instance itself holds under a name, or ABSENT."""
+
     def attribute(self, value: Value, name: str) -> Value: ...
 
     def has_attribute(self, value: Value, name: str) -> bool: ...

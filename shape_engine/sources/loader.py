@@ -59,12 +59,12 @@ class Loader:
         first, self._last_resort = _beside(main, home)
         self._own_roots = [*filter(_is_local, (*first, *home))]
         self._own: dict[str, bool] = {}
-        self._roots = [*first, *home, *search_paths]
+        self.roots = [*first, *home, *search_paths]
         self._before_standard = [*filter(_is_local, home), *takewhile(_is_local, search_paths)]
 
     @cached_property
     def data(self) -> DataFiles:
-        return DataFiles(self._files, self.main.path, self._roots, self.dependencies)
+        return DataFiles(self._files, self.main.path, self.roots, self.dependencies)
 
     def load(self, path: str) -> Module | None:
         entry = self._files.links.entry(path)
@@ -101,7 +101,7 @@ class Loader:
         return None
 
     def _anywhere(self, parts: list[str]) -> Module | None:
-        bases = [os.path.join(root, *parts) for root in self._roots]
+        bases = [os.path.join(root, *parts) for root in self.roots]
         for count in range(1, len(parts) + 1):
             if folder := self._packages.get(".".join(parts[:count])):
                 bases.insert(0, os.path.join(folder, *parts[count:]))
@@ -137,7 +137,7 @@ class Loader:
         if module not in self._names:
             path = os.path.dirname(module.path) if module.is_package else os.path.splitext(module.path)[0]
             home = next(iter(self._roots_of(module.path)), "")
-            above = [root for root in self._roots if (home + os.sep).startswith(os.path.join(root, ""))]
+            above = [root for root in self.roots if (home + os.sep).startswith(os.path.join(root, ""))]
             self._names[module] = path[len(max(above, key=len, default=home)) :].strip(os.sep).replace(os.sep, ".")
         return self._names[module]
 
@@ -149,14 +149,14 @@ class Loader:
     def has_extension(self, module: Module | None, level: int, name: str) -> bool:
         """Whether a compiled module has this name, which is absolute if `level` is 0."""
         *packages, last = name.split(".")
-        starts = self._roots if module is None else [os.path.normpath(os.path.join(module.path, *[".."] * level))]
+        starts = self.roots if module is None else [os.path.normpath(os.path.join(module.path, *[".."] * level))]
         entries = (entry for start in starts for entry in self._listing(os.path.join(start, *packages)))
         return any(entry.startswith(f"{last}.") and entry.endswith((".so", ".pyd")) for entry in entries)
 
     def version_of(self, distribution: str) -> str | None:
         """That of an installed distribution, as the name of its metadata's folder gives it."""
         wanted = _SEPARATORS.sub("_", distribution).lower()
-        for root in self._roots:
+        for root in self.roots:
             for entry in (entry for entry in self._listing(root) if entry.endswith(".dist-info")):
                 name, _, version = entry.removesuffix(".dist-info").partition("-")
                 if _SEPARATORS.sub("_", name).lower() == wanted and self._is(os.path.join(root, entry), "folder"):

@@ -1,4 +1,4 @@
-"""A small project of three files, random edits to it, and all that the engine says about it."""
+"""A small project of three files, a file of any length, and random edits to them."""
 
 import random
 import re
@@ -101,6 +101,96 @@ sample = normalise(torch.ones(4, WIDTH))
 loss = step(Tagger(100, 16), torch.zeros(2, 7, dtype=torch.long))
 """,
 }
+_START = """\
+from dataclasses import dataclass
+
+import torch
+from jaxtyping import Float
+from torch import Tensor, nn
+
+WIDTH = 32
+
+
+def pool(x):
+    mean = x.mean(1)
+    return mean
+"""
+_FAMILY = """
+
+Tokens{n} = Float[Tensor, "B T 32"]
+
+
+def table{n}(size):
+    rows = torch.ones(size, WIDTH)
+    return rows
+
+
+TABLE{n} = table{n}(3)
+
+
+@dataclass
+class Config{n}:
+    width: int = 32
+    classes: int = 3
+
+
+class Base{n}(nn.Module):
+    def __init__(self, width):
+        super().__init__()
+        hidden = 2 * width
+        self.mlp = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width))
+        self.gain = nn.Parameter(torch.ones(width))
+
+    def forward(self, x):
+        y = self.mlp(x) * self.gain
+        return x + y
+
+
+class Block{n}(Base{n}):
+    def widen(self, x):
+        wide = self.mlp[0](x)
+        return wide
+
+
+class Net{n}(nn.Module):
+    def __init__(self, config):
+        super().__init__()
+        self.block = Block{n}(config.width)
+        self.head = nn.Linear(config.width, config.classes)
+        self.last = None
+
+    def encode(self, x):
+        x = self.block(x)
+        self.last = x
+        return pool(x)
+
+    def forward(self, x: Tokens{n}):
+        pooled = self.encode(x)
+        logits = self.head(pooled)
+        return logits
+
+    def weights(self):
+        first = next(self.parameters())
+        return first
+
+
+def compare{n}(x):
+    scores = x @ TABLE{n}.T
+    return scores
+
+
+def example{n}():
+    net = Net{n}(Config{n}())
+    logits = net(torch.zeros(2, 4, WIDTH))
+    return logits
+"""
+
+
+def one_file(families):
+    """A project whose only file has some seventy lines for each family of classes."""
+    return {"layers.py": _START + "".join(_FAMILY.format(n=n) for n in range(families))}
+
+
 STATEMENTS = [
     "{new} = {old} + 1",
     "{new} = {old} * {other}",
@@ -130,6 +220,11 @@ STATEMENTS = [
     "N, L, D = {old}.shape",
     "self.extra = torch.ones(2, 9)",
     "self.head = nn.Linear(7, 2)",
+    "{new} = self.spare = torch.zeros(5, 3)",
+    "self.spare = nn.Linear({old}, 3)",
+    "self.gain = torch.zeros(5)",
+    "self.size = {old} * 2",
+    "{new} = 3",
     "assert {old}.ndim == 3",
     "if {old}.ndim == 2: {old} = {old}[None]",
     "return {old}",
@@ -137,6 +232,20 @@ STATEMENTS = [
     "pass",
     "# {old}: (N, D)",
     "",
+]
+DEFINITIONS = [
+    "# a comment",
+    "WIDTH = 12",
+    "import math",
+    "def pool(x):\n    return x.amax(-1)",
+    "def unused():\n    return pool(torch.ones(2, 3, 4, 5))",
+    "class Empty(nn.Module):\n    def forward(self, x):\n        return x",
+]
+MEMBERS = [
+    "    extra = torch.ones(6)",
+    "    def reset(self):\n        self.gain = torch.ones(3)",
+    "    def encode(self, ids):\n        return ids",
+    "    @property\n    def extra(self):\n        return torch.ones(1, 2)",
 ]
 SWAPS = [("1", "2"), ("2", "3"), ("3", "4"), ("-1", "0"), ("width", "8"), ("T", "B"), ("mean", "amax"), ("x", "y")]
 
@@ -166,12 +275,24 @@ def edits(text, chance):
             [[line[: cuts[1]]], [line]],
         ]
     )
+    if chance.random() < 0.15:
+        return _around_functions(lines, chance)
     return ["\n".join([*lines[:at], *replacement, *lines[at + 1 :]]) for replacement in replacements]
 
 
-def session(seed, changes):
+def _around_functions(lines, chance):
+    """A definition or a global comes and goes, or a line outside the functions' bodies changes."""
+    at = chance.choice([index for index, line in enumerate(lines) if re.match(r"\S|    (def |\w+: )", line)] or [0])
+    line = lines[at]
+    added = chance.choice(MEMBERS if line.startswith(" ") else DEFINITIONS)
+    swaps = [line.replace(*swap, 1) for swap in [*SWAPS, ("):", ", more=2):")] if swap[0] in line] or [line + " "]
+    replacements = chance.choice([[[added, line]], [[added, line], [line]], [[chance.choice(swaps)]]])
+    return ["\n".join([*lines[:at], *replacement, *lines[at + 1 :]]) for replacement in replacements]
+
+
+def session(seed, changes, files=FILES):
     """The name of the edited file and the texts of all, after each edit of a random series."""
-    chance, texts, name = random.Random(seed), dict(FILES), "layers.py"
+    chance, texts, name = random.Random(seed), dict(files), "layers.py"
     for _ in range(changes):
         name = chance.choice([name, name, *texts])
         for text in edits(texts[name], chance):
