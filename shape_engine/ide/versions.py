@@ -101,6 +101,8 @@ class Succession:
         self._new = new
         self._recorder = recorder
         self._names: set[str] = set()
+        self._attributes: dict[str, set[str]] = {}
+        """Those that the edit sets or unsets, for each name at the top level whose class has them."""
         self._broken: set[str] = set()
         self._extended: set[str] = set()
         """The constructors that build what they did before, but for some attributes."""
@@ -121,8 +123,9 @@ class Succession:
             if not is_local or not self._is_harmless(new.outline.units[key]):
                 self._broken.add(key)
         for key in self._broken:
-            for unit in filter(None, (old.outline.units.get(key), new.outline.units.get(key))):
-                self._names |= upkeep.changed_attributes(unit.node) if unit.node and not unit.is_constructor else set()
+            for unit in (old.outline.units.get(key), new.outline.units.get(key)):
+                if unit and unit.node and not unit.is_constructor:
+                    self._sets(key, upkeep.changed_attributes(unit.node))
         self._keep_records()
         if is_local and len(self._touched) == len(change.edited) == 1:
             self._keep_base(change.edited[0])
@@ -148,8 +151,11 @@ class Succession:
         else:
             return False
         if edit.attributes:
-            self._names |= {*edit.attributes, "__dict__", *([MEMBERS] if is_member else [])}
+            self._sets(key, [*edit.attributes, "__dict__", *[MEMBERS] * is_member])
         return True
+
+    def _sets(self, key: str, attributes: Iterable[str]) -> None:
+        self._attributes.setdefault(key.partition(".")[0], set()).update(attributes)
 
     def _keep_records(self) -> None:
         old, new = self._old, self._new
@@ -169,7 +175,8 @@ class Succession:
         called, built_by, lasting, names = record.reads
         is_same = self._broken.isdisjoint(called) and self._broken.isdisjoint(built_by)
         is_same = is_same and self._extended.isdisjoint(called) and self._touched.isdisjoint(lasting)
-        if not (is_same and self._names.isdisjoint(names)):
+        is_same = is_same and self._names.isdisjoint(names)
+        if not is_same or any(cls in names and not names.isdisjoint(some) for cls, some in self._attributes.items()):
             return None
         if key not in self._isolated:
             return None if key in self._touched else record

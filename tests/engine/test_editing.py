@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.engine.project import FILES, session, words_of, workspace_of
+from shape_engine.ide.recording import Recorder
+from tests.engine.project import FILES, one_file, session, words_of, workspace_of
 from tests.support.engine import codes_of
 
 EVERYTHING = """
@@ -25,12 +26,12 @@ for _, texts in list(session(0, 16))[::8]:
 """
 
 
-def check_session(folder, seed, changes):
+def check_session(folder, seed, changes, files=FILES):
     """Which questions are asked matters too, since each leaves something behind for the next."""
-    chance, workspace = random.Random(seed), workspace_of(folder, FILES)
-    for name in FILES:
+    chance, workspace = random.Random(seed), workspace_of(folder, files)
+    for name in files:
         workspace.report(str(folder / name))
-    for edited, texts in session(seed, changes):
+    for edited, texts in session(seed, changes, files):
         workspace.set_text(str(folder / edited), texts[edited])
         fresh = workspace_of(folder, texts)
         for name in {edited: None, chance.choice([edited, *texts]): None}:
@@ -49,6 +50,59 @@ def check_session(folder, seed, changes):
 @pytest.mark.parametrize("seed", range(12))
 def test_answers_after_random_edits_equal_those_of_a_fresh_start(tmp_path, seed):
     check_session(tmp_path, seed, changes=8)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_so_do_those_in_a_file_with_globals_configs_and_subclasses(tmp_path, seed):
+    check_session(tmp_path, seed, changes=8, files=one_file(1))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_so_do_reports_on_thousands_of_lines(tmp_path, seed):
+    files, path, chance = one_file(32), str(tmp_path / "layers.py"), random.Random(seed)
+    assert files["layers.py"].count("\n") > 2000
+    workspace = workspace_of(tmp_path, files)
+    workspace.report(path)
+    for count, (_, texts) in enumerate(session(seed, 20, files), 1):
+        workspace.set_text(path, texts["layers.py"])
+        first = chance.randint(1, 2000)
+        workspace.hints(path, first, first + 60)
+        if count % 10 == 0:
+            assert workspace.report(path) == workspace_of(tmp_path, texts).report(path)
+
+
+NET = {"Net0.__init__", "Net0.encode", "Net0.forward", "Net0.weights", "example0"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reached"),
+    [
+        ("WIDTH = 32\n", "\nWIDTH = 32\n", set()),
+        ("        self.last = None\n", "        self.last = None\n        self.spare = torch.ones(2)\n", set()),
+        ("        y = self.mlp(x)", "        z = self.spare = torch.ones(2)\n        y = self.mlp(x)", set()),
+        (
+            "        self.last = None\n",
+            "        self.last = None\n        self.spare = nn.Linear(config.width, 2)\n",
+            {"Net0.__init__", "Net0.weights", "example0"},
+        ),
+        ("logits = self.head(pooled)", "logits = self.head(pooled)[0]", {"Net0.forward", "example0"}),
+        ("self.head = nn.Linear(config.width,", "self.head = nn.Linear(1 * config.width,", NET - {"Net0.encode"}),
+        ("self.last = None", "self.last = ()\n        assert config.width > 1", NET),
+        ("rows = torch.ones(size, WIDTH)", "rows = torch.zeros(size, WIDTH)", {"<module>", "table0", "compare0"}),
+        ("TABLE0 = table0(3)", "def new():\n    pass\nTABLE0 = table0(3)", {"<module>", "new"}),
+        ("    def weights(self)", "    def new(self):\n        pass\n    def weights(self)", {"<module>", "Net0.new"}),
+    ],
+)
+def test_a_report_runs_only_what_the_edit_reaches(tmp_path, monkeypatch, old, new, reached):
+    files, path = one_file(2), str(tmp_path / "layers.py")
+    edited = {"layers.py": files["layers.py"].replace(old, new, 1)}
+    workspace, expected = workspace_of(tmp_path, files), workspace_of(tmp_path, edited).report(path)
+    workspace.report(path)
+    ran, record = set(), Recorder.record
+    monkeypatch.setattr(Recorder, "record", lambda self, unit, ask: ran.add(unit.key) or record(self, unit, ask))
+    workspace.set_text(path, edited["layers.py"])
+    assert workspace.report(path) == expected
+    assert ran == reached
 
 
 def test_the_order_of_files_makes_no_difference(tmp_path):
