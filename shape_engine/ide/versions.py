@@ -150,8 +150,8 @@ class Succession:
             is_member = True
         else:
             return False
-        if edit.attributes:
-            self._sets(key, [*edit.attributes, "__dict__", *[MEMBERS] * is_member])
+        if edit.attributes and unit.owner:
+            self._sets(key, [*edit.attributes, f"{unit.owner.name}.__dict__", *[MEMBERS] * is_member])
         return True
 
     def _sets(self, key: str, attributes: Iterable[str]) -> None:

@@ -28,7 +28,7 @@ class Observer:
         self.findings: list[Finding] = []
         self.limits: set[str] = set()
         self.names: set[str] = set()
-        """The attributes that were looked for, and the globals of the main module."""
+        """The attributes and the main module's globals that were looked for. `A.__dict__` is all of an `A`'s."""
 
     def watches(self, frame: Frame, function: Function) -> bool:
         """Whether the values in this call of `function` are wanted."""

@@ -168,8 +168,12 @@ def find_plainly(frame: Frame, owner: Instance, name: str) -> Value:
                 bound = partial(classes.bind, frame, inherited, owner, owner.cls, name)
                 return each_case(frame.run, value, lambda option: bound() if option is ABSENT else option)
         return value
-    if name in ("__class__", "__dict__"):
-        return owner.cls if name == "__class__" else introspection.live_attributes(owner)
+    if name == "__class__":
+        return owner.cls
+    if name == "__dict__":
+        ancestors = (cls for cls in classes.ancestry(frame, owner.cls) if isinstance(cls, ClassValue))
+        frame.run.observer.names.update(f"{cls.node.name}.__dict__" for cls in ancestors)
+        return introspection.live_attributes(owner)
     value = classes.bound_member(frame, owner, owner.cls, name)
     if value is not ABSENT:
         return value
