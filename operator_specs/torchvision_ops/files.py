@@ -62,7 +62,7 @@ def make_grid(ctx: Context, tensor: Value, nrow: Size = 8, padding: Size = 2, *a
 
 @specs.rule(f"{_UTILS}.save_image")
 def save_image(ctx: Context, tensor: Value, *args: Value, **options: Value) -> None:
-    if isinstance(tensor, Tensor) and ctx.rank(tensor) in (3, 4) and isinstance(channels := tensor.shape[-3], int):
+    if isinstance(tensor, Tensor) and ctx.rank(tensor) in (3, 4) and isinstance(channels := ctx.shape(tensor)[-3], int):
         ctx.require(
             channels <= 4, "size-mismatch", "{op} expects at most 4 channels but gets {} in {}", channels, tensor
         )
