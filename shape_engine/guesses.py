@@ -1,6 +1,6 @@
 """Every assumption that a view makes, in one table.
 
-A *basis* is a set of them, as the bits of an int. A scenario makes none.
+A *basis* is a set of them, as the bits of an int. A scenario makes only `COMMENTED`.
 """
 
 from __future__ import annotations
@@ -25,6 +25,7 @@ class Guess(Enum):
     NOT_EMPTY = "no axis is empty", Weight.PREMISE
     AS_BUILT = "an object is of its own class, with the layers that its constructor gave it", Weight.PREMISE
 
+    COMMENTED = "a value that was not followed has the shape that its comment gives", Weight.BACKED
     DOCUMENTED = "inputs have their documented rank", Weight.BACKED
     INPUT_NAMES = "inputs have the axes that their names suggest", Weight.BACKED
     CALLERS = "other callers pass what those in this file do", Weight.BACKED

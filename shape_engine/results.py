@@ -147,6 +147,10 @@ class Report:
     syntax_errors: tuple[Remark, ...] = ()
     missing_rules: tuple[Remark, ...] = ()
     """Each call of a library operator that has no rule. The message is the operator's dotted name."""
+    unhinted: int = 0
+    """How many variables hold a tensor of which so little is known that they have no hint."""
+    blind: Remark | None = None
+    """The first call at which the file's program lost its data or its model."""
 
 
 Axes = tuple[int | str, ...]

@@ -7,7 +7,7 @@ from typing import cast
 
 from operator_specs.common.dtypes import BOOL, CPU, INT64, UINT8, is_integral
 from operator_specs.common.layout import narrowed_layout, part_of, view_of
-from operator_specs.common.marks import Labels, find_mark, marked
+from operator_specs.common.marks import Drawn, Held, Labels, find_mark, marked
 from operator_specs.common.slicing import is_whole, slice_length
 from operator_specs.common.views import rearranged
 from shape_engine.rules import (
@@ -70,6 +70,9 @@ class Item:
 def indexed(ctx: Context, x: Tensor, index: Value) -> Tensor:
     items = _read_index(ctx, x, index)
     result, labels = _selected(ctx, x, items), find_mark(x, Labels)
+    if not result.shape and (drawn := find_mark(x, Drawn)):
+        position = ctx.fresh("this position is drawn at random", low=0, high=drawn.last)
+        result = result.replace(marks=result.marks - {drawn} | {Held(position)})
     if labels is None or not all(_keeps_classes(item, labels) for item in items):
         return result
     return marked(result.replace(marks=result.marks - {labels}), labels.sampled())
@@ -322,11 +325,9 @@ def assign(ctx: Context, x: Tensor, index: Value, value: Value) -> None:
         shape = shape[1:]
     # Axes beyond those of the target are dropped if they are 1.
     rank = ctx.rank(target)
-    while (
-        rank is not None
-        and len(shape) > rank
-        and (not isinstance(shape[0], Size) or ctx.same(shape[0], 1) is not False)
-    ):
+    while rank is not None and len(shape) > rank:
+        if isinstance(shape[0], Size) and ctx.same(shape[0], 1) is False:
+            break
         shape = shape[1:]
     ctx.require_broadcasts_to(shape, target)
 

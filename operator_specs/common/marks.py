@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TypeVar
 
-from shape_engine.rules import Context, Shape, Tensor
+from shape_engine.rules import Context, Shape, Size, Tensor
 
 M = TypeVar("M")
 
@@ -34,6 +34,20 @@ class Positions:
     """Evenly spaced values, the farthest of which is `steps` steps from zero."""
 
     steps: float
+
+
+@dataclass(frozen=True, slots=True)
+class Drawn:
+    """Integers from 0 to `last`, as for the starts of windows into a text."""
+
+    last: Size
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    """The value of an integer without axes, which the bounds of a slice may use twice: `text[i : i + width]`."""
+
+    value: Size
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,12 @@ A symbolic bound is taken to be positive and a slice to start within its axis, u
 the default sizes. The end of a slice may lie past the axis, so it gives a `min`.
 """
 
+from operator_specs.common.marks import Held, find_mark
 from shape_engine.rules import (
     Context,
     Opaque,
     Size,
+    Tensor,
     Value,
     eq,
     ge,
@@ -40,6 +42,8 @@ def slice_length(ctx: Context, size: Size, index: slice, allow_reverse: bool = F
 def _bound(ctx: Context, value: Value) -> Size | None:
     if value is None or type(value) is int:
         return value
+    if isinstance(value, Tensor) and not value.shape and (held := find_mark(value, Held)):
+        return held.value
     if isinstance(value, Opaque) and value.tensor is not None:
         return ctx.fresh("this bound is the value of a tensor", low=0)
     bound: Size | None = ctx.convert(value, Size | None)

@@ -2,11 +2,12 @@
 
 import math
 import operator
+from typing import cast
 
 from operator_specs.common import notes
 from operator_specs.common.dtypes import BOOL, floating, is_floating, is_integral
 from operator_specs.common.elementwise import elementwise, stored
-from operator_specs.common.marks import Mark, marked
+from operator_specs.common.marks import Held, Mark, find_mark, marked
 from operator_specs.common.names import forms, methods
 from operator_specs.common.numerics import (
     check_constant,
@@ -19,7 +20,7 @@ from operator_specs.common.numerics import (
 from operator_specs.common.ranges import FORMATS, NONFINITE, Formula, number_of, span_of, usual_number
 from operator_specs.common.scalars import promoted, reject_bool, widened
 from operator_specs.common.slips import Origin, warn_outer_broadcast
-from shape_engine.rules import Context, DType, Operand, Registry, Tensor, Value
+from shape_engine.rules import Context, DType, Operand, Registry, Size, Tensor, Value
 
 specs = Registry()
 
@@ -88,7 +89,9 @@ def _loses_an_operand(ctx: Context, formula: Formula, a: Operand, b: Operand, dt
 
 @specs.rule(*_names("add", "add"))
 def add(ctx: Context, input: Operand, other: Operand, *, alpha: Value = 1, out: Value = None) -> Tensor:
-    return _apply(ctx, operator.add, input, other, promoted(ctx, (input, other)), alpha == 1)
+    result = _apply(ctx, operator.add, input, other, promoted(ctx, (input, other)), alpha == 1)
+    held = find_mark(input, Held) if isinstance(input, Tensor) and isinstance(other, Size) and alpha == 1 else None
+    return marked(result, Held(held.value + cast("Size", other))) if held else result
 
 
 @specs.rule(*_names("sub subtract", "sub"), "torch.rsub")

@@ -4,7 +4,7 @@ import math
 
 from operator_specs.common.dtypes import INT64
 from operator_specs.common.elementwise import elementwise, stored
-from operator_specs.common.marks import Labels, marked
+from operator_specs.common.marks import Drawn, Labels, marked
 from operator_specs.common.names import forms, methods, under
 from operator_specs.common.new_tensors import as_shape, new_float, new_like, new_tensor
 from operator_specs.common.ranges import number_of, with_span
@@ -33,6 +33,8 @@ def _normal(ctx: Context, x: Tensor, mean: Value = 0, std: Value = 1) -> Tensor:
 
 
 def _integers(ctx: Context, x: Tensor, low: Value, high: Value) -> Tensor:
+    if isinstance(low, int) and low >= 0 and isinstance(high, Size) and len(x.shape) == 1:
+        x = marked(x, Drawn(high - 1))
     if not isinstance(low, int) or not isinstance(high, int):
         return x
     if low >= high:

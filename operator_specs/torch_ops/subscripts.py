@@ -1,7 +1,7 @@
 """Reading and assigning by index."""
 
 from operator_specs.common.indexing import assign, indexed
-from operator_specs.common.marks import Labels, find_mark
+from operator_specs.common.marks import Drawn, Labels, find_mark
 from shape_engine.rules import Context, Registry, Tensor, Value
 
 specs = Registry()
@@ -15,6 +15,6 @@ def getitem(ctx: Context, input: Tensor, index: Value) -> Tensor:
 @specs.rule("torch.Tensor.__setitem__", "numpy.ndarray.__setitem__")
 def setitem(ctx: Context, input: Tensor, index: Value, value: Value) -> None:
     assign(ctx, input, index, value)
-    labels = find_mark(input, Labels)
+    labels = {find_mark(input, Labels), find_mark(input, Drawn)} - {None}
     if input.bounds is not None or labels:
-        ctx.replace_receiver(input.replace(bounds=None, marks=input.marks - {labels}))
+        ctx.replace_receiver(input.replace(bounds=None, marks=input.marks - labels))

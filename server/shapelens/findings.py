@@ -34,4 +34,4 @@ def describe_crash(error: BaseException) -> str:
 def known_shapes(report: Report) -> tuple[int, int]:
     """How many of the tensors in a file have a complete shape, and how many there are."""
     tensors = [hint.label for hint in report.hints if hint.label.axes is not None]
-    return sum(label.complete for label in tensors), len(tensors)
+    return sum(label.complete for label in tensors), len(tensors) + report.unhinted

@@ -90,6 +90,8 @@ def assign(frame: Frame, target: ast.expr, value: Value, is_shown: bool = True) 
     before: Value = None
     if isinstance(target, ast.Name):
         before = frame.scope.cells.get(target.id)
+        if type(value) is Tensor or type(value) is Opaque:
+            value = frame.run.policy.assigned(frame, target, value)
         if target.id not in frame.loop_targets:
             _name(frame, value, target.id)
         names.write(frame, target.id, value)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from shape_engine.ide import hovers
+from shape_engine.ide import blindness, hovers
 from shape_engine.ide.blending import blended, in_numbers, numbers_of, seen_label
 from shape_engine.ide.labels import Labeller, holds_tensor
 from shape_engine.ide.origins import values_of
@@ -49,7 +49,27 @@ class RealSizes:
         self._labels: dict[Site, Label | None] = {}
 
     def added_to(self, report: Report) -> Report:
-        return replace(report, hints=tuple(self.hints(report.hints)))
+        hints = tuple(self.hints(report.hints))
+        hinted = {hint.span for hint in hints}
+        bound = (site for site in self._sites if site.kind == "binding" and getattr(site.node, "id", "") != "_")
+        data = (site for site in bound if any(blindness.is_data(sight.value) for sight in site.sights.values()))
+        unhinted = sum(self._span(site.node) not in hinted for site in data)
+        return replace(report, hints=hints, unhinted=unhinted, blind=self.blind)
+
+    @cached_property
+    def blind(self) -> Remark | None:
+        first = blindness.first_loss(self._sites) if self._manner.at_top else None
+        return first and blindness.described(*first, f"in {self._manner.source}")
+
+    def _with_loss(self, viewed: Hover | None, site: Site) -> Hover | None:
+        """Say which call lost a value. What the view knows for every caller still holds."""
+        reason = blindness.why_lost(site)
+        first = blindness.first_loss(self._sites, reason) if reason and self._manner.at_top else None
+        if first is None:
+            return viewed
+        span = self._span(site.node)
+        found = viewed or Hover(span, hovers.name_of(self._module, site.node), Label((Part("?"),)))
+        return replace(found, unknown=blindness.described(*first, f"in {self._manner.source}"))
 
     def hints(self, viewed: Iterable[Hint], first: int = 1, last: int | None = None) -> list[Hint]:
         found = {hint.span: hint for hint in viewed}
@@ -73,8 +93,11 @@ class RealSizes:
 
     def hover(self, viewed: Hover | None, line: int, column: int) -> Hover | None:
         site = self._site_at(line, column, viewed)
-        real = self._real(site) if site else None
-        if site is None or real is None:
+        return viewed if site is None else self._with_loss(self._with_sizes(viewed, site), site)
+
+    def _with_sizes(self, viewed: Hover | None, site: Site) -> Hover | None:
+        real = self._real(site)
+        if real is None:
             return viewed
         span, sights = self._span(site.node), list(site.sights.values())
         name = hovers.name_of(self._module, site.node)

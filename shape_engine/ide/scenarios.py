@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from shape_engine.codes import SEVERITIES
+from shape_engine.guesses import Guess
 from shape_engine.ide.presentation import Presentation
 from shape_engine.ide.spans import span_of
 from shape_engine.ide.spelling import Unnamed, spell
@@ -14,6 +15,7 @@ from shape_engine.ide.wording import home_of
 from shape_engine.infer.log import Log
 from shape_engine.infer.units import SCRIPT, Unit
 from shape_engine.infer.views import View
+from shape_engine.machine.findings import Finding
 from shape_engine.places import Place, Reason
 from shape_engine.results import Axes, Count, Diagnostic, Edge, Layer, ModelCall, Operation, Part, Remark, Span, Summary
 from shape_engine.rules import Registry
@@ -63,10 +65,19 @@ def _diagnostics(trace: Trace, module: Module, registry: Registry) -> Iterator[D
     for finding in recorder.findings:
         # What merely looks odd in a library is its own business.
         is_told = SEVERITIES.get(finding.message.code, "error") == "error" or home_of(finding, module) == 0
-        if shown and is_told and (diagnostic := shown.diagnostic(finding)):
+        if shown and is_told and (diagnostic := shown.diagnostic(_judged(finding))):
             layer = recorder.layer_of.get(finding)
             name = layer and names.get(layer)
             yield replace(diagnostic, message=f"{diagnostic.message}\n  in the layer {name}") if name else diagnostic
+
+
+def _judged(finding: Finding) -> Finding:
+    """A comment proves nothing."""
+    message = finding.message
+    if not (message.is_error and finding.basis & Guess.COMMENTED.bit):
+        return finding
+    template = f"{message.template}, assuming that {Guess.COMMENTED.words}"
+    return replace(finding, message=replace(message, code="default-size-mismatch", template=template))
 
 
 def _remark(reason: Reason) -> Remark:

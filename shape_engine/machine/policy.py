@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -97,6 +98,10 @@ class Policy:
     def unset_attribute(self, frame: Frame, owner: Instance, name: str) -> Value:
         """What stands for an attribute that the run has not seen set."""
         return frame.unknown(f"the attribute `{name}` is not set")
+
+    def assigned(self, frame: Frame, target: ast.Name, value: Opaque | Tensor) -> Value:
+        """What a variable gets for a value that is, or may be, a tensor."""
+        return value
 
     def constructed(self, frame: Frame, instance: Instance) -> None:
         """An instance's constructor has returned."""

@@ -128,10 +128,12 @@ class Checks:
         """The library would raise, but there is nothing to report. Only the other side of a test goes on."""
         raise DeadEnd(why)
 
-    def fresh(self, why: str, low: int = 1, name: str | None = None) -> Size:
+    def fresh(self, why: str, low: int = 1, name: str | None = None, high: Size | None = None) -> Size:
         """A new size of at least `low`, such as one that depends on data. Hints show `name`, and hover shows `why`."""
         place = self._host.place
-        return Symbol(name, low=low, reason=Reason(why, place), place=place).expr
+        symbol = Symbol(name, low=low, reason=Reason(why, place), place=place)
+        symbol.high = high
+        return symbol.expr
 
     def pinned(self, name: str, value: int, why: str) -> Size:
         """A size that is `value` in every test, and that hints show as `name`. Hover shows the number, and `why`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import time
 from collections.abc import Callable
 
@@ -13,6 +14,7 @@ from shape_engine.places import Reason
 from shape_engine.results import Scenario
 from shape_engine.scenario.recorder import Recorder
 from shape_engine.scenario.refusal import Refused
+from shape_engine.scenario.supplied import Supplier
 from shape_engine.values import ABSENT, Bound, External, Function, Instance, Opaque, Tensor, Value
 
 STEPS_BETWEEN_CHECKS = 200
@@ -35,6 +37,7 @@ class ScenarioPolicy(Policy):
         self._scenario = scenario
         self._recorder = recorder
         self._built = 0
+        self._supplier = Supplier()
         self._runaways: set[object] = set()
         self._deadline = time.thread_time() + scenario.seconds
         self._earliest = time.monotonic() + scenario.seconds
@@ -93,6 +96,10 @@ class ScenarioPolicy(Policy):
             reason = result.reason or Reason("it is not known what this call does")
             self._recorder.skipped(frame, Reason(reason.text, reason.place or place), (*args, *kwargs.values()))
         return result
+
+    def assigned(self, frame: Frame, target: ast.Name, value: Opaque | Tensor) -> Value:
+        is_open = isinstance(value, Opaque) or not all(isinstance(dim, int) for dim in value.shape)
+        return self._supplier.supplied(frame, target, value) if is_open and not frame.module.is_written else value
 
     def rejected(self, frame: Frame, why: str) -> Value:
         if self._scenario.argv:

@@ -93,7 +93,7 @@ def key_of(frame: Frame, model: Instance, method: str | None, operands: Sequence
 
 def _described(value: Value, facts: Facts) -> object:
     if isinstance(value, Tensor) and value.leaf is None:
-        details = value.dtype, value.device, value.layout, value.bounds, value.marks, value.values
+        details = value.dtype, value.device, value.layout, value.bounds, value.marks, value.values, value.basis
         return value.kind, facts.shape(value.shape), details
     if isinstance(value, tuple):
         return type(value), *(_described(item, facts) for item in value)
