@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 import itertools
 import operator
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from shape_engine.guesses import Guess
-from shape_engine.symbolic import Condition, Flag
+from shape_engine.symbolic import Condition, Flag, negate
 from shape_engine.symbolic.conditions import NonNegative, Zero, simple_tests
 from shape_engine.symbolic.evaluation import holds_by_default
 from shape_engine.values import is_traceable
 
 if TYPE_CHECKING:
-    from shape_engine.machine.state import Frame
+    from shape_engine.machine.state import Frame, Run
 
 
 def _is_free(test: Condition) -> bool:
@@ -26,6 +28,28 @@ def _is_free(test: Condition) -> bool:
 
 def _counts_turns(test: Condition) -> bool:
     return isinstance(test, (Zero, NonNegative)) and any(symbol.varying for symbol in test.size.symbols)
+
+
+def depends_on_turn(path: Sequence[Condition]) -> bool:
+    return any(_counts_turns(part) for test in path for part in simple_tests(test))
+
+
+def is_taken_in_time(run: Run) -> bool:
+    """Whether a program that goes on for long enough comes this way: into its loops, and past tests of its progress."""
+    return not run.splits and all(_is_progress(run, test) for test in run.path)
+
+
+def _is_progress(run: Run, test: Condition) -> bool:
+    """A test of a loop's counter, or one of chance, such as `random() < epsilon`."""
+    if all(_counts_turns(part) or (isinstance(part, Flag) and part.is_entry) for part in simple_tests(test)):
+        return True
+    place = run.tests.get(test) or run.tests.get(negate(test))
+    return place is not None and isinstance(place.node, ast.Compare) and _is_random(place.node)
+
+
+def _is_random(test: ast.Compare) -> bool:
+    calls = (side.func for side in (test.left, *test.comparators) if isinstance(side, ast.Call))
+    return any(getattr(callee, "attr", getattr(callee, "id", "")) in ("random", "rand", "uniform") for callee in calls)
 
 
 def basis(frame: Frame) -> int:

@@ -12,6 +12,7 @@ from shape_engine.machine.state import Frame
 from shape_engine.objects import classes, exceptions, introspection, natives
 from shape_engine.objects.traits import traits_of
 from shape_engine.sources.module import class_index
+from shape_engine.symbolic import Expr
 from shape_engine.values import (
     ABSENT,
     OTHER_KEYS,
@@ -52,6 +53,8 @@ def get(frame: Frame, owner: Value, name: str) -> Value:
         name_size(value, name)
         return value
     value = find(frame, owner, name)
+    if type(value) is Expr and type(owner) is Instance and frame.run.constructing and frame.run.policy.knows_history:
+        name_size(value, name)
     if frame.run.catchers and (value is ABSENT or isinstance(value, Choice)) and is_complete(frame, owner):
         each_case(
             frame.run, value, lambda found: exceptions.implicit(frame, "AttributeError") if found is ABSENT else None

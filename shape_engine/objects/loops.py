@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import cast
 
 from shape_engine.guesses import Guess
-from shape_engine.machine import budgets
+from shape_engine.machine import budgets, reachability
 from shape_engine.machine.branches import Exits, each_case, fork
 from shape_engine.machine.joins import any_one, holds_items, name_size
 from shape_engine.machine.state import Frame, PathEnds
@@ -246,17 +246,25 @@ class _FixedPoint:
         ):
             self._iterate()
         elif run.facts.decide(at_least_once) is None:
-            fork(run, Flag(), self._iterate, lambda: None)
+            entry = Flag()
+            entry.is_entry = True
+            fork(run, entry, self._iterate, lambda: None)
 
     def _iterate(self) -> None:
         run = self._frame.run
         journal, pending, seen = run.journal, run.pending_exits, run.observer.mark()
         horizon, mark = journal.horizon, len(journal.trail)
+        findings, said, depth = run.observer.findings, len(run.observer.findings), len(run.path)
         passes = budgets.WIDENING_PASSES if run.fixed_points < budgets.NESTED_FIXED_POINTS else 1
         run.fixed_points += 1
         try:
             for attempt in range(passes + 1):
                 run.observer.retract(seen)
+                if run.policy.knows_history:
+                    # Until the state covers every turn, it may not be that of the turns which pass such a test.
+                    findings[said:] = [
+                        each for each in findings[said:] if not reachability.depends_on_turn(each.path[depth:])
+                    ]
                 journal.protect()
                 for (store, key), value in self._heads.items():
                     journal.write(store, key, value)

@@ -6,7 +6,7 @@ import ast
 import time
 from collections.abc import Callable
 
-from shape_engine.machine import budgets
+from shape_engine.machine import budgets, reachability
 from shape_engine.machine.policy import Policy
 from shape_engine.machine.state import Arguments, Frame, Keywords, Run
 from shape_engine.objects import classes
@@ -96,6 +96,9 @@ class ScenarioPolicy(Policy):
             reason = result.reason or Reason("it is not known what this call does")
             self._recorder.skipped(frame, Reason(reason.text, reason.place or place), (*args, *kwargs.values()))
         return result
+
+    def basis_of_path(self, frame: Frame) -> int:
+        return 0 if reachability.is_taken_in_time(frame.run) else super().basis_of_path(frame)
 
     def assigned(self, frame: Frame, target: ast.Name, value: Opaque | Tensor) -> Value:
         is_open = isinstance(value, Opaque) or not all(isinstance(dim, int) for dim in value.shape)

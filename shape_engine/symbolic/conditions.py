@@ -32,7 +32,7 @@ Truth: TypeAlias = bool | Condition
 class Flag(Condition):
     """A test that is only ever equal to itself, such as `self.training` or `mask is None`."""
 
-    __slots__ = ("basis", "default", "excludes", "family", "is_free", "serial")
+    __slots__ = ("basis", "default", "excludes", "family", "is_entry", "is_free", "serial")
 
     def __init__(self, default: bool | None = None) -> None:
         self.default = default
@@ -40,6 +40,8 @@ class Flag(Condition):
         """When the thing that it tests came to be. What is younger than a loop may differ in each iteration."""
         self.is_free = False
         """Whoever calls the code picks its outcome. Otherwise it stands for a test that was not understood."""
+        self.is_entry = False
+        """It says that a loop of unknown length runs at all."""
         self.basis = 0
         """The guesses on which it rests that both outcomes are possible."""
         self.excludes: list[Flag] = []

@@ -9,6 +9,8 @@ export interface ShapeCount {
   total: number;
   /** Where imports are read from. An older server does not say. */
   environment?: string;
+  /** Where the file's program lost its data or its model, and how to supply the shape. */
+  blind?: string | null;
 }
 
 type Phase = "starting" | "running" | "stopped";
@@ -71,9 +73,10 @@ export class Status implements Disposable {
     }
     const [icon, action] = hintsEnabled() ? ["eye", "hide"] : ["eye-closed", "show"];
     return {
-      text: `$(${icon}) ${count.known}/${count.total} shapes`,
+      text: `$(${icon}) ${count.known}/${count.total} shapes${count.blind ? " $(question)" : ""}`,
       tooltip: [
         `shapelens knows ${count.known} of this file's ${count.total} shapes in full. Click to ${action} the hints.`,
+        ...(count.blind ? [`${count.blind}.`] : []),
         ...(count.environment ? [`Imports are read from ${count.environment}.`] : []),
       ].join("\n"),
       command: "shapelens.toggleHints",

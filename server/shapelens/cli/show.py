@@ -42,6 +42,9 @@ def run(arguments: Namespace) -> int:
         terminal = Terminal()
         terminal.write(_listing(terminal, source, report))
         terminal.write([Text(), _summary(report, outcome, arguments.file)])
+        if report.blind is not None:
+            where = f"{place_of(report.blind.span, Sources([source]))}: " if report.blind.span else ""
+            terminal.write([Text(printable(f"{where}{source.reword(report.blind.message)}."), GUTTER_STYLE)])
     sys.stdout.flush()
     announce_gaps(outcome.problems)
     failures = [*analyser.projects.of(source.path).problems, *filter(None, [outcome.failure])]

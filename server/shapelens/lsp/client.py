@@ -96,8 +96,8 @@ class Client:
         if self.refreshes_diagnostics:
             self._server.workspace_diagnostic_refresh(None)
 
-    def status(self, uri: str, known: int, total: int, environment: str) -> None:
+    def status(self, uri: str, known: int, total: int, environment: str, blind: str | None) -> None:
         match self._capability("experimental"):
             case {"shapelensStatus": True}:
-                status = {"uri": uri, "known": known, "total": total, "environment": environment}
+                status = {"uri": uri, "known": known, "total": total, "environment": environment, "blind": blind}
                 self._server.protocol.notify(STATUS, status)

@@ -17,6 +17,7 @@ from shapelens.findings import known_shapes
 from shapelens.lsp.buffers import Buffer, Change, Notebook
 from shapelens.lsp.client import Client
 from shapelens.lsp.diagnostics import to_lsp
+from shapelens.lsp.hover import HoverWriter
 from shapelens.lsp.progress import Progress
 from shapelens.lsp.session import Outdated, Session, Snapshot
 from shapelens.lsp.shown import Shown, lies_on
@@ -162,7 +163,7 @@ class Reporter:
         watched, client = self._watched[buffer], self._client
         watched.report, watched.shown.diagnostics = report, diagnostics
         environment = self._session.projects.of(buffer.path).environment
-        client.status(buffer.uri, *known_shapes(report), environment.describe())
+        client.status(buffer.uri, *known_shapes(report), environment.describe(), self._blindness(buffer, report))
         if watched.shown.show_hints(watched.shown.hints, report.hints) or watched.rearranged:
             watched.rearranged = False
             client.refresh_hints()
@@ -182,6 +183,10 @@ class Reporter:
             client.refresh_diagnostics()
         for listener in self.listeners:
             listener(buffer)
+
+    def _blindness(self, buffer: Buffer, report: Report) -> str | None:
+        writer = HoverWriter(buffer.source, self._session.locator(buffer), markdown=False)
+        return writer.remark(report.blind) if report.blind else None
 
     def _by_document(
         self, buffer: Buffer, diagnostics: Iterable[Diagnostic]
