@@ -2,4 +2,6 @@
 
 from shape_engine.rules import Library
 
-LIBRARY = Library("lightning", "pytorch_lightning", "lightning_fabric", version="2.6.6")
+LIBRARY = Library(
+    "lightning", "pytorch_lightning", "lightning_fabric", "lightning_utilities.core.rank_zero", version="2.6.6"
+)

@@ -76,7 +76,7 @@ _PROTOCOLS = {
 _UNHASHABLE = frozenset(("list", "dict", "set"))
 _READ = ("builtins.", "enum.", "collections.OrderedDict")
 """The classes whose bases are all known."""
-_KNOWN = (*_READ, "collections.abc.", "os.PathLike")
+_KNOWN = (*_READ, "collections.abc.", "os.PathLike", "argparse.", "types.SimpleNamespace", "io.")
 """Those that derive from no concrete class but one that is listed."""
 _DECLARED: dict[str | None, type] = {"int": int, "bool": bool, "str": str, "dict": DictValue}
 _EXACT: dict[str | None, type] = {"builtins.float": float, "builtins.list": ListValue, "builtins.tuple": tuple}

@@ -198,6 +198,7 @@ def _super(frame: Frame, cls: Value = None, receiver: Value = None) -> Value:
     return Super(cls, receiver) if isinstance(cls, ClassValue) else frame.unknown("this `super()` is not understood")
 
 
+@builtin("json.dump", "pickle.dump", "pprint.pprint", "pprint.pp")
 @builtin("print", "builtins.object.__init__", "builtins.object.__init_subclass__")
 @builtin(*[f"warnings.{name}" for name in ("warn", "filterwarnings", "simplefilter")])
 @builtin(*[f"logging{owner}.{name}" for owner in ("", ".Logger") for name in (*_LEVELS, *_SETTINGS)])

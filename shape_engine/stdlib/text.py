@@ -24,6 +24,11 @@ def _str(frame: Frame, value: Value = "", *options: Value) -> Value:
     return strings.lost(frame) if options else strings.text_of(frame, value)
 
 
+@builtin("pprint.pformat")
+def _pformat(frame: Frame, /, *args: Value, **options: Value) -> Value:
+    return strings.lost(frame)
+
+
 @builtin("repr")
 def _repr(frame: Frame, value: Value) -> Value:
     return strings.text_of(frame, value, "r")

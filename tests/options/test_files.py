@@ -136,3 +136,17 @@ def test_one_name_never_stands_for_two_sizes(tmp_path):
     """
     files = {"c.yaml": "encoder: {width: 8}\ndecoder: {width: 4, heads: 2}"}
     assert hints(tmp_path, script, files) == {"x": "Tensor[encoder.width, decoder.width, heads]"}
+
+
+def test_settings_outlive_their_logging(tmp_path):
+    script = """
+    import json, pprint, wandb, yaml
+    from rich.progress import track
+    cfg = yaml.safe_load(open("conf/a.yaml"))["base"]
+    json.dump(cfg, open("used.json", "w"))
+    pprint.pprint(cfg)
+    wandb.init(config=cfg)
+    for rows in track([3]):
+        show(rows, cfg["width"], 1 if wandb.config.wide else 2)
+    """
+    assert inferred(tmp_path, script, FILES) == [(3, 8, "?")]
