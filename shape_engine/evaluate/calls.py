@@ -8,7 +8,18 @@ from shape_engine.evaluate import functions, members
 from shape_engine.guesses import Guess
 from shape_engine.machine.branches import fork, split
 from shape_engine.machine.state import Arguments, Frame, Keywords
-from shape_engine.objects import attributes, construction, dicts, escapes, exceptions, iteration, kinds, natives
+from shape_engine.objects import (
+    attributes,
+    classes,
+    construction,
+    dicts,
+    escapes,
+    exceptions,
+    iteration,
+    kinds,
+    natives,
+    types,
+)
 from shape_engine.places import Reason
 from shape_engine.rules import application
 from shape_engine.symbolic import Role
@@ -168,6 +179,9 @@ def _call_external(frame: Frame, callee: External, args: Arguments, kwargs: Keyw
             exceptions.may_fail(frame)
         if not _LAZY.isdisjoint(map(type, args)):
             args = [_for_rule(frame, argument) for argument in args]
+        if run.written:
+            args = [_as_list(frame, argument) for argument in args]
+            kwargs = {key: _as_list(frame, value) for key, value in kwargs.items()}
         return application.apply_rules(frame, name, rules, args, kwargs)
     if name in natives.FUNCTIONS:
         return natives.call(frame, name, args, kwargs)
@@ -192,6 +206,15 @@ def _for_rule(frame: Frame, value: Value) -> Value:
     if isinstance(value, Generator):
         return ListValue(iteration.items_of(frame, value))
     return plain(value) if isinstance(value, Member) else value
+
+
+def _as_list(frame: Frame, value: Value) -> Value:
+    """A library's own kind of list, such as a config's, is a list to rules."""
+    is_written = isinstance(value, Instance) and isinstance(value.cls, ClassValue) and value.cls.scope.module.is_written
+    if is_written and External("collections.abc.Sequence") in classes.ancestry(frame, types.type_of(frame, value)):
+        node, arguments = frame.node, frame.arguments
+        value, frame.node, frame.arguments = ListValue(iteration.items_of(frame, value)), node, arguments
+    return value
 
 
 def spelling(node: ast.Call) -> str:

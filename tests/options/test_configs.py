@@ -25,6 +25,7 @@ show(model.width, model["inner"], model.wide, *model.sizes, len(model.sizes), cf
 show(model.get("absent", 3), getattr(model, "absent", 4), 1 + ("later" in model), 1 + isinstance(model.rate, float))
 show(1 + isinstance(model, dict), 1 + isinstance(model, DictConfig), OmegaConf.select(model, "sizes[1]"), len(model))
 (lambda width, depth, **rest: show(width, depth))(**OmegaConf.to_container(cfg, resolve=True)["model"])
+show(*nn.functional.adaptive_avg_pool2d(torch.zeros(1, 9, 9), output_size=model.sizes[:2]).shape)
 typed = OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(Schema), OmegaConf.create("head: {width: 7}")))
 show(typed.rows, typed.head.classes, typed.head.width, 1 + isinstance(typed.head, Head), 1)
 """

@@ -37,6 +37,11 @@ class Trainer:
         self._keeps_precision = is_known(precision) and precision in (None, 32, "32", "32-true")
         self._options = options
         self.lightning_module = self.datamodule = None
+        is_alone = all(is_known(n) and n == 1 for n in (options.get("devices"), options.get("num_nodes", 1)))
+        self.world_size = 1 if is_alone else unknown_number()
+
+    def __getattr__(self, name):
+        return unknown(f"the `{name}` of a trainer is not followed")
 
     @classmethod
     def from_argparse_args(cls, args, **options):
