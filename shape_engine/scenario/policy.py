@@ -74,10 +74,8 @@ class ScenarioPolicy(Policy):
                 return spent > (STEPS_PER_COUNTED_LOOP if recorder.is_in_model else STEPS_PER_COMPUTING_LOOP)
             if run.constructing or recorder.is_in_model:
                 is_late = run.steps > STEPS_BEFORE_HURRY and spent > STEPS_PER_COUNTED_LOOP
-                return (is_late or (is_comprehension and spent > STEPS_PER_TABLE)) and activity == (
-                    self._built,
-                    operations,
-                )
+                is_long = is_late or (is_comprehension and spent > STEPS_PER_TABLE)
+                return is_long and activity == (self._built, operations)
             is_idle = calls == first_call and frame.module is run.main
             if is_idle and spent > (limit := STEPS_PER_COUNTED_LOOP if is_unasked else STEPS_PER_IDLE_LOOP):
                 recorder.gaps[Reason(_TOO_LONG.format(limit), place)] = None
