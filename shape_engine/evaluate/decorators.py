@@ -61,7 +61,17 @@ def _matters_to_view(frame: Frame, callee: Value, function: Function | ClassValu
     """A view runs a decorator from another file if it fills an object that is at hand, or changes what is called."""
     if isinstance(callee, Bound):
         return isinstance(next(iter(callee.args), None), Instance) and frame.run.registering > 0
-    return isinstance(function, Function) and remembered(function.node, _has_bare_wrapper)
+    return isinstance(function, Function) and (
+        remembered(function.node, _has_bare_wrapper) or remembered(function.node, _renames_keywords)
+    )
+
+
+def _renames_keywords(node: ast.FunctionDef | ast.Lambda) -> bool:
+    """Whether a wrapper deletes a keyword and sets another, so that calls do not fit the decorated function."""
+    rests = {inner.kwarg.arg for inner in ast.walk(node) if isinstance(inner, ast.arguments) and inner.kwarg}
+    entries = (inner for inner in ast.walk(node) if isinstance(inner, ast.Subscript))
+    uses = {type(entry.ctx) for entry in entries if isinstance(entry.value, ast.Name) and entry.value.id in rests}
+    return {ast.Del, ast.Store} <= uses
 
 
 def _has_bare_wrapper(node: ast.FunctionDef | ast.Lambda) -> bool:

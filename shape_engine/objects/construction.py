@@ -95,6 +95,6 @@ def initialize(frame: Frame, instance: Instance, args: Arguments, kwargs: Keywor
         result = frame.call(init, args, kwargs)
     finally:
         run.constructing -= 1
-    if isinstance(result, Opaque) and run.policy.knows_history and classes.is_module_class(frame, cls):
+    if isinstance(result, Opaque) and classes.is_module_class(frame, cls):
         run.journal.write(instance, "<constructor>", result)  # It stands for the members that were not seen.
     run.policy.constructed(frame, instance)

@@ -71,7 +71,8 @@ def _callable(frame: Frame, value: Value) -> Value:
         return value.candidates is not ABSENT or (not kinds.is_number(value) and value.flag("callable"))
     if isinstance(value, Instance):
         is_known = attributes.find(frame, value, "__call__") is not ABSENT
-        return is_known or (not classes.is_closed(frame, value.cls) and Flag())
+        is_open = not (classes.is_closed(frame, value.cls) or classes.is_enum(frame, value.cls))
+        return is_known or (is_open and Flag())
     return isinstance(value, (Function, ClassValue, Bound, External))
 
 
