@@ -7,14 +7,12 @@ from operator_specs.common.yaml_text import parse_yaml
 from shape_engine.rules import Context, Registry, Value
 
 specs = Registry()
-specs.written_file(
-    Path(__file__).parent / "written" / "omegaconf.py",
-    "omegaconf",
-    "omegaconf.omegaconf",
-    "omegaconf.dictconfig",
-    "omegaconf.listconfig",
-    for_programs=True,
-)
+_WRITTEN = Path(__file__).parent / "written"
+specs.written_file(_WRITTEN / "omegaconf.py", "omegaconf", "omegaconf.omegaconf", for_programs=True)
+specs.written_file(_WRITTEN / "configs.py", "omegaconf.base", for_programs=True)
+for _module, _name in (("base", "Container"), ("dictconfig", "DictConfig"), ("listconfig", "ListConfig")):
+    specs.alias(f"omegaconf.{_name}", f"omegaconf.base.{_name}")
+    specs.alias(f"omegaconf.{_module}.{_name}", f"omegaconf.base.{_name}")
 specs.constant("omegaconf.MISSING", "???")
 
 

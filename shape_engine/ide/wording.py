@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import re
+from functools import cached_property
 
 from shape_engine.codes import SEVERITIES
 from shape_engine.ide.causes import shaped_at
@@ -72,7 +73,7 @@ class Wording:
 
     def diagnostic(self, view: View | None = None) -> Diagnostic:
         finding, message = self._finding, self._finding.message
-        text = _PLURAL_OF_ONE.sub(r"\1", self._sentence())
+        text = _PLURAL_OF_ONE.sub(r"\1", self._sentence()).replace(" 1 axes", " 1 axis")
         layer = finding.layer
         built = layer.place if layer is not None and layer.place != finding.stack[0] and message.clash else None
         if built is not None:
@@ -135,6 +136,8 @@ class Wording:
 
     def _dim(self, dim: Dim) -> str:
         """An option's value rather than its name. A size that is not known gets a name, to be told from another."""
+        if isinstance(dim, Expr) and self._has_namesakes:
+            dim = exactly(dim)
         text = text_of(dim_parts(int(dim) if isinstance(dim, int) else dim, self._lens))
         if text != "?" or not isinstance(dim, Expr):
             return text
@@ -145,6 +148,16 @@ class Wording:
 
         is_short = len(dim.terms) == 1 and all(isinstance(atom, Symbol) for atom in dim.terms[0][0])
         return text_of(spell(dim, name)) if is_short else self._stand_in(dim)
+
+    @cached_property
+    def _has_namesakes(self) -> bool:
+        """Whether two batches of different sizes meet here, which only their numbers tell apart."""
+        return len({s.value for s in self._batches}) > len({s.name for s in self._batches})
+
+    @cached_property
+    def _batches(self) -> set[Symbol]:
+        dims = (dim for value in self._finding.operands if (tensor := tensor_of(value)) for dim in tensor.shape)
+        return {s for dim in dims if isinstance(dim, Expr) for s in dim.symbols if s.value is not None}
 
     def _stand_in(self, size: Expr) -> str:
         return self._stand_ins.setdefault(size, f"s{len(self._stand_ins) + 1}")
@@ -206,13 +219,12 @@ class Wording:
         """The number behind each name that has one, if the message is about it."""
         message = self._finding.message
         sizes = message.clash or [value for value in message.values if isinstance(value, Expr)]
-        if message.code == "reshape-mismatch":
-            sizes = [
-                dim for shape in message.values if isinstance(shape, tuple) for dim in shape if isinstance(dim, Expr)
-            ]
+        symbols = {symbol for size in sizes for symbol in symbols_of(size)}
+        if message.code == "reshape-mismatch" or self._has_namesakes:
+            symbols |= self._batches
         return [
             Remark(f"{symbol.name} = {symbol.value}: {symbol.reason.text}", span_of(symbol.place))
-            for symbol in ordered({symbol for size in sizes for symbol in symbols_of(size)})
+            for symbol in ordered(symbols)
             if symbol.value is not None and symbol.reason and symbol.place
         ]
 

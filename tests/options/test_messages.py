@@ -90,3 +90,14 @@ def test_a_layer_that_hydra_builds_is_blamed_on_the_program(tmp_path):
 def test_no_size_is_reduced_or_a_question_mark(body, words):
     (found,) = report_of(f"import torch\ndef f(x):\n    {body}").diagnostics
     assert (words in found.message, "?" in found.message) == (True, False), found.message
+
+
+def test_two_batches_are_told_apart_by_their_numbers(tmp_path):
+    script = """\
+    loader = torch.utils.data.DataLoader(torch.zeros(10, 3), 4)
+    first = next(iter(loader))
+    for x in loader:
+        x + first
+    """
+    (found,) = diagnostics(tmp_path, script)
+    assert "cannot broadcast [2, 3] with [4, 3]" in found.message

@@ -5,7 +5,8 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from _shapelens import is_known, unknown
-from omegaconf import Container, ListConfig, OmegaConf, _container, _keys, _merged, _Open, _plain, _wrapped
+from omegaconf import OmegaConf
+from omegaconf.base import Container, ListConfig, _container, _keys, _merged, _Open, _plain, _wrapped
 
 
 def get_object(path):

@@ -6,7 +6,8 @@ from os.path import basename, dirname, isabs, join, normpath
 
 from _shapelens import calling_file, is_known, rejected, unknown
 from hydra import _header
-from omegaconf import _given, _merged, _nested, _Open, _plain, _read, _wrapped
+from omegaconf import _read
+from omegaconf.base import _given, _merged, _nested, _Open, _plain, _wrapped
 
 
 class ConfigStore:
@@ -38,7 +39,9 @@ class _Composition:
         self.choices = {}
         """The option that overrides each group's own."""
         self.room = 100
-        """How many more configs may be read, since a defaults list can be circular."""
+        """How many more configs may be read."""
+        self.reading = []
+        """Those whose defaults lists are being followed."""
 
     def source(self, path):
         """The content of a config and the package that it asks for, which is None if there is no such config."""
@@ -54,7 +57,7 @@ class _Composition:
     def parts(self, path, package, is_placed=False, is_optional=False, more=()):
         """The packages and the contents that a config stands for, in the order of their merging."""
         self.room -= 1
-        if self.room < 0 or not is_known(path):
+        if self.room < 0 or not is_known(path) or path in self.reading or len(self.reading) > 6:
             return [(package, unknown("this defaults list is not understood"))]
         content, asked = self.source(path)
         if asked is None and is_optional:
@@ -73,12 +76,14 @@ class _Composition:
             if str(key).startswith("override "):
                 self.choices.setdefault(self.place_of(key.split()[-1], group, package)[2], choice)
         found = []
+        self.reading.append(path)
         # An override further down the list decides a group further up.
         for key, choice in reversed(pairs):
             if key == "_self_":
                 found = [(package, content), *found]
             elif not str(key).startswith("override "):
                 found = self.entry(str(key), choice, group, package) + found
+        self.reading.pop()
         return found
 
     def place_of(self, key, group, package):
