@@ -34,6 +34,12 @@ def is_compiling(ctx: Context) -> Value:
     return ctx.flag(ctx.name)
 
 
+@specs.rule("torch.jit.isinstance")
+def is_instance(ctx: Context, obj: Value, target_type: Value) -> Value:
+    """With an annotation such as `List[int]` the answer is not known."""
+    return ctx.call("builtins.isinstance", obj, target_type)
+
+
 @specs.rule("torch.is_tensor")
 def is_tensor(ctx: Context, obj: Value) -> Value:
     return ctx.call("builtins.isinstance", obj, External("torch.Tensor"))

@@ -65,6 +65,8 @@ _ORDERS: dict[type[ast.cmpop], tuple[Callable[[Size, Size], Truth], Callable[[fl
 _METHODS = {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _CONSTANTS = (int, float, complex, str, bytes, type(None), type(...))
+_MANY_KEYS = 32
+"""A tuple that is not fully known is not compared with more keys than this."""
 
 
 def _over_choice(frame: Frame, value: Choice, action: Callable[[Value], Truth]) -> Truth:
@@ -340,6 +342,8 @@ def contains(frame: Frame, container: Value, item: Value) -> Truth:
     if isinstance(container, DictValue) and kinds.is_key(item):
         found = kinds.is_present(container.entry(frame, item))
         return Flag() if found is False and container.others else found
+    if isinstance(container, DictValue) and isinstance(item, tuple) and len(container.cells) > _MANY_KEYS:
+        return Flag()
     if isinstance(container, (tuple, ListValue, DictValue)) and not isinstance(item, Tensor):
         items = iteration.items_of(frame, container)
         if isinstance(item, str) and any(type(other) is str and other == item for other in items):

@@ -27,8 +27,8 @@ STEPS_PER_COMPUTING_LOOP = 150
 """For such a loop outside a model."""
 STEPS_PER_TABLE = 20_000
 """For a comprehension inside a model that only computes with numbers. The length of its result stays known."""
-STEPS_BEFORE_HURRY = 100_000
-"""After this many in all, any loop over numbers inside a model has the limit of a counted loop."""
+STEPS_FOR_TABLES = 50_000
+"""What all other such loops may take beyond the limit of a counted loop."""
 _TOO_LONG = "this loop passed the limit of {:,} steps, so its later turns were taken together"
 
 
@@ -37,6 +37,7 @@ class ScenarioPolicy(Policy):
         self._scenario = scenario
         self._recorder = recorder
         self._built = 0
+        self._for_tables = STEPS_FOR_TABLES
         self._supplier = Supplier()
         self._runaways: set[object] = set()
         self._deadline = time.thread_time() + scenario.seconds
@@ -62,10 +63,10 @@ class ScenarioPolicy(Policy):
         run, recorder, place = frame.run, self._recorder, frame.place
         is_unasked, start, first_call = self._scenario.steps is not None, run.steps, recorder.calls
         calls, recorded, version, operations = first_call, len(recorder.recordings), -1, recorder.operations
-        activity, is_comprehension = (self._built, operations), frame.scope.is_inline
+        activity, is_comprehension, charged = (self._built, operations), frame.scope.is_inline, STEPS_PER_COUNTED_LOOP
 
         def has_had_enough() -> bool:
-            nonlocal calls, recorded, version, operations
+            nonlocal calls, recorded, version, operations, charged
             repeats = recorder.calls > calls and len(recorder.recordings) == recorded
             only_computes = is_uniform and version == run.journal.version and recorder.operations > operations
             calls, recorded, version = recorder.calls, len(recorder.recordings), run.journal.version
@@ -73,9 +74,11 @@ class ScenarioPolicy(Policy):
             if only_computes and is_unasked and calls == first_call:
                 return spent > (STEPS_PER_COUNTED_LOOP if recorder.is_in_model else STEPS_PER_COMPUTING_LOOP)
             if run.constructing or recorder.is_in_model:
-                is_late = run.steps > STEPS_BEFORE_HURRY and spent > STEPS_PER_COUNTED_LOOP
-                is_long = is_late or (is_comprehension and spent > STEPS_PER_TABLE)
-                return is_long and activity == (self._built, operations)
+                if spent <= STEPS_PER_COUNTED_LOOP or activity != (self._built, operations):
+                    return False
+                self._for_tables -= 0 if is_comprehension else spent - charged
+                charged = spent
+                return spent > STEPS_PER_TABLE if is_comprehension else self._for_tables < 0
             is_idle = calls == first_call and frame.module is run.main
             if is_idle and spent > (limit := STEPS_PER_COUNTED_LOOP if is_unasked else STEPS_PER_IDLE_LOOP):
                 recorder.gaps[Reason(_TOO_LONG.format(limit), place)] = None

@@ -32,7 +32,7 @@ def test_the_panel_follows_edits_and_jumps_to_the_code(window):
     page.locator("text", has_text="stem").click()
     expect(page.locator("g.closed")).to_have_count(1)
     page.locator("g.weighted", has_text="conv").click()
-    expect(window.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 8")
+    expect(window.page.locator(".active-line-number")).to_have_text("8")
     window.page.mouse.move(0, 0)
     window.photograph("panel")
 
