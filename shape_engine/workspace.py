@@ -133,7 +133,7 @@ class Workspace:
         found = _with_room(document.hover, line, column, cancel or CancelToken()) if document else None
         if runs:
             self.prepare(path, cancel)
-        if real := self._runs.real_sizes(path):
+        if real := self._runs.real_sizes(path, at_a_glance=True):
             found = real.hover(found, line, column)
         if found is None or found.built is None:
             return found
@@ -160,6 +160,10 @@ class Workspace:
             if root is not None:
                 self._runs.roots[path] = str(root)
             _with_room(self._runs.run, path, list(self._documents), cancel or CancelToken())
+
+    def glance(self, path: str, line: int, cancel: CancelToken | None = None) -> bool:
+        """Prepare only a hover on one line of a model that a script imports. False if that takes a whole run."""
+        return _with_room(self._runs.glance, path, line, cancel or CancelToken())
 
     def run(self, path: str, cancel: CancelToken | None = None) -> Summary | None:
         """What happens in the program that gives a buffer its sizes. Hints, hovers and reports share the run."""

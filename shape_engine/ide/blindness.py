@@ -9,8 +9,8 @@ from shape_engine.machine.state import ERROR
 from shape_engine.places import Reason, span_of
 from shape_engine.results import Remark
 from shape_engine.scenario.bindings import Site
-from shape_engine.symbolic import Variadic
-from shape_engine.values import Opaque, Tensor, Value
+from shape_engine.symbolic import Variadic, sizes_of
+from shape_engine.values import Opaque, Tensor, Value, is_lost
 
 _OF_DATA = frozenset(("backward", "detach", "view", "reshape", "unsqueeze", "squeeze", "permute", "argmax", "float"))
 _OF_EITHER = frozenset(("to", "cuda"))
@@ -34,7 +34,9 @@ def why_lost(site: Site) -> Reason | None:
     for sight in site.sights.values():
         value = sight.value
         if isinstance(value, Opaque) and (is_data(value) or is_model(value)):
-            return value.reason
+            sizes = sizes_of(sight.facts.shape(value.tensor.shape)) if value.tensor else None
+            if sizes is None or any(map(is_lost, sizes)):
+                return value.reason
         if isinstance(value, Tensor):
             row = next((dim for dim in sight.facts.shape(value.shape) if isinstance(dim, Variadic)), None)
             if row is not None:

@@ -72,6 +72,10 @@ class ScriptFinder:
         others = (other for other in near if other.endswith(".py") and other != path)
         return any(stem in self._imports(other, cancel) for other in islice(others, MAX_FILES))
 
+    def is_model_with_demonstration(self, path: str, cancel: CancelToken) -> bool:
+        """Then a script that imports the file says more of its models than the file's own program."""
+        return not scripts.trains(self._files.text(path) or "") and self.is_demonstration(path, cancel)
+
     def _is_packaged(self, path: str) -> bool:
         init = os.path.join(os.path.dirname(path), "__init__.py")
         return os.path.isabs(path) and (scripts.is_installed(path) or self._files.kind(init) == "file")

@@ -87,7 +87,7 @@ class _Found(NamedTuple):
     main: Outcome | None
     """The one that gives it its sizes."""
     named: tuple[Outcome, ...]
-    """Those of the other scenarios that the configuration has for it."""
+    """The others whose findings count: the file itself, and its scenarios in the configuration."""
     is_demonstration: bool
     tried: tuple[Outcome, ...]
     reports: list[tuple[Report, object, Report]]
@@ -109,6 +109,8 @@ class Runs:
         self._chosen: dict[str, Program] = {}
         self._found: dict[str, _Found] = {}
         self._outcomes: dict[Program, Outcome] = {}
+        self._glances: dict[str, Outcome | None] = {}
+        self._glanced_at: tuple[str, int] | None = None
         self._locks: dict[Program, threading.Lock] = {}
 
     def programs(self, path: str, cancel: CancelToken) -> list[Program]:
@@ -118,11 +120,14 @@ class Runs:
         first = [each for each in named if not each.scenario.target]
         users = self.finder.scripts_for(path, self.roots[path], cancel) if path in self.roots else []
         others = [each for each in self._named if each.path in users] + [Program(user) for user in users]
+        if own and (named or others) and self.finder.is_model_with_demonstration(path, cancel):
+            return list(dict.fromkeys((*first, *named, *others[: MAX_TRIED - 1], *own, *others)))
         return list(dict.fromkeys((*first, *own, *named, *others)))
 
     def choose(self, path: str, program: Program | None) -> None:
         self._found.pop(path, None)
         self._chosen.pop(path, None)
+        self._glances.pop(path, None)
         if program is not None:
             self._chosen[path] = program
 
@@ -158,15 +163,19 @@ class Runs:
     def run(self, path: str, opened: Collection[str], cancel: CancelToken) -> None:
         """Bring the runs for a buffer up to date."""
         chosen, watched = self._chosen.get(path), frozenset((path, *opened))
-        is_own = self.finder.is_program(path) and not any(each.path == path for each in self._named)
-        candidates = [chosen] if chosen else [Program(path)] if is_own else self.programs(path, cancel)[:MAX_TRIED]
+        own = [Program(path)] if self.finder.is_program(path) else []
+        checked = [each for each in self._named if each.path == path]
+        is_alone = (
+            own and not checked and not (path in self.roots and self.finder.is_model_with_demonstration(path, cancel))
+        )
+        candidates = [chosen] if chosen else own if is_alone else self.programs(path, cancel)[:MAX_TRIED]
         main, tried = None, []
         for outcome in filter(None, (self._outcome(each, path, watched, cancel) for each in candidates)):
             tried.append(outcome)
             if outcome.program == chosen or outcome.module(path):
                 main = outcome
                 break
-        others = (each for each in self._named if each.path == path and not (main and each == main.program))
+        others = (each for each in (*own, *checked) if not (main and each == main.program))
         named = tuple(filter(None, (self._outcome(each, path, watched, cancel) for each in others)))
         before = self._found.get(path)
         if before is None or before.tried != (*tried, *named):
@@ -185,18 +194,38 @@ class Runs:
             for known in (*(found.tried if found else ()), self._outcomes.get(program)):
                 if known and known.program == program and self._is_valid(known) and known.tells_of(path):
                     return known
-            clock, module = self._files.clock, self._files.module(program.path)
-            if module is None:
+            outcome = self._new(program, watched, cancel)
+            if outcome is None:
                 return None
-            scenario = replace(program.scenario, steps=program.scenario.steps or UNASKED_STEPS)
-            trace = run_scenario(self._registry, self._make_loader, module, scenario, cancel, watched)
-            outcome = Outcome(program, trace, self._registry, clock, watched)
             others = [pair for pair in list(self._outcomes.items()) if pair[0] != program]
             self._outcomes = dict((*others[1 - MAX_KEPT :], (program, outcome)))
             return outcome
 
-    def real_sizes(self, path: str) -> RealSizes | None:
-        found, outcome = self._found.get(path), self.finished(path)
+    def _new(
+        self, program: Program, watched: frozenset[str], cancel: CancelToken, glance: tuple[str, int] | None = None
+    ) -> Outcome | None:
+        clock, module = self._files.clock, self._files.module(program.path)
+        if module is None:
+            return None
+        scenario = replace(program.scenario, steps=program.scenario.steps or UNASKED_STEPS)
+        trace = run_scenario(self._registry, self._make_loader, module, scenario, cancel, watched, glance)
+        return Outcome(program, trace, self._registry, clock, watched)
+
+    def glance(self, path: str, line: int, cancel: CancelToken) -> bool:
+        """After an edit, run another file's script only up to the first call that passes a line, if that will do."""
+        found = self._found.get(path)
+        last = found.main if found else None
+        if last is None or last.program.path == path or self.sizes == "numbers" or self._is_valid(last):
+            return False
+        known, key = self._glances.get(path), (path, line)
+        if known is None or not self._is_valid(known) or self._glanced_at != key:
+            self._glances, self._glanced_at = {path: self._new(last.program, frozenset((path,)), cancel, key)}, key
+        return True
+
+    def real_sizes(self, path: str, at_a_glance: bool = False) -> RealSizes | None:
+        found, outcome, glance = self._found.get(path), self.finished(path), self._glances.get(path)
+        if outcome is None and at_a_glance and glance is not None and self._is_valid(glance):
+            outcome = glance
         module = outcome.module(path) if outcome else None
         if found is None or outcome is None or module is None:
             return None

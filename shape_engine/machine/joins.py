@@ -107,7 +107,9 @@ class Junction:
             return (b if a is ABSENT else a) if isinstance(store, Scope) else Choice(self._test, a, b)
         joined = self.join(a, b)
         if self._run.constructing and isinstance(key, str) and is_size(a) | is_size(b):
-            name_size(joined, key)
+            named = [symbol for side in (a, b) if (symbol := lone_symbol(side)) and symbol.role is Role.UNKNOWN]
+            is_default = self._run.policy.knows_history and len(named) == 1
+            name_size(joined, (is_default and named[0].name) or key)
         return joined
 
     def join(self, a: Value, b: Value) -> Value:
@@ -297,6 +299,14 @@ def name_size(value: Value, name: str) -> None:
     symbol = lone_symbol(value.size() if isinstance(value, Opaque) and value.type in NUMERIC else value)
     if symbol is not None and symbol.name is None and symbol.role is Role.UNKNOWN and name.strip("_"):
         symbol.name = symbol.path = name
+
+
+def name_option(value: Value, name: str) -> None:
+    """The same for a size that is either a number or not known, such as one that a file may override."""
+    options = list(alternatives(value))
+    for option in options if any(map(is_size, options)) else ():
+        is_untyped = isinstance(option, Opaque) and option.type is None and option.tensor is None
+        name_size(cast("Opaque", option).size() if is_untyped else option, name)
 
 
 def _narrowed(value: Value, facts: Facts) -> Value:

@@ -7,7 +7,7 @@ from functools import partial
 
 from shape_engine.guesses import Guess
 from shape_engine.machine.branches import each_case
-from shape_engine.machine.joins import name_size
+from shape_engine.machine.joins import name_option, name_size
 from shape_engine.machine.state import Frame
 from shape_engine.objects import classes, exceptions, introspection, natives
 from shape_engine.objects.traits import traits_of
@@ -53,8 +53,8 @@ def get(frame: Frame, owner: Value, name: str) -> Value:
         name_size(value, name)
         return value
     value = find(frame, owner, name)
-    if type(value) is Expr and type(owner) is Instance and frame.run.constructing and frame.run.policy.knows_history:
-        name_size(value, name)
+    if type(value) in (Expr, Choice) and frame.run.constructing and frame.run.policy.knows_history:
+        name_option(value, name)
     if frame.run.catchers and (value is ABSENT or isinstance(value, Choice)) and is_complete(frame, owner):
         each_case(
             frame.run, value, lambda found: exceptions.implicit(frame, "AttributeError") if found is ABSENT else None

@@ -8,11 +8,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from shape_engine.machine import budgets
 from shape_engine.machine.state import Frame
 from shape_engine.places import Node, Place
 from shape_engine.scenario.recorder import Recorder
 from shape_engine.scenario.repeats import Repeats, key_of
+from shape_engine.scenario.steps import Step
 from shape_engine.sources.module import Module
+from shape_engine.sources.queries import last_line
 from shape_engine.symbolic import Dim, Expr, Facts
 from shape_engine.values import ABSENT, Choice, DType, Function, Instance, ListValue, Opaque, Scope, Tensor, Value
 
@@ -83,15 +86,39 @@ class Watcher(Recorder):
         self.drivers.update(outer.function.node for outer in frame.chain() if outer.function is not None)
         follow, calls = partial(super().outermost, frame, model, method, operands, call), self.calls
         key = key_of(frame, model, method, operands)
-        if key is None:
-            return follow()
-        result = self._repeats.recall(frame, key)
-        if result is ABSENT:
+        result = follow() if key is None else self._repeats.recall(frame, key)
+        if key is not None and result is ABSENT:
             result = self._repeats.record(frame, key, model, follow)
             self._counted[key] = self.calls - calls
-        else:
+        elif key is not None:
             self.calls += self._counted[key]
         return result
+
+
+class Glance(Watcher):
+    """Watches one function, and ends the run when a layer returns after a line of it has had a value."""
+
+    def __init__(self, path: str, line: int) -> None:
+        super().__init__(None, (path,))
+        self._line = line
+        self._has_seen = False
+
+    def watches(self, frame: Frame, function: Function) -> bool:
+        return super().watches(frame, function) and function.node.lineno <= self._line <= last_line(function.node)
+
+    def value(self, frame: Frame, node: Node, value: Value, kind: str, before: Value) -> None:
+        self._has_seen |= node.lineno == self._line
+        super().value(frame, node, value, kind, before)
+
+    def through(self, frame: Frame, callee: Instance, operands: Sequence[Value], call: Callable[[], Value]) -> Value:
+        result = super().through(frame, callee, operands, call)
+        if self._has_seen and not any(outer.watched for outer in frame.chain()):
+            raise budgets.LimitReached("one call")
+        return result
+
+    def _keep(self, frame: Frame, model: Instance, method: str | None, root: Step, entries: list[Step]) -> None:
+        if not self._has_seen:
+            super()._keep(frame, model, method, root, entries)
 
 
 def _key(value: Value, depth: int = 2) -> object:

@@ -15,7 +15,7 @@ from shape_engine.places import Place, Reason
 from shape_engine.results import Refusal, Scenario
 from shape_engine.rules import Registry
 from shape_engine.scenario import targets
-from shape_engine.scenario.bindings import Watcher
+from shape_engine.scenario.bindings import Glance, Watcher
 from shape_engine.scenario.policy import ScenarioPolicy
 from shape_engine.scenario.refusal import Refused
 from shape_engine.sources.loader import Loader
@@ -45,15 +45,18 @@ def run_scenario(
     scenario: Scenario,
     cancel: CancelToken,
     watched: Collection[str] = (),
+    glance: tuple[str, int] | None = None,
 ) -> Trace:
     """Never raises but to cancel: a limit or an internal error leaves what was seen until then.
 
-    The values in the files that are `watched` are kept.
+    The values in the files that are `watched` are kept. With `glance`, only those near one line of a file.
     """
     loader = make_loader(targets.driver_for(module.path) if scenario.target else module)
     module = (scenario.target and loader.load(module.path)) or module
     floats = DType(scenario.dtype) if scenario.dtype else None
-    trace = Trace(module, floats, Watcher(floats, watched), dependencies=loader.dependencies)
+    trace = Trace(
+        module, floats, Glance(*glance) if glance else Watcher(floats, watched), dependencies=loader.dependencies
+    )
     run = Run(PYTHON, ScenarioPolicy(trace.recorder, scenario), trace.recorder, registry, loader, loader.main, cancel)
     run.step_limit = 0
     run.natives["sys.argv"] = ListValue((module.path, *scenario.argv))

@@ -21,6 +21,10 @@ def has_main_guard(text: str) -> bool:
     return "__main__" in text and _MAIN_GUARD.search(text) is not None
 
 
+def trains(text: str) -> bool:
+    return _TRAINS.search(text) is not None
+
+
 def is_program(module: Module, is_packaged: bool) -> bool:
     """A module of a package also calls functions as it is imported, so it must show more than that."""
     if module.is_stub or module.is_package:
@@ -30,5 +34,5 @@ def is_program(module: Module, is_packaged: bool) -> bool:
     work = (statement for statement in statements(module.source.tree.body) if not isinstance(statement, Definition))
     if is_packaged:
         lines = module.source.lines
-        return _TRAINS.search(module.text) is not None and any(_TRAINS.search(lines[s.lineno - 1]) for s in work)
+        return trains(module.text) and any(trains(lines[s.lineno - 1]) for s in work)
     return any(isinstance(node, ast.Call) for statement in work for node in ast.walk(statement))

@@ -47,6 +47,7 @@ class Buffer:
         self.query_lane = asyncio.Lock()
         self.report_lane = asyncio.Lock()
         self.program_lane = asyncio.Lock()
+        self.glance_lane = asyncio.Lock()
         self.fix_lane = asyncio.Lock()
         self._add(documents)
         self.source = self._snapshot()

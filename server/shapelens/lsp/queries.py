@@ -87,7 +87,8 @@ class Queries:
 
     async def explain_hint(self, hint: types.InlayHint) -> types.InlayHint:
         uri, markdown = document_of(hint), self._client.renders_markdown
-        return (uri and await self._ask(uri, lambda snapshot, cell: explained(snapshot, cell, hint, markdown))) or hint
+        work = partial(explained, hint=hint, markdown=markdown)
+        return (uri and await self._ask(uri, hint.position, work)) or hint
 
     async def hover(self, params: types.HoverParams) -> types.Hover | None:
         markdown = self._client.renders_markdown
@@ -100,7 +101,7 @@ class Queries:
             contents = HoverWriter(snapshot.source, snapshot.locator, markdown).write(hover)
             return types.Hover(contents, snapshot.locator.range(cell, hover.span))
 
-        return await self._ask(params.text_document.uri, work)
+        return await self._ask(params.text_document.uri, params.position, work)
 
     async def code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         uri = params.text_document.uri
@@ -124,13 +125,13 @@ class Queries:
             code = types.LSPErrorCodes.ServerCancelled.value
             raise AskAgain("the document changed", code, {"retriggerRequest": True}) from None
 
-    async def _ask(self, uri: str, work: Callable[[Snapshot, Cell], T]) -> T | None:
+    async def _ask(self, uri: str, position: types.Position, work: Callable[[Snapshot, Cell], T]) -> T | None:
         buffer = self._session.owner(uri)
         cell = buffer.cell(uri) if buffer else None
         if buffer is None or cell is None:
             return None
         source = buffer.source
-        await self._session.await_programs(buffer, source)
+        await self._session.await_programs(buffer, source, cell.first_line + position.line)
         return await self._run(buffer, source, buffer.query_lane, lambda snapshot: work(snapshot, cell))
 
     async def _run(self, buffer: Buffer, source: Source, lane: asyncio.Lock, work: Callable[[Snapshot], T]) -> T | None:

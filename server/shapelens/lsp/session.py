@@ -148,18 +148,20 @@ class Session:
             workspace.show_sizes(sizes)
         return self._cancel(self.buffers.values()) if sizes != before else []
 
-    def prepare(self, buffer: Buffer, source: Source) -> asyncio.Task[None]:
-        """Run the buffer's programs, in a lane that holds up no hints. Only an edit stops that."""
-        root = self.projects.of(buffer.path).root
+    def prepare(self, buffer: Buffer, source: Source, line: int | None = None) -> asyncio.Task[None]:
+        """Run the buffer's programs, or as much as a hover on `line` needs. That holds up no hints."""
+        path, root = source.path, self.projects.of(buffer.path).root
+
+        def glance(each: Snapshot) -> bool:
+            return line is not None and each.workspace.glance(path, line, each.cancel)
+
+        def whole(each: Snapshot) -> None:
+            each.workspace.prepare(path, each.cancel, root)
 
         async def run() -> None:
             try:
-                await self.run(
-                    buffer,
-                    source,
-                    buffer.program_lane,
-                    lambda each: each.workspace.prepare(source.path, each.cancel, root),
-                )
+                if line is None or not await self.run(buffer, source, buffer.glance_lane, glance):
+                    await self.run(buffer, source, buffer.program_lane, whole)
             except Outdated:
                 pass
             except Exception:
@@ -169,9 +171,9 @@ class Session:
         task.add_done_callback(self._preparing.discard)
         return task
 
-    async def await_programs(self, buffer: Buffer, source: Source) -> None:
+    async def await_programs(self, buffer: Buffer, source: Source, line: int | None = None) -> None:
         """A script is waited for. A file that some script only imports has answers of its own meanwhile."""
-        workspace, task = self._workspace(buffer), self.prepare(buffer, source)
+        workspace, task = self._workspace(buffer), self.prepare(buffer, source, line)
         await asyncio.wait([task], timeout=_PATIENCE_S)
         if not task.done() and await asyncio.to_thread(workspace.is_script, buffer.path):
             await asyncio.wait([task])
