@@ -86,6 +86,8 @@ class Run:
         """What an exception would meet, outermost first."""
         self.handling: Value = None
         """The exception whose handler is running."""
+        self.looped: tuple[Value, ...] = ()
+        """What stands for the present item of each loop of unknown length that is running."""
         self.positions: dict[tuple[Value, object], Value] = {}
         """What the item of a run of unknown length has been at each position that was read."""
 

@@ -12,7 +12,7 @@ from shape_engine.machine.joins import any_one
 from shape_engine.machine.state import Frame, Left, PathEnds
 from shape_engine.objects import attributes, classes, exceptions, natives
 from shape_engine.places import Reason
-from shape_engine.symbolic import Expr, Role, Size, Symbol, TooComplex, Variadic, symbols_of
+from shape_engine.symbolic import Expr, Role, Size, Symbol, TooComplex, Variadic, symbols_of, variadic_index
 from shape_engine.symbolic.rows import rank_of
 from shape_engine.values import (
     ABSENT,
@@ -29,6 +29,7 @@ from shape_engine.values import (
     Value,
     flattened,
     is_exact,
+    is_parametric,
     settle_items,
     unknown,
     unknown_size,
@@ -182,6 +183,13 @@ def any_of_items(frame: Frame, items: Items) -> Value:
     return any_one(frame.run, options, basis=Guess.REACHABLE.bit)
 
 
+def drawn(frame: Frame, items: Items, position: object = None) -> Value:
+    """One item, and it is not known which. It is the same as another only if it was drawn at the same `position`."""
+    item = any_of_items(frame, items)
+    is_one_of_many = any(isinstance(each, Many) and each.depth for each in items)
+    return at_position(frame, item, object() if position is None else position) if is_one_of_many else item
+
+
 def at_position(frame: Frame, item: Value, position: object) -> Value:
     """One of the many items that `item` stands for. What is not known about it may differ from its neighbours."""
     if type(item) is tuple:
@@ -205,6 +213,12 @@ def _apart(frame: Frame, item: Tensor | Opaque | Expr, position: object) -> Valu
         other = unknown(item.reason or Reason(f"`{item.path}` is not known", item.place))
         other.type, other.declared, other.may_be_none, other.cls = item.type, item.declared, item.may_be_none, item.cls
         other.tensor = item.tensor and cast("Tensor", at_position(frame, item.tensor, position))
+        if other.tensor is not None and item.tensor is not None and variadic_index(item.tensor.shape) is not None:
+            # The sizes that use has shown are those of the item that was used.
+            own = [d for d in facts.shape(item.tensor.shape) if d not in item.tensor.shape]
+            fresh = {d: unknown_size(item.reason) for d in own if isinstance(d, Expr) and not is_parametric(d)}
+            shape = tuple(fresh.get(d, d) if isinstance(d, Expr) else d for d in facts.shape(other.tensor.shape))
+            other.tensor = other.tensor.replace(shape=shape)
         return other
     shape = facts.shape(item.shape)
     dims = tuple(_other_axes(d) if isinstance(d, Variadic) else at_position(frame, d, position) for d in shape)

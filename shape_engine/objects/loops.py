@@ -148,7 +148,17 @@ def loop_over_items(frame: Frame, items: Items, body: Callable[[Value], object])
             continue
 
         def once(group: Many = item) -> None:
-            loop_over_items(frame, settle_items(group.items, run.facts), body)
+            inner, outer = settle_items(group.items, run.facts), run.looped
+            if group.guard is None and any(each is other for each in group.items for other in outer):
+                # A loop around this one is at some item of the same run, which need not be this loop's.
+                inner = iteration.map_items(
+                    inner, lambda each: iteration.at_position(frame, each, ("loop", len(outer)))
+                )
+            run.looped = outer if group.guard is not None else (*outer, *group.items)
+            try:
+                loop_over_items(frame, inner, body)
+            finally:
+                run.looped = outer
 
         if item.guard is not None:
             fork(run, item.guard, once, lambda: None)

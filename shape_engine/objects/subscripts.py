@@ -170,7 +170,7 @@ def _from_sequence(frame: Frame, owner: Items | ListValue, index: Value) -> Valu
         return fork(frame.run, test, lambda: get(frame, owner, if_true), lambda: get(frame, owner, if_false))
     if not isinstance(position, int):
         exceptions.may_raise(frame)
-        return _varied(frame, iteration.any_of_items(frame, items))
+        return _varied(frame, iteration.drawn(frame, items, size))
     if isinstance(owner, SizeTuple):
         items = _opened(frame, items, max(position + 1, 0), max(-position, 0))
     edge = items[: position + 1] if position >= 0 else items[position:]
@@ -242,4 +242,4 @@ def _slice(frame: Frame, items: Items, index: slice) -> Items:
         end = None if index.stop is None else kinds.as_size(frame, index.stop)
         if index.start is None and index.step is None and end == frame.run.facts.resolve(group.count):
             return items
-    return (Many((_varied(frame, iteration.any_of_items(frame, items)),), unknown_size(None, low=0)),) if items else ()
+    return (Many((_varied(frame, iteration.drawn(frame, items)),), unknown_size(None, low=0)),) if items else ()

@@ -155,9 +155,11 @@ def _zip(frame: Frame, *iterables: Value, strict: Value = False) -> Value:
     if (rows := _side_by_side(columns)) is not None:
         return ListValue(rows, "iterator")
     runs = [_run_of(frame, column) for column in columns]
-    return (
-        ListValue((Many((tuple(run.items[0] for run in runs),), runs[0].count),), "iterator") if runs else ListValue()
-    )
+    row: list[Value] = []
+    for run in runs:
+        is_again = any(run.items[0] is other for other in row)
+        row.append(iteration.drawn(frame, (run,)) if is_again else run.items[0])
+    return ListValue((Many((tuple(row),), runs[0].count),), "iterator") if runs else ListValue()
 
 
 def _side_by_side(columns: list[Items]) -> list[Value] | None:

@@ -14,6 +14,7 @@ from shape_engine.values import (
     Instance,
     ListValue,
     Many,
+    Opaque,
     Value,
     is_exact,
     unknown_size,
@@ -42,7 +43,7 @@ def next_item(frame: Frame, iterator: Value, default: Value = ABSENT) -> Value:
     is_open = isinstance(iterator, ListValue) and not is_exact(iterator.items[:1])
     if is_open and default is ABSENT and not frame.run.catchers:
         assert isinstance(iterator, ListValue)
-        item = iteration.any_of_items(frame, iterator.items)
+        item = iteration.drawn(frame, iterator.items)
         rest = (Many(iterator.items, unknown_size(None, low=0)),)
         frame.run.journal.write(iterator, "items", iteration.bounded(frame, rest))
         return item
@@ -54,6 +55,8 @@ def next_item(frame: Frame, iterator: Value, default: Value = ABSENT) -> Value:
         exceptions.throw(frame, exceptions.make(frame, "StopIteration", result))
 
     item = iterators.advance(frame, iterator)
+    if isinstance(iterator, Opaque):
+        return each_case(frame.run, item, lambda each: or_default(iteration.at_position(frame, each, object())))
     if item is ABSENT and default is ABSENT and not frame.run.catchers:
         return frame.unknown("this iterator has no more items")
     return each_case(frame.run, item, or_default)

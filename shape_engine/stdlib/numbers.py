@@ -117,7 +117,7 @@ def _extremum(name: str) -> None:
             if is_plain and (ordered := in_order(frame, items, key, reverse=name == "max")) is not None:
                 return ordered[0]
         if key is not None or any(map(kinds.is_tensor, flattened(items))):
-            return iteration.any_of_items(frame, items)
+            return iteration.drawn(frame, items)
         numbers = [item for item in items if isinstance(item, (int, float))]
         if items and len(numbers) == len(items):
             return min(numbers) if name == "min" else max(numbers)

@@ -88,7 +88,7 @@ def _operation(name: str, has_result: bool) -> None:
             except Undecided:
                 pass
         lists.forget(frame, heap, *added)
-        return iteration.any_of_items(frame, items + added) if has_result else None
+        return iteration.drawn(frame, items + added) if has_result else None
 
 
 for _name in ("heappush", "heapify", "heappop", "heappushpop", "heapreplace"):

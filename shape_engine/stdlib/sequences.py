@@ -69,7 +69,7 @@ def _pop(frame: Frame, owner: ListValue, index: Value = -1) -> Value:
     items = iteration.items_of(frame, owner)
     position = lists.position_in(frame, items, index)
     lists.put(frame, owner, index, ABSENT)
-    return iteration.any_of_items(frame, items) if position is None else items[position]
+    return iteration.drawn(frame, items) if position is None else items[position]
 
 
 @builtin("builtins.list.reverse")

@@ -86,7 +86,7 @@ def _pop(frame: Frame, owner: ListValue) -> Value:
     items = iteration.items_of(frame, owner)
     if not items:
         exceptions.implicit(frame, "KeyError")
-    item = iteration.any_of_items(frame, items)
+    item = iteration.drawn(frame, items)
     lists.store(frame, owner, () if len(items) <= 1 and is_exact(items) else _kept(items, (Flag(),), False))
     return item
 
