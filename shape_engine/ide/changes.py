@@ -43,11 +43,13 @@ def between(old: Outline, new: Outline) -> Change | None:
     edited = [key for key in shared if new.body_of(new.units[key]) != old.body_of(old.units[key])]
     units = old.units.keys() ^ new.units.keys()
     units |= {key for key in edited if _header(old.module, old.units[key]) != _header(new.module, new.units[key])}
-    before, after = _without_bodies(old), _without_bodies(new)
     variables = _variables(old.module) | _variables(new.module)
     # Which statements of the top level can change a global depends on what the functions that they call mention.
     names = {name for key in edited for name in _words(old, old.units[key]) ^ _words(new, new.units[key])}
     names &= {name for name in variables if _may_be_filled(new.module, name)}
+    if not names and not units and len(edited) == 1 and _around(old, edited[0]) == _around(new, edited[0]):
+        return Change(edited, units, names)
+    before, after = _without_bodies(old), _without_bodies(new)
     if [*filter(str.strip, before)] != [*filter(str.strip, after)]:
         units.add(SCRIPT)
         differing = _differing(
@@ -79,6 +81,11 @@ def _body_start(module: Module, node: Definition) -> int:
 def _header(module: Module, unit: Unit) -> list[str]:
     """With the comments under it, which may state shapes."""
     return module.source.lines[unit.node.lineno - 1 : _body_start(module, unit.node)] if unit.node else []
+
+
+def _around(outline: Outline, key: str) -> tuple[list[str], list[str]]:
+    lines, node = outline.module.source.lines, outline.units[key].node
+    return (lines[: node.lineno], lines[last_line(node) :]) if node else (lines, [])
 
 
 def _words(outline: Outline, unit: Unit) -> set[str]:

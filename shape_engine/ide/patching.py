@@ -17,6 +17,7 @@ from shape_engine.ide.records import Body, Record, text_of
 from shape_engine.ide.shifting import Edited, Layout, Shift
 from shape_engine.infer import checkpoints, inputs
 from shape_engine.infer.log import Checkpoint, Log
+from shape_engine.infer.policy import ViewPolicy
 from shape_engine.infer.units import Unit
 from shape_engine.infer.views import Runner, View, takes_instance
 from shape_engine.machine import budgets
@@ -115,13 +116,14 @@ def isolated(runner: Runner, unit: Unit, body: Body, edit: Edit) -> list[View] |
     foreign = body.variables - edit.variables | {"super"}
     if edit.following < body.unfinished or any(_reads(each, foreign, receiver) for each in edit.statements):
         return None
-    views = []
+    views, run = [], runner.new_run(Log(), EVERY_GUESS)
+    run.generic, run.constructing = unit.is_constructor, int(unit.is_constructor)
+    cls = unit.owner and ClassValue(unit.owner, run.scope_of(run.main))
     for statements in (edit.removed, edit.added):
-        run = runner.new_run(log := Log(), EVERY_GUESS)
-        run.generic, run.constructing = unit.is_constructor, int(unit.is_constructor)
-        scope = Scope(run.main, run.scope_of(run.main))
-        if receiver and unit.owner:
-            scope.cells[receiver] = inputs.blank_instance(ClassValue(unit.owner, run.scope_of(run.main)))
+        log, scope = Log(), Scope(run.main, run.scope_of(run.main))
+        run.observer, run.policy = log, ViewPolicy(log, runner.seeds)
+        if receiver and cls:
+            scope.cells[receiver] = inputs.blank_instance(cls)
         if not _run(run, log, scope, statements) or not log.contained.issuperset(statements):
             return None
         views.append(View(unit, run.main, log, run.facts))

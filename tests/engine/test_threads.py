@@ -27,6 +27,7 @@ class Scripted(CancelToken):
 
 
 def answers(workspace, path, cancel=None):
+    workspace.prepare(path, cancel)
     return workspace.hints(path, 1, 99, cancel), workspace.hover(path, 22, 8, cancel), workspace.report(path, cancel)
 
 
