@@ -3,6 +3,7 @@
 from operator_specs.common.dtypes import BOOL, FLOAT64, INT64, is_integral
 from operator_specs.common.labels import scalar_of
 from operator_specs.common.names import under
+from operator_specs.common.new_tensors import as_shape
 from operator_specs.common.operands import resized
 from operator_specs.numpy_ops.arrays import array, array_or_number, as_array, functions, is_number, methods, read_dtype
 from shape_engine.rules import Context, Instance, ListValue, Registry, Shape, Size, Tensor, Value
@@ -53,6 +54,11 @@ def insert(ctx: Context, arr: Value, obj: Value, values: Value, axis: int | None
 @specs.rule("numpy.resize")
 def resize(ctx: Context, a: Value, new_shape: Shape) -> Tensor:
     return array(new_shape, as_array(ctx, a).dtype)
+
+
+@specs.rule(*methods("resize"))
+def resize_in_place(ctx: Context, a: Tensor, *new_shape: Shape, refcheck: Value = True) -> None:
+    ctx.replace_receiver(array(as_shape(new_shape), a.dtype))
 
 
 @specs.rule("numpy.rollaxis")

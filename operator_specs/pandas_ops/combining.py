@@ -66,7 +66,7 @@ def binary(ctx: Context, self: Instance, other: Value) -> Value:
         dtype = FLOAT64
     elif own == INT64 and isinstance(other, int):
         dtype = INT64
-    return like(ctx, self, revalued(table, Column(dtype)))
+    return like(ctx, self, revalued(table, Column(dtype, is_scalar=table.columns.unnamed().each.is_scalar)))
 
 
 @specs.rule(*both("__neg__ __invert__"))

@@ -7,9 +7,9 @@ from operator_specs.common.dtypes import BOOL, FLOAT64, INT64
 from operator_specs.common.indexing import length_of
 from operator_specs.common.labels import distinct_count, encoded
 from operator_specs.common.marks import Labels
-from operator_specs.common.names import under
+from operator_specs.common.names import under, words
 from operator_specs.numpy_ops.arrays import array, as_array, is_number, read_dtype, recast
-from operator_specs.pandas_ops.selection import getitem, renamed, with_column
+from operator_specs.pandas_ops.selection import element, getitem, renamed, with_column
 from operator_specs.pandas_ops.tables import (
     FRAME,
     INDEX,
@@ -26,11 +26,25 @@ from operator_specs.pandas_ops.tables import (
     store,
     table_of,
 )
-from shape_engine.rules import ARRAY, Context, DictValue, Instance, ListValue, Registry, Size, Tensor, Value, exactly
+from shape_engine.rules import (
+    ARRAY,
+    Context,
+    DictValue,
+    Instance,
+    ListValue,
+    Registry,
+    Size,
+    Tensor,
+    Value,
+    alternatives,
+    exactly,
+)
 
 specs = Registry()
 Change = Callable[..., Table]
 _MOST_NUMBERED = 1024
+_ACCESSOR = "pandas.core.accessor.PandasDelegate"
+specs.declare_class(_ACCESSOR)
 
 
 def both(names: str) -> list[str]:
@@ -152,16 +166,45 @@ def unchanged(ctx: Context, table: Table, *args: Value, **options: Value) -> Tab
 def filled(ctx: Context, table: Table, value: Value = 0, *args: Value, **options: Value) -> Table:
     def fill(column: Column) -> Column:
         stays_float = column.dtype == FLOAT64 and (is_number(value) or isinstance(value, Instance))
-        return column if column.is_full else Column(FLOAT64 if stays_float else None, is_text=column.is_text)
+        return column if column.is_full else replace(column, dtype=FLOAT64 if stays_float else None, labels=None)
 
-    if table.columns.named is None:
-        return revalued(table, fill(table.columns.each))
-    return table.with_named((name, fill(column)) for name, column in table.columns.named)
+    return replace(table, columns=table.columns.each_changed(fill))
 
 
-@changes(*both("replace clip where mask shift diff pct_change cumsum rank map"), f"{FRAME}.applymap")
+@changes(*both("replace clip where mask shift diff pct_change cumsum rank"))
 def recomputed(ctx: Context, table: Table, *args: Value, **options: Value) -> Table:
-    return revalued(table, Column())
+    return revalued(table, Column(is_scalar=table.columns.unnamed().each.is_scalar))
+
+
+@specs.rule(*both("map"), f"{FRAME}.applymap", f"{SERIES}.apply")
+def map_values(ctx: Context, self: Instance, func: Value, **options: Value) -> Instance:
+    table = table_of(ctx, self)
+    if isinstance(func, DictValue):
+        results = [value for _, value in func.entries()] if not func.others else [None]
+    elif isinstance(func, Instance) or options:
+        results = [None]
+    else:
+        results = list(alternatives(ctx.call(func, element(ctx, table.columns.unnamed().each))))
+    if ctx.name.endswith("apply") and any(isinstance(result, Instance) for result in results):
+        ctx.give_up("the function may give a row for each value")
+    return like(ctx, self, revalued(table, Column(is_scalar=all(map(is_number, results)))))
+
+
+@specs.rule(f"{SERIES}.cat", f"{SERIES}.dt", is_property=True)
+def accessor(ctx: Context, self: Instance) -> Instance:
+    table = table_of(ctx, self)
+    fields = new_series(ctx, table.rows, Column(is_scalar=True))
+    if ctx.name.endswith("dt"):
+        return ctx.new(_ACCESSOR, **dict.fromkeys(words("year month day hour minute dayofweek dayofyear"), fields))
+    codes = Column(labels=encoded(table.columns.each.labels), is_scalar=True)
+    return ctx.new(_ACCESSOR, codes=new_series(ctx, table.rows, codes))
+
+
+@specs.rule(*under("pandas", "to_datetime to_numeric"))
+def parsed(ctx: Context, arg: Instance, *args: Value, **options: Value) -> Instance:
+    if not ctx.is_instance(arg, SERIES):
+        ctx.give_up("this is not one column")
+    return new_series(ctx, table_of(ctx, arg).rows, Column(is_scalar=True))
 
 
 @changes(*both("isna isnull notna notnull isin"), f"{SERIES}.between")
@@ -174,11 +217,9 @@ def astype(ctx: Context, table: Table, dtype: Value = None, *args: Value, **opti
     def cast(column: Column) -> Column:
         own = read_dtype(dtype, None)
         labels = column.labels if (own in (INT64, FLOAT64) and not column.is_text) or dtype == "category" else None
-        return Column(own, labels, is_full=column.is_full)
+        return Column(own, labels, is_full=column.is_full, is_scalar=column.is_scalar)
 
-    if table.columns.named is None:
-        return revalued(table, cast(table.columns.each))
-    return table.with_named((name, cast(column)) for name, column in table.columns.named)
+    return replace(table, columns=table.columns.each_changed(cast))
 
 
 def _is_across(axis: Value) -> bool:
@@ -187,7 +228,7 @@ def _is_across(axis: Value) -> bool:
 
 @changes(*both("dropna drop_duplicates"), f"{FRAME}.query")
 def filtered(ctx: Context, table: Table, *args: Value, axis: Value = None, **options: Value) -> Table:
-    columns = [column for _, column in table.columns.named or [("", table.columns.each)]]
+    columns = table.columns.all()
     if ctx.name.endswith("dropna") and "thresh" not in options and all(column.is_full for column in columns):
         return table
     if _is_across(axis) or (args and ctx.name.endswith("dropna")):
@@ -217,8 +258,7 @@ def sample(ctx: Context, table: Table, n: Value = None, frac: Value = None, *arg
     def drawn(column: Column) -> Column:
         return replace(column, labels=column.labels and Labels(column.labels.count))
 
-    named = table.columns.named and tuple((name, drawn(column)) for name, column in table.columns.named)
-    return Table(rows, table.width, Columns(named, drawn(table.columns.each)))
+    return Table(rows, table.width, table.columns.each_changed(drawn))
 
 
 def _without(ctx: Context, table: Table, labels: Value, is_strict: bool = True) -> Table:

@@ -5,6 +5,7 @@ import functools
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from operator_specs.common.dtypes import BOOL, FLOAT64, INT64
 from operator_specs.common.marks import Labels
@@ -178,7 +179,8 @@ def read_csv(ctx: Context, filepath_or_buffer: Value, *separator: Value, **given
         ctx.give_up("the file is not read as one table")
     is_followed = options.keys() <= _HARMLESS | _OF_VALUES | _OF_LAYOUT
     table = _in_file(ctx, filepath_or_buffer, options) if is_followed else None
-    return new_frame(ctx, table or _from_arguments(ctx, filepath_or_buffer, options))
+    table = table or _from_arguments(ctx, filepath_or_buffer, options)
+    return new_frame(ctx, replace(table, columns=table.columns.mapped(is_scalar="converters" not in options)))
 
 
 @specs.rule(*under("pandas", "read_parquet read_feather read_excel read_json read_sql read_sql_query"))

@@ -89,6 +89,8 @@ def _labelled_rows(ctx: Context, size: Size, key: Value) -> Size | None:
 
 
 def _columns_at(ctx: Context, table: Table, key: Value) -> Table | Column:
+    if is_whole(key):
+        return table
     width, named = _length(ctx, table.width, key), table.columns.named
     if named is not None:
         if isinstance(key, int):
@@ -128,7 +130,9 @@ def _is_name_in_list(item: Value) -> bool:
 
 def element(ctx: Context, column: Column) -> Value:
     if column.dtype is None:
-        return ctx.unknown("it is not known what this column holds")
+        cell = ctx.unknown("it is not known whether this column holds numbers")
+        cell.cells.update({"shape": ()} if column.is_scalar else {})
+        return cell
     return scalar_of(ctx, marked(array((), column.dtype), column.labels and column.labels.sampled()))
 
 
@@ -165,7 +169,9 @@ def getattr_(ctx: Context, self: Instance, name: str) -> Value:
 def series_item(ctx: Context, self: Instance, key: Value) -> Value:
     table, entries = table_of(ctx, self), ctx.get(self, "_entries")
     if isinstance(entries, Columns) and isinstance(key, str):
-        return element(ctx, table.columns.each if table.columns.each.dtype else Column())
+        if not table.columns.each.dtype and not entries.get(key).dtype:
+            return element(ctx, entries.get(key))
+        return element(ctx, table.columns.each) if table.columns.each.dtype else ctx.number()
     is_by_position = isinstance(key, slice) and not isinstance(key.start or key.stop, str)
     if entries is not None and (items := names_in(ctx, key)) is not None:
         return _selection(ctx, table, length_of(ctx, items), table.columns.each)
@@ -191,17 +197,21 @@ def locate(ctx: Context, self: Instance, key: Value) -> Value:
 
 def with_column(ctx: Context, table: Table, name: Value, value: Value, position: Value = None) -> Table:
     """The table after one column is set. One without rows takes them from the value."""
-    values = unwrapped(ctx, value)
-    column = Column.of(values) if isinstance(values, Tensor) else Column()
-    if isinstance(value, Instance) and not ctx.same(ctx.get(value, "_rows", Size | Opaque), table.rows):
-        column = Column()  # The rows that a series lacks are filled with NaN.
+    column = Column.of(value) if isinstance(value, Tensor) else Column(is_scalar=_is_name(value))
+    if isinstance(value, Instance) and ctx.is_instance(value, SERIES):
+        given = table_of(ctx, value)
+        # The rows that a series lacks are filled with NaN.
+        column = given.columns.each if ctx.same(given.rows, table.rows) else Column()
     if table.rows == 0:
         table = replace(table, rows=some_rows(ctx))
-    named = table.columns.named
+    named, columns = table.columns.named, table.columns
     if named is None or not isinstance(name, Name):
-        dtype = table.columns.unnamed().each.dtype
-        each = Column(dtype if dtype == column.dtype else None)
-        return Table(table.rows, some_columns(ctx, "it is not known whether the column is new"), Columns(each=each))
+        is_there = name in dict(columns.changed) if isinstance(name, Name) else False
+        width = table.width if is_there else some_columns(ctx, "it is not known whether the column is new")
+        if isinstance(name, Name):
+            changed = dict(columns.changed) | {name: column}
+            return Table(table.rows, width, replace(columns, changed=tuple(changed.items())))
+        return Table(table.rows, width, replace(columns.unnamed(), changed=(("", column),)).unnamed())
     if position is None:
         return table.with_named((dict(named) | {name: column}).items())
     if isinstance(position, int):
@@ -254,7 +264,7 @@ def set_located(ctx: Context, self: Instance, key: Value, value: Value) -> None:
 
 def renamed(ctx: Context, table: Table, names: Value) -> Table:
     given = known_names(names if isinstance(names, tuple) else names_in(ctx, names))
-    columns = [column for _, column in table.columns.named or ()] or [table.columns.each] * len(given or ())
+    columns = [column for _, column in table.columns.named or ()] or [table.columns.unnamed().each] * len(given or ())
     if given is None or len(given) != len(columns):
         return replace(table, columns=table.columns.unnamed())
     return table.with_named(zip(given, columns, strict=True))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from operator_specs.common.dtypes import BOOL
 from operator_specs.common.marks import Labels, find_mark, marked
@@ -29,6 +30,8 @@ class Column:
     is_text: bool = False
     is_full: bool = False
     """No value is missing."""
+    is_scalar: bool = False
+    """Each value is a number or a text, and none a list or an array."""
 
     def in_some_rows(self) -> Column:
         return replace(self, labels=None)
@@ -46,36 +49,41 @@ class Columns:
     named: tuple[tuple[Name, Column], ...] | None = None
     """None if the names are not known."""
     each: Column = Column()
-    """What every column is like, in that case."""
+    """What every column is like, in that case, but for those that the program has set."""
+    changed: tuple[tuple[Name, Column], ...] = ()
 
     @property
     def names(self) -> list[Name] | None:
         return None if self.named is None else [name for name, _ in self.named]
 
     def get(self, name: Value) -> Column:
-        if self.named is None:
-            return self.each
-        return next((column for own, column in self.named if isinstance(name, Name) and own == name), Column())
+        if not isinstance(name, Name):
+            return self.unnamed().each
+        return dict(self.changed).get(name, self.each) if self.named is None else dict(self.named).get(name, Column())
+
+    def all(self) -> list[Column]:
+        return [column for _, column in self.named or (("", self.each), *self.changed)]
 
     def merged(self) -> Column:
         """What they are like in one array. Booleans beside numbers become objects."""
-        if not self.named:
-            return self.each
-        if len(self.named) == 1:
-            return self.named[0][1]
-        dtypes = {column.dtype for _, column in self.named}
-        return Column(None if BOOL in dtypes and len(dtypes) > 1 else promote_all(dtypes))
+        columns = self.all()
+        if len(columns) == 1:
+            return columns[0]
+        dtypes = {column.dtype for column in columns}
+        is_certain = len(dtypes) == 1 or (BOOL not in dtypes and self.named is not None)
+        return replace(self.unnamed().each, dtype=promote_all(dtypes) if is_certain else None)
 
     def unnamed(self) -> Columns:
         """Any of them, under any names."""
-        dtypes = {column.dtype for _, column in self.named or [("", self.each)]}
-        return Columns(each=Column(dtypes.pop() if len(dtypes) == 1 else None))
+        dtypes, is_scalar = {column.dtype for column in self.all()}, all(c.is_scalar or c.dtype for c in self.all())
+        return Columns(each=Column(dtypes.pop() if len(dtypes) == 1 else None, is_scalar=is_scalar))
 
-    def mapped(self, **fields: object) -> Columns:
-        def changed(column: Column) -> Column:
-            return replace(column, **fields)  # type: ignore[arg-type]
+    def each_changed(self, change: Callable[[Column], Column]) -> Columns:
+        named, changed = (tuple((name, change(c)) for name, c in pairs or ()) for pairs in (self.named, self.changed))
+        return Columns(None if self.named is None else named, change(self.each), changed)
 
-        return Columns(self.named and tuple((name, changed(column)) for name, column in self.named), changed(self.each))
+    def mapped(self, **fields: Any) -> Columns:
+        return self.each_changed(lambda column: replace(column, **fields))
 
 
 @dataclass(frozen=True, slots=True)

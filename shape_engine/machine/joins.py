@@ -7,6 +7,7 @@ from typing import cast
 from shape_engine.guesses import Guess
 from shape_engine.machine import budgets
 from shape_engine.machine.state import Run
+from shape_engine.machine.typical import TOO_MANY, any_number_of, typical
 from shape_engine.places import Reason
 from shape_engine.symbolic import (
     Condition,
@@ -59,7 +60,6 @@ from shape_engine.values import (
 )
 
 MAX_CASE_DEPTH = 3
-TOO_MANY = Reason("it may be one of too many things")
 _COMPARABLE = (str, float, bytes, External, DType, Device, ModuleValue, Ratio, Host)
 
 
@@ -79,7 +79,10 @@ def any_one(run: Run, values: list[Value], basis: int = 0) -> Value:
     """A value that is one of these, though nothing says which."""
     distinct = list({id(value): value for value in values}.values())
     if not distinct or len(distinct) > 4 * budgets.ALTERNATIVES:
-        return unknown(TOO_MANY)
+        return typical(distinct)
+    are_records = run.policy.knows_history and all(type(value) in (tuple, Record) for value in distinct)
+    if are_records and isinstance(record := typical(distinct), tuple) and any(map(_is_tensor, record)):
+        return record
     result = distinct[-1]
     for value in reversed(distinct[:-1]):
         test = Flag()
@@ -268,7 +271,10 @@ class Junction:
             if not any(option is known or is_same_constant(option, known) for known in distinct):
                 distinct.append(option)
         if len(distinct) > budgets.ALTERNATIVES:
-            return unknown(TOO_MANY)
+            lists = [option for option in distinct if isinstance(option, ListValue) and option.kind == "list"]
+            are_buffers = self._run.policy.knows_history and len(lists) == len(distinct)
+            items = any_number_of(tuple(item for each in lists for item in each.items)) if are_buffers else ()
+            return ListValue(items) if items else unknown(TOO_MANY)
         result = distinct.pop()
         for option in distinct:
             result = Choice(Flag(), option, result)

@@ -19,6 +19,7 @@ from shape_engine.values import (
     Many,
     Opaque,
     Ratio,
+    Record,
     Store,
     Tensor,
     Value,
@@ -139,7 +140,9 @@ class Widener:
         if len(old) != len(new) or not (is_exact(old) and is_exact(new)):
             return self._new(unknown(self._reason, "sequence"))
         items = tuple(self.widen(p, q, facts) for p, q in zip(old, new, strict=True))
-        return old if all(p is q for p, q in zip(old, items, strict=True)) else items
+        if all(p is q for p, q in zip(old, items, strict=True)):
+            return old
+        return old.with_items(items) if isinstance(old, Record) and old.fields == getattr(new, "fields", 0) else items
 
     def _optional(self, old: Value, new: Value, facts: Facts) -> Value:
         """Either is None at times, as is a state that the first iteration fills in."""

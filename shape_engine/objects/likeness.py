@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import cast
 
 from shape_engine.machine.state import Frame
@@ -36,5 +37,8 @@ def any_of(frame: Frame, items: Sequence[Value], are_all: bool) -> Value:
         return first
     if isinstance(first, int):
         numbers = [int(number) for number in cast("list[int]", items)]
+        steps = {after - before for before, after in pairwise(numbers)}
+        if are_all and len(steps) == 1 and (step := steps.pop()) > 1:
+            return numbers[0] + step * index_symbol(frame, 0, len(numbers) - 1)
         return index_symbol(frame, min(numbers), max(numbers)) if are_all else index_symbol(frame, low=None)
     return frame.unknown(_LATER, "str" if isinstance(first, str) else "float")

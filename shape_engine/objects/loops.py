@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import cast
 
 from shape_engine.guesses import Guess
-from shape_engine.machine import budgets, reachability
+from shape_engine.machine import budgets, reachability, typical
 from shape_engine.machine.branches import Exits, each_case, fork
 from shape_engine.machine.joins import any_one, holds_items, name_size
 from shape_engine.machine.state import Frame, PathEnds
@@ -25,6 +25,7 @@ from shape_engine.values import (
     Many,
     Store,
     Value,
+    alternatives,
     flattened,
     is_exact,
     settle_items,
@@ -297,11 +298,12 @@ class _FixedPoint:
             old = self._heads.get(cell, store.cells.get(key, ABSENT))
             widened: Value
             if holds_items(store, key):
-                widened = self._items(cell, () if old is ABSENT else cast("Items", old), cast("Items", new))
+                widened = self._items(cell, () if old is ABSENT else cast("Items", old), cast("Items", new), give_up)
             elif old is ABSENT or new is ABSENT or self._is_overwritten(cell):
                 continue
             else:
-                widened = self._widener.widen(old, new, facts)
+                widened = self._refilled(cell, old, new, changes)
+                widened = self._widener.widen(old, new, facts) if widened is ABSENT else widened
                 if give_up and widened is not old:
                     widened = self._widener.lose(widened)
                 if self._frame.run.constructing and isinstance(key, str) and widened is not old:
@@ -314,7 +316,7 @@ class _FixedPoint:
         """Whether the cell is the loop's own variable, which each iteration sets before it reads it."""
         return cell[0] is self._frame.scope and cell[1] in self._frame.loop_targets
 
-    def _items(self, cell: Cell, old: Items, new: Items) -> Items | None:
+    def _items(self, cell: Cell, old: Items, new: Items, give_up: bool) -> Items | None:
         """The items at the loop's head, or None if they can stay as they are."""
         if new is old:
             return None
@@ -327,7 +329,23 @@ class _FixedPoint:
         if len(old) == len(new) and not any(isinstance(item, Many) for item in old + new):
             widened = self._widener.widen(old, new, self._frame.run.facts)
             return None if widened is old else cast("Items", widened)
-        return None if cell in self._heads else (Many((self._widener.lose(None),), unknown_size(None, low=0)),)
+        if not self._frame.run.policy.knows_history or not isinstance(cell[0], ListValue):
+            return None if cell in self._heads else (Many((self._widener.lose(None),), unknown_size(None, low=0)),)
+        if give_up:
+            return (Many((self._widener.lose(None),), unknown_size(None, low=0)),)
+        summed = typical.any_number_of(old + new)
+        return None if cell in self._heads and typical.outline(summed) == typical.outline(old) else summed
+
+    def _refilled(self, cell: Cell, old: Value, new: Value, changes: Changes) -> Value:
+        """For a variable that holds one list after another: a list that stands for them all. Otherwise ABSENT."""
+        options = [*alternatives(old), *alternatives(new)]
+        lists = [option for option in options if isinstance(option, ListValue) and option.kind == "list"]
+        if len(lists) < len(options) or old is new or not self._frame.run.policy.knows_history:
+            return ABSENT
+        held = (items for each in lists for items in (each.items, changes.get((each, "items"), ())))
+        summed = typical.any_number_of(tuple(item for items in held for item in cast("Items", items)))
+        is_covered = cell in self._heads and typical.outline(summed) == typical.outline(lists[0].items)
+        return old if is_covered else ListValue(summed)
 
     def _finish(self, changes: Changes) -> None:
         run = self._frame.run

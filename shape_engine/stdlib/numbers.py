@@ -192,6 +192,6 @@ for _name, _test in _COMPARISONS.items():
     _comparison(_name, _test)
 
 
-@builtin("random.random", "random.uniform", "random.randint", "random.randrange", "time.time", "time.perf_counter")
+@builtin("time.time", "time.perf_counter")
 def _any_number(frame: Frame, *args: Value) -> Value:
     return frame.unknown("this number differs from run to run", "number")

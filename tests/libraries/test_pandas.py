@@ -29,6 +29,8 @@ EXACT = [
     "pd.concat([df, df]).values", "pd.concat([df, df.rent], axis=1).values", "pd.factorize(df.town)[0]",
     'df.rename(columns={"rent": "y"}).y.values', "df.assign(z=df.rent).values", 'df.pop("rent").values',
     'pd.DataFrame(np.ones((4, 2)), columns=["a", "b"]).a.values', 'pd.DataFrame({"a": [1, 2], "b": np.ones(2)}).values',
+    "df.rent.apply(lambda v: v / 2).values", 'df.town.astype("category").cat.codes.values',
+    'torch.tensor(df.iloc[2]["rent"])', 'df.iloc[2][["area", "rent"]].values', "pd.to_numeric(df.age).values",
     "pd.Series([1.5, 2]).values", 'df[["id", "rent"]].dropna().values', 'df.town.map({"aton": 0, "bton": 1}).values',
 ]  # fmt: skip
 CHANGES = [
@@ -86,6 +88,16 @@ def test_a_file_that_cannot_be_read_costs_only_its_sizes(content, tmp_path):
         (tmp_path / "flats.csv").write_bytes(content)
     report = report_of(f'{READ}a = df[["area", "rent"]].values\nb = df.drop(columns="id").values', tmp_path / "s.py")
     assert (shapes_of(report), codes_of(report)) == ({"a": "ndarray[rows, 2]", "b": "ndarray[rows, columns - 1]"}, [])
+
+
+def test_a_cell_of_a_missing_file_has_no_axes_unless_the_script_filled_it(tmp_path):
+    source = """
+df["ids"] = df.text.apply(str.split)
+row = df.iloc[0]
+a, b = torch.tensor(row["rent"]), torch.tensor(row["ids"])
+"""
+    shapes = shapes_of(report_of(READ + source, tmp_path / "s.py"))
+    assert (shapes["a"], shapes.get("b", "Tensor[...]")) == ("Tensor[]", "Tensor[...]")
 
 
 def test_a_large_file_gives_its_columns(tmp_path):

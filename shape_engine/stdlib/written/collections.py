@@ -1,5 +1,7 @@
 """The containers of `collections`. The evaluator runs this text; nothing imports it."""
 
+from _shapelens import is_known
+
 
 class defaultdict(dict):
     def __init__(self, default_factory=None, *args, **kwargs):
@@ -74,7 +76,7 @@ class deque(list):
 
     def extend(self, iterable):
         list.extend(self, iterable)
-        if self.maxlen is not None and len(self) > self.maxlen:
+        if self.maxlen is not None and (not is_known(self[:]) or len(self) > self.maxlen):
             del self[: len(self) - self.maxlen]
 
     def appendleft(self, item):
