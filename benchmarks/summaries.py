@@ -45,7 +45,7 @@ ENDLESS = {
     "an endless loop": _NET.format("while True: x = self.fc(x)"),
     "a recursion": _NET.format("return self(self.fc(x)) + self(x)"),
     "a million layers": "nn.Sequential(*[nn.Linear(8, 8) for _ in range(10**6)])(torch.ones(1, 8))",
-    "a million calls": "net = nn.Linear(8, 8)\nfor _ in range(20): net = nn.Sequential(net, net)\nnet(torch.ones(1, 8))",
+    "a million calls": "f = nn.Linear(8, 8)\nfor _ in range(20): f = nn.Sequential(f, f)\nf(torch.ones(1, 8))",
 }
 # Libraries are imported first, since some need real tensors for that.
 _ON_META = """\

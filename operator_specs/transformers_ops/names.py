@@ -12,6 +12,8 @@ for _path in (Path(__file__).parent / "written").glob("*.py"):
     specs.written_file(_path, f"{WRITTEN}.{_path.stem}")
 for _name in TRAINING:
     specs.alias(f"transformers.{_name}", f"{WRITTEN}.trainer.{_name.removeprefix('Seq2Seq')}")
+for _name in ("ModelHubMixin", "PyTorchModelHubMixin"):
+    specs.alias(f"huggingface_hub.{_name}", f"{WRITTEN}.hub.{_name}")
 
 _CONFIGS = ("configuration_utils.PreTrainedConfig", "configuration_utils.PretrainedConfig")
 _MODEL, _AUTO_MODEL = "modeling_utils.PreTrainedModel", "models.auto.auto_factory._BaseAutoModelClass"

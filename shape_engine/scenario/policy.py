@@ -29,6 +29,8 @@ STEPS_PER_TABLE = 20_000
 """For a comprehension inside a model that only computes with numbers. The length of its result stays known."""
 STEPS_FOR_TABLES = 50_000
 """What all other such loops may take beyond the limit of a counted loop."""
+_UNREAD = "`exec` is not followed, so any arguments that it reads have no effect"
+_EXEC = External("builtins.exec")
 _TOO_LONG = "this loop passed the limit of {:,} steps, so its later turns were taken together"
 
 
@@ -92,6 +94,8 @@ class ScenarioPolicy(Policy):
 
     def call(self, frame: Frame, spelling: str, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
         place = frame.place
+        if self._scenario.argv and frame.module is frame.run.main and callee == _EXEC:
+            self._recorder.gaps[Reason(_UNREAD, place)] = None
         result = frame.call(callee, args, kwargs)
         if isinstance(result, Opaque) and result.type is None and not (_is_builtin(callee) or frame.run.importing):
             reason = result.reason or Reason("it is not known what this call does")

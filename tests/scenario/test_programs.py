@@ -171,3 +171,18 @@ def test_a_long_table_of_numbers_keeps_its_shape_without_being_computed():
     program = PLAIN.replace("self.fc =", f"{table}; self.fc =") + "net(x)"
     (call,) = summary_of(program, scenario=Scenario(steps=50_000)).calls
     assert call.model.parameters == Count(900 * 500 + summary_of(PLAIN + "net(x)").calls[0].model.parameters.known)
+
+
+def test_arguments_that_only_exec_could_read_are_said_to_be_ignored():
+    program = PLAIN + "exec(open('options.py').read())\nnet(x)"
+    assert summary_of(program).gaps == ()
+    assert "`exec`" in summary_of(program, scenario=Scenario(argv=("--width=3",))).gaps[0].message
+
+
+def test_a_model_that_can_be_published_on_the_hub_is_counted():
+    mixed = "from huggingface_hub import PyTorchModelHubMixin\n" + PLAIN.replace(
+        "(nn.Module)", "(nn.Module, PyTorchModelHubMixin)"
+    )
+    assert (
+        summary_of(mixed + "net(x)").calls[0].model.parameters == summary_of(PLAIN + "net(x)").calls[0].model.parameters
+    )

@@ -25,6 +25,12 @@ _GAP = "  "
 _SPACED_OPERATOR = re.compile(r" ([-+*%]|//|\*\*) ")
 
 
+class _Wrapper(textwrap.TextWrapper):
+    """A formula breaks after an operator, and not inside a number."""
+
+    wordsep_simple_re = re.compile(r"(\s+|(?<=[*+])(?![*\s]))")
+
+
 class Line(NamedTuple):
     text: str = ""
     style: str = ""
@@ -92,6 +98,4 @@ def _wrapped(text: str, width: int) -> list[str]:
     if len(text := printable(text)) <= width:
         return [text]
     indent = " " * min(len(text) - len(text.lstrip()), width // 3)
-    return textwrap.wrap(
-        text.lstrip(), width, initial_indent=indent, subsequent_indent=f"{indent} ", break_on_hyphens=False
-    )
+    return _Wrapper(width, indent, f"{indent} ", break_on_hyphens=False).wrap(text.lstrip())
