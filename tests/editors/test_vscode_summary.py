@@ -45,6 +45,7 @@ def test_the_panel_follows_edits_and_jumps_to_the_code(window):
     expect(lens(window, "7,106 parameters")).to_be_visible()
     expect(page.locator("g.closed")).to_have_count(1)
     window.page.keyboard.press("Backspace")
+    window.page.keyboard.press("Control+Home")
 
 
 def test_a_lens_takes_an_input_and_a_command_shows_its_numbers(window):
