@@ -85,7 +85,7 @@ async def check(project, program, expected, preferred):
         (576, "x = x.flatten()", "x = x.flatten(1)\n", True),
         (576, "x = torch.flatten(x).relu()", "torch.flatten(x, 1).relu()", True),
         (576, "x = x.flatten(start_dim=0)", "x.flatten(start_dim=1)", True),
-        (400, "x = x.flatten()", "", False),
+        (400, "x = x.flatten()", "Linear(576, 10)", True),
         (576, "x = x.view(-1, 400)", "x.view(-1, 576)", True),
         (576, "x = x.reshape(-1, 288)", "x.reshape(-1, 576)", True),
         ("16 * 5 * 5", "x = x.view(-1, 16 * 5 * 5)", "x.view(-1, 576)", True),

@@ -22,6 +22,8 @@ Shape = tuple[str, ...]
 
 _OPERAND = re.compile(r"^\s+(.+): \[([^][]*)\]$", re.MULTILINE)
 _SIZE = re.compile(r"`([^`]*)`|\[[^]]*\]|\b(?:line|cell) \d+|\b(\d+)\b")
+_STAND_IN = re.compile(r"\bs\d+\b")
+"""What a message calls a size that is not known."""
 _INSTALLED = {"site-packages", "dist-packages"}
 
 
@@ -112,7 +114,8 @@ class Problem:
 
 
 def _axes(text: str) -> Shape:
-    return tuple(axis.strip() for axis in re.split(r",(?![^(]*\))", text) if axis.strip() not in ("", "()"))
+    axes = (axis.strip() for axis in re.split(r",(?![^(]*\))", text))
+    return tuple("?" if _STAND_IN.search(axis) else axis for axis in axes if axis not in ("", "()"))
 
 
 def _operands(node: Node) -> list[Node]:
