@@ -123,6 +123,10 @@ def _remark(reason: Reason | None) -> Remark | None:
     return Remark(reason.text, reason.place and span_of(reason.place)) if reason else None
 
 
+def why_unknown(value: Value, lens: Lens) -> Remark | None:
+    return _remark(_why([dim for each in dims_in(value, 0) for dim in lens.shape((each,))], lens))
+
+
 def _why(dims: list[Dim], lens: Lens) -> Reason | None:
     for dim in dims:
         if isinstance(dim, Variadic) and dim.name is None:

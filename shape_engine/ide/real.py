@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from shape_engine.ide import blindness, hovers
-from shape_engine.ide.blending import blended, in_numbers, numbers_of, seen_label
+from shape_engine.ide.blending import blended, in_numbers, lens_on, numbers_of, seen_label
 from shape_engine.ide.labels import Labeller, holds_tensor
 from shape_engine.ide.origins import values_of
 from shape_engine.ide.presentation import HINT_KINDS, hint_name
@@ -104,6 +104,9 @@ class RealSizes:
         found = viewed if viewed and viewed.span == span else Hover(span, name, Label((Part("?"),)))
         if self._is_shown(site.node):
             found = _relabelled(found, blended(found.label, real, self._names_at(site.node)), sights)
+            if "?" in found.label.text:
+                reasons = (hovers.why_unknown(sight.value, lens_on(sight.facts)) for sight in sights)
+                found = replace(found, unknown=next(filter(None, reasons), found.unknown))
         values = values_of(dim for sight in sights for dim in hovers.dims_in(sight.value, 0))
         found = replace(found, sizes=_with_values(found.sizes, values))
         numbers = numbers_of(sights)

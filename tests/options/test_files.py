@@ -150,3 +150,13 @@ def test_settings_outlive_their_logging(tmp_path):
         show(rows, cfg["width"], 1 if wandb.config.wide else 2)
     """
     assert inferred(tmp_path, script, FILES) == [(3, 8, "?")]
+
+
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [({}, "`c.yaml` was not found in the project"), ({"c.yaml": "a: 1\nb: ]"}, "it is malformed on line 2")],
+)
+def test_hover_says_which_file_was_not_read(tmp_path, files, why):
+    workspace, path = opened(tmp_path, "import yaml\nx = torch.zeros(2, yaml.safe_load(open('c.yaml'))['a'])", files)
+    workspace.report(path)
+    assert why in workspace.hover(path, 5, 0).unknown.message
