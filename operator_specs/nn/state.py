@@ -139,6 +139,7 @@ def stored(ctx: Context, value: Value, depth: int = 3) -> Value:
 
 def remember_file(ctx: Context, path: Value, value: Value) -> None:
     if (text := ctx.path_text(path)) is not None:
+        ctx.write_file(text)
         ctx.change_setting(f"file {text}", stored(ctx, value))
 
 

@@ -64,7 +64,7 @@ def collated(ctx: Context, sample: Value, count: Size, is_certain: bool = True) 
         case Record():
             return sample.with_items(tuple(map(inner, sample)))
         case DictValue():
-            return DictValue({key: inner(item) for key, item in sample.cells.items()})
+            return sample.mapped(inner)
         case Instance() if isinstance(sample.content, DictValue):
             return inner(sample.content)
         case Instance() if is_certain and sample.cls == _PICTURE:
@@ -111,7 +111,7 @@ def default_convert(ctx: Context, data: Value) -> Value:
     if isinstance(data, Tensor):
         return Tensor(data.shape, data.dtype, CPU) if data.kind == ARRAY else data
     if isinstance(data, DictValue):
-        return DictValue({key: default_convert(ctx, item) for key, item in data.cells.items()})
+        return data.mapped(lambda item: default_convert(ctx, item))
     if isinstance(data, Choice | Many):
         ctx.give_up(NO_SAMPLES)
     if (parts := parts_of(data)) is None:

@@ -197,7 +197,8 @@ def _shares(fractions: Sequence[float], total: int) -> list[Size]:
 
 
 @specs.rule(f"{DATA}.random_split")
-def random_split(ctx: Context, dataset: Value, lengths: tuple[Value, ...], generator: Value = None) -> Value:
+def random_split(ctx: Context, dataset: Value, lengths: Value, generator: Value = None) -> Value:
+    lengths = ctx.items(lengths)
     if Many in map(type, lengths):
         ctx.give_up("the number of parts is not known")
     total = length_of(ctx, dataset)

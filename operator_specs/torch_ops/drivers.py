@@ -15,6 +15,7 @@ from shape_engine.rules import (
     Opaque,
     Record,
     Registry,
+    Size,
     Tensor,
     Value,
     alternatives,
@@ -34,6 +35,18 @@ def unknown(ctx: Context, why: str = _AT_RUN_TIME) -> Value:
 @specs.rule(f"{DRIVERS}.unknown_number")
 def unknown_number(ctx: Context, why: str = _AT_RUN_TIME) -> Value:
     return ctx.number(why)
+
+
+@specs.rule(f"{DRIVERS}.new_size")
+def new_size(ctx: Context, name: str, why: str) -> Value:
+    return ctx.fresh(why, name=name)
+
+
+@specs.rule(f"{DRIVERS}.tokens")
+def tokens(ctx: Context, count: Size) -> Value:
+    token = ctx.number("this is a token")
+    token.type = "int"
+    return [Many((token,), count)]
 
 
 @specs.rule(f"{DRIVERS}.is_known")
@@ -67,8 +80,8 @@ def placed(ctx: Context, value: Value, keeps_precision: Value = True) -> Value:
             return tuple(map(moved, item))
         if isinstance(item, ListValue):
             return ListValue(map(moved, item.items), item.kind)
-        if isinstance(item, DictValue) and not item.others:
-            return DictValue({key: moved(entry) for key, entry in item.cells.items()})
+        if isinstance(item, DictValue):
+            return item.mapped(moved)
         convert_tensors(ctx, item, change)
         if isinstance(item, Instance):
             convert_tensors(ctx, item.content, change)

@@ -6,4 +6,5 @@ huggingface_hub is not read: it downloads, and checks the types of a config's fi
 from shape_engine.rules import Library
 
 TRAINING = ("Trainer", "Seq2SeqTrainer", "TrainingArguments", "Seq2SeqTrainingArguments")
-LIBRARY = Library("transformers._written", "huggingface_hub", *(f"transformers.{name}" for name in TRAINING))
+_MEMBERS = ("_written", "AdamW", "HfArgumentParser", *TRAINING)
+LIBRARY = Library("huggingface_hub", *(f"transformers.{name}" for name in _MEMBERS))

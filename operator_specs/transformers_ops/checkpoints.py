@@ -76,11 +76,6 @@ def named_size(ctx: Context, checkpoint: Value, field: str, file: str = "config.
     return size
 
 
-@specs.rule(f"{_HOME}.new_size")
-def new_size(ctx: Context, name: str | None, why: str) -> Size:
-    return ctx.fresh(why, name=name)
-
-
 @specs.rule(f"{_HOME}.one_or_more")
 def one_or_more(ctx: Context, batch: Tensor) -> Tensor:
     return marked(batch, Mark.MAY_BE_ONE_SAMPLE)

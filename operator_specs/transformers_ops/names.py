@@ -10,6 +10,8 @@ WRITTEN = "transformers._written"
 
 for _path in (Path(__file__).parent / "written").glob("*.py"):
     specs.written_file(_path, f"{WRITTEN}.{_path.stem}")
+specs.alias("transformers.AdamW", "torch.optim.AdamW")
+specs.alias("transformers.HfArgumentParser", f"{WRITTEN}.arguments.HfArgumentParser")
 for _name in TRAINING:
     specs.alias(f"transformers.{_name}", f"{WRITTEN}.trainer.{_name.removeprefix('Seq2Seq')}")
 for _name in ("ModelHubMixin", "PyTorchModelHubMixin"):

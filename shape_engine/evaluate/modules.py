@@ -184,6 +184,8 @@ def _with_stars(frame: Frame, module: Module, name: str, binders: list[Step], po
     top = top_level(module)
     stars = [step for step in top.stars if step.position < position]
     if top.is_lazy:
+        if any(all(guard.holds or guard.is_test for guard in step.guards) for step in binders):
+            return binders  # A lazy package lists each name once.
         stars = [step for step in stars if all(guard.holds or guard.is_test for guard in step.guards)]
     if len(stars) <= MANY_STAR_IMPORTS:
         return sorted((*binders, *stars), key=position_of)

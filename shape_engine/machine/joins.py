@@ -168,7 +168,7 @@ class Junction:
         if key not in self._run.joined:
             lost = [s.reason for side in (left, right) for s in symbols_of(side) if s.role is Role.UNKNOWN and s.reason]
             symbol = Symbol(low=None, reason=lost[0] if len(lost) == 1 else self._disagreement())
-            symbol.name = pinned_name(left, right)
+            symbol.name = pinned_name(left, right) or _entry_name(left, right) or _entry_name(right, left)
             symbol.split(*key)
             symbol.may_be_real = may_be_fraction(left) or may_be_fraction(right)
             self._run.joined[key] = symbol.expr
@@ -279,6 +279,11 @@ class Junction:
         for option in distinct:
             result = Choice(Flag(), option, result)
         return result
+
+
+def _entry_name(size: Size, fallback: Size) -> str | None:
+    symbol = lone_symbol(size)
+    return symbol.name if symbol is not None and symbol.is_entry and isinstance(fallback, int) else None
 
 
 def pinned_name(*sizes: Size) -> str | None:

@@ -89,7 +89,10 @@ class Policy:
     def field(self, frame: Frame, owner: Opaque, name: str, is_key: bool = False, is_optional: bool = False) -> Value:
         """The field of an unknown object, or the entry of an unknown mapping. It is the same one each time."""
         found = owner.cells.get(name, owner.children.get(name, ABSENT))
-        return owner.child(name, name, f"{owner.path}.{name}") if found is ABSENT else found
+        if found is ABSENT:
+            found = owner.child(name, name, f"{owner.path}.{name}")
+            found.key = name if is_key and name.isidentifier() else None
+        return found
 
     def rejected(self, frame: Frame, why: str) -> Value:
         """What a program gets from a command line that it would not accept."""

@@ -18,5 +18,10 @@ def defaults(frame: Frame, function: Function, wanted: Collection[str] | None = 
     return {name: inner.evaluate(node) for name, node in nodes.items() if wanted is None or name in wanted}
 
 
-def from_unknown_keywords(keywords: Opaque, name: str, default: Value) -> Value:
-    return default if isinstance(default, (Function, ClassValue, Bound, External)) else keywords.keyword(name, default)
+def from_unknown_keywords(frame: Frame, keywords: Opaque, name: str, default: Value) -> Value:
+    if isinstance(default, (Function, ClassValue, Bound, External)):
+        return default
+    found = keywords.keyword(name, default)
+    if isinstance(found, Opaque) and frame.run.policy.knows_history:
+        found.key = name
+    return found

@@ -38,7 +38,7 @@ def bind(frame: Frame, function: Function, args: Arguments, kwargs: Keywords) ->
             if spilled is not None:
                 values[name] = _from_spilled(frame, spilled, name, default)
             elif isinstance(hidden, Opaque):
-                values[name] = arguments.from_unknown_keywords(hidden, name, default)
+                values[name] = arguments.from_unknown_keywords(frame, hidden, name, default)
             elif default is ABSENT:
                 return None
             else:
@@ -54,5 +54,5 @@ def _from_spilled(frame: Frame, spilled: Value, name: str, default: Value) -> Va
     """A parameter that a `*args` of unknown length may fill."""
     item = spilled.items[0] if isinstance(spilled, Many) else None
     if isinstance(item, Opaque) and frame.run.constructing:
-        return arguments.from_unknown_keywords(item, name, default)
+        return arguments.from_unknown_keywords(frame, item, name, default)
     return frame.unknown("the number of arguments is not known")

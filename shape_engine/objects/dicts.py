@@ -83,7 +83,7 @@ def get(frame: Frame, owner: DictValue, key: Value, default: Value = ABSENT) -> 
             else each_case(frame.run, found, lambda v: default if v is ABSENT else v)
         )
     if isinstance(owner.origin, Opaque) and isinstance(key, str):
-        return arguments.from_unknown_keywords(owner.origin, key, default)
+        return arguments.from_unknown_keywords(frame, owner.origin, key, default)
     others = [iteration.at_position(frame, pair[1], key) for pair in flattened(owner.others) if isinstance(pair, tuple)]
     options = [*others, *(() if default is ABSENT else (default,))]
     return any_one(frame.run, options) if options else frame.unknown("this key is not in the dict")
@@ -153,7 +153,7 @@ def update(frame: Frame, owner: DictValue, other: Value) -> None:
         # What is not known may replace any entry that is there.
         for key, value in owner.entries():
             if isinstance(key, str):
-                put(frame, owner, key, arguments.from_unknown_keywords(source, key, value))
+                put(frame, owner, key, arguments.from_unknown_keywords(frame, source, key, value))
         add_others(frame, owner, opened(DictValue(), source).others)
         owner.origin = owner.origin or source
 

@@ -126,6 +126,8 @@ def _no_tensor(value: Value, may_be_unset: bool) -> str | None:
         return f"a tuple of {len(value)}"
     if isinstance(value, (int, Expr)):
         return "a number"
+    if isinstance(value, str):
+        return f"the string `{value}`"
     return "None" if value is None and not may_be_unset else None
 
 

@@ -14,8 +14,21 @@ from shape_engine.places import Reason
 from shape_engine.results import Scenario
 from shape_engine.scenario.recorder import Recorder
 from shape_engine.scenario.refusal import Refused
+from shape_engine.scenario.scripts import is_installed
 from shape_engine.scenario.supplied import Supplier
-from shape_engine.values import ABSENT, Bound, External, Function, Instance, Opaque, Tensor, Value
+from shape_engine.values import (
+    ABSENT,
+    UNKNOWN_KEYWORDS,
+    Bound,
+    ClassValue,
+    External,
+    Function,
+    Instance,
+    Opaque,
+    Tensor,
+    Value,
+    unknown,
+)
 
 STEPS_BETWEEN_CHECKS = 200
 LONGEST_LOOP = 100_000
@@ -96,6 +109,10 @@ class ScenarioPolicy(Policy):
         place = frame.place
         if self._scenario.argv and frame.module is frame.run.main and callee == _EXEC:
             self._recorder.gaps[Reason(_UNREAD, place)] = None
+        if not args and list(kwargs) == [UNKNOWN_KEYWORDS] and _is_installed_model(frame, callee):
+            # Each of its many options would be tried both ways, to no purpose.
+            reason = getattr(kwargs[UNKNOWN_KEYWORDS], "reason", None)
+            return unknown(reason or Reason("the inputs of this model are not known", frame.place))
         result = frame.call(callee, args, kwargs)
         if isinstance(result, Opaque) and result.type is None and not (_is_builtin(callee) or frame.run.importing):
             reason = result.reason or Reason("it is not known what this call does")
@@ -142,6 +159,11 @@ class ScenarioPolicy(Policy):
         if is_deep and active >= budgets.REPEATS:
             self._runaways.add(node)
         return active > 0 and node in self._runaways
+
+
+def _is_installed_model(frame: Frame, callee: Value) -> bool:
+    cls = callee.cls if isinstance(callee, Instance) else None
+    return isinstance(cls, ClassValue) and is_installed(cls.scope.module.path) and classes.is_module_class(frame, cls)
 
 
 def _is_builtin(callee: Value) -> bool:

@@ -60,8 +60,9 @@ class Atom:
 
 class Symbol(Atom):
     __slots__ = (
-        "agreed", "cases", "counts", "default", "derived", "high", "is_setting", "low", "may_be_one", "may_be_real",
-        "name", "outcomes", "path", "place", "position", "real", "reason", "role", "table", "value", "varying",
+        "agreed", "cases", "counts", "default", "derived", "high", "is_entry", "is_setting", "low", "may_be_one",
+        "may_be_real", "name", "outcomes", "path", "place", "position", "real", "reason", "role", "table", "value",
+        "varying",
     )  # fmt: skip
 
     def __init__(
@@ -93,6 +94,8 @@ class Symbol(Atom):
         """It stands for a number of which it is not known whether it is an int or a float."""
         self.derived = False
         """A parameter that code elsewhere computes from others, so that it is not independent of them."""
+        self.is_entry = False
+        """It is named after the key that it was read by, and so is a size that falls back on a number without it."""
         self.is_setting = False
         """A type parameter of a class, which is fixed when an object is built."""
         self.may_be_one = False

@@ -112,6 +112,11 @@ class DictValue(Store):
     def others(self) -> tuple[Value, ...]:
         return cast("tuple[Value, ...]", self.cells.get(OTHER_KEYS, ()))
 
+    def mapped(self, change: Callable[[Value], Value]) -> DictValue:
+        """Another dict with these keys. Nothing is known of its values at the keys that are not known."""
+        lost = (Many(((unknown(None, "str"), unknown(None)),), unknown_size(None, low=0)),)
+        return DictValue({key: lost if key is OTHER_KEYS else change(item) for key, item in self.cells.items()})
+
     def pairs(self) -> tuple[Value, ...]:
         found: list[Value] = []
         for key, value in self.cells.items():

@@ -28,8 +28,8 @@ class Opaque(Store):
 
     __slots__ = (
         "agreed", "candidates", "cases", "children", "cls", "declared", "default", "derived", "exact", "flags",
-        "item", "kind", "loose", "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role", "source",
-        "symbol", "tensor", "type", "varying",
+        "item", "key", "kind", "loose", "may_be_none", "name", "operand", "path", "place", "rank", "reason", "role",
+        "source", "symbol", "tensor", "type", "varying",
     )  # fmt: skip
 
     def __init__(
@@ -48,6 +48,8 @@ class Opaque(Store):
         """For one option of a union: the dotted name of its class."""
         self.source: Opaque | None = None
         """A value that this one was computed from, and whose shape it has if they are tensors."""
+        self.key: str | None = None
+        """For a lost value that a program reads by a key or a keyword: that name, which its size keeps."""
         self.item: OpaqueType | None = None
         self.default: Value = ABSENT
         self.agreed: int | None = None
@@ -81,11 +83,11 @@ class Opaque(Store):
             if self.source is not None:
                 self.source.size()
             role = Role.UNKNOWN if self.role is Role.UNKNOWN else Role.PARAMETER
-            name = None if role is Role.UNKNOWN else self.name
+            name = self.key if role is Role.UNKNOWN else self.name
             symbol = self.symbol = Symbol(name, role, low=int(role is Role.PARAMETER), place=self.place, rank=self.rank)
-            symbol.path, symbol.reason, symbol.agreed = name and self.path, self.reason, self.agreed
+            symbol.path, symbol.reason, symbol.agreed = name and (self.path or name), self.reason, self.agreed
             symbol.real, symbol.varying, symbol.derived = self.type == "float", self.varying, self.derived
-            symbol.may_be_real = self.type == "number"
+            symbol.may_be_real, symbol.is_entry = self.type == "number", self.key is not None
             if self.cases is not None:
                 symbol.role = Role.UNKNOWN
                 symbol.split(self.cases[0], self.cases[1].size(), self.cases[2].size())

@@ -69,6 +69,10 @@ class Probe(L.Callback):
 
 model, data = Net(8, noise=3), Data(8)
 trainer = L.Trainer(max_epochs=1, callbacks=[Probe()], logger=False, enable_checkpointing=False, accelerator="cpu")
+try:
+    trainer.strategy.barrier()
+except Exception:
+    raise
 trainer.fit(model, data)
 trainer.test(model, datamodule=data)
 predicted = torch.cat(trainer.predict(model, data))

@@ -192,3 +192,35 @@ def test_processors(tmp_path):
     assert {hint.name for hint in report.hints if hint.label.complete} >= {*PROCESSORS, "pixels"}
     numbers = [hint for hint in report.hints if "Image" in hint.name and hint.label.axes[:3] != ("2", "3", "12")]
     assert numbers == []
+
+
+def test_a_data_set_keeps_the_columns_that_are_added(hub):
+    source = """
+from dataclasses import dataclass
+from datasets import load_dataset
+from peft import LoraConfig, get_peft_model
+
+@dataclass
+class Options:
+    steps: int = 4
+
+(options,) = HfArgumentParser(Options).parse_args_into_dataclasses(["--steps", "6"])
+raw = load_dataset("json", data_files="rows.json", cache_dir="cache")
+data = raw.map(lambda rows: tokenizer(rows["text"], max_length=options.steps, **fixed), batched=True)
+data = data.remove_columns("text").rename_column("label", "labels").with_format("torch")
+model = AutoModelForSequenceClassification.from_pretrained("bert", num_labels=3)
+model = get_peft_model(model, LoraConfig(task_type="SEQ_CLS"))
+for rows in DataLoader(data["train"].shuffle(), batch_size=2):
+    ids = rows["input_ids"]
+    logits = model(**{key: value.to("cpu") for key, value in rows.items()}).logits
+ragged = raw["train"].map(lambda row: tokenizer(row["text"]), remove_columns=["text"])
+padded = next(iter(DataLoader(ragged, batch_size=2, collate_fn=DataCollatorWithPadding(tokenizer))))["input_ids"]
+"""
+    (hub / "rows.json").write_text('{"text": "a b", "label": 0}\n{"text": "c", "label": 2}\n')
+    names = "AutoModelForSequenceClassification, AutoTokenizer, DataCollatorWithPadding, HfArgumentParser"
+    assert_followed(hub, HEAD.format(names) + TOKENS + source, ids="[B, steps]", logits="[B, 3]", padded="[B, T]")
+
+
+def test_unpacking_an_output_gives_its_keys(hub):
+    line = '_, pooled = BertModel.from_pretrained("bert")(torch.zeros(2, 5).long())\nnn.Dropout()(pooled)'
+    assert "the string `pooler_output`" in assert_caught(hub, HEAD.format("BertModel") + line)

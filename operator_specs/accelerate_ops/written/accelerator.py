@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 
 import torch
-from torch._drivers import placed, precision_context, prepared, unknown, unknown_number
+from torch._drivers import Partial, placed, precision_context, prepared, unknown, unknown_number
 
 
 def _with_any_size(value, dim):
@@ -18,7 +18,7 @@ def _with_any_size(value, dim):
     return value.new_empty(shape)
 
 
-class Accelerator:
+class Accelerator(Partial):
     def __init__(self, device_placement=True, split_batches=False, mixed_precision=None, *args, **options):
         self._keeps_precision = mixed_precision is None or mixed_precision == "no"
         self.device = torch.device(unknown())

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 import torch
-from torch._drivers import constructor_arguments, is_known, placed, unknown
+from torch._drivers import Partial, constructor_arguments, is_known, placed, unknown
 
 
 class AttributeDict:
@@ -77,7 +77,7 @@ class _Hooks:
         return placed(cls(**unknown("this is saved in a checkpoint, which is not read"), **kwargs))
 
 
-class LightningDataModule(_Hooks):
+class LightningDataModule(_Hooks, Partial):
     def __init__(self, *args, **options):
         pass
 

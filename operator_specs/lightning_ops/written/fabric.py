@@ -1,10 +1,10 @@
 """What `Fabric` does to shapes. The evaluator runs this text; nothing imports it."""
 
 import torch
-from torch._drivers import is_known, placed, precision_context, prepared, unknown, unknown_number
+from torch._drivers import Partial, is_known, placed, precision_context, prepared, unknown, unknown_number
 
 
-class Fabric:
+class Fabric(Partial):
     def __init__(self, *, precision=None, **options):
         self._keeps_precision = is_known(precision) and precision in (None, 32, "32", "32-true")
         self.device = torch.device(unknown())

@@ -7,7 +7,7 @@ import inspect
 
 import torch
 from lightning.pytorch.core import Callback, LightningDataModule
-from torch._drivers import is_known, placed, precision_context, some_batches, unknown, unknown_number
+from torch._drivers import Partial, is_known, new_size, placed, precision_context, some_batches, unknown, unknown_number
 
 
 def _is_group(loaders):
@@ -31,17 +31,14 @@ def _is_data_module(value):
     return is_known(value) and isinstance(value, LightningDataModule)
 
 
-class Trainer:
+class Trainer(Partial):
     def __init__(self, *args, callbacks=None, precision=None, **options):
         self.callbacks = callbacks if is_known(callbacks) and isinstance(callbacks, list) else [callbacks]
         self._keeps_precision = is_known(precision) and precision in (None, 32, "32", "32-true")
         self._options = options
         self.lightning_module = self.datamodule = None
         is_alone = all(is_known(n) and n == 1 for n in (options.get("devices"), options.get("num_nodes", 1)))
-        self.world_size = 1 if is_alone else unknown_number()
-
-    def __getattr__(self, name):
-        return unknown(f"the `{name}` of a trainer is not followed")
+        self.world_size = 1 if is_alone else new_size("world_size", "this is the number of processes")
 
     @classmethod
     def from_argparse_args(cls, args, **options):
@@ -89,7 +86,7 @@ class Trainer:
         if _is_data_module(loaders):
             loaders, datamodule = None, loaders
         if model is not None:
-            self.lightning_module = model
+            self.lightning_module = self.model = model
         if datamodule is not None:
             self.datamodule = datamodule
         owners = [owner for owner in (self.datamodule, self.lightning_module) if owner is not None]
@@ -178,7 +175,7 @@ class Trainer:
         return found
 
 
-class LightningCLI:
+class LightningCLI(Partial):
     """Only one that builds its classes with their defaults, and leaves the running to the script, is followed."""
 
     def __init__(self, model_class=None, datamodule_class=None, *args, run=True, trainer_defaults=None, **options):

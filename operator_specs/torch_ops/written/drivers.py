@@ -6,6 +6,13 @@ import torch
 from torch._drivers import is_known, placed, unknown, unknown_number
 
 
+class Partial:
+    """The real class has more members than are written out."""
+
+    def __getattr__(self, name):
+        return unknown(f"`{name}` of this object is not followed")
+
+
 class PlacedLoader:
     """A loader whose batches arrive on the model's device."""
 
@@ -45,3 +52,11 @@ class _AnyPrecision:
 
 def precision_context(keeps_precision):
     return nullcontext() if keeps_precision else _AnyPrecision()
+
+
+def open_row(keys, why):
+    """The start of a sample that may have other keys than these. Among them may be labels, which a model acts on."""
+    row = {str(unknown(why)): unknown(why)}
+    if "label" not in keys and "labels" not in keys:
+        row["labels"] = unknown(why)
+    return row

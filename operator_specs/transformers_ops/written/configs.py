@@ -1,6 +1,6 @@
 """The config of a checkpoint. The evaluator runs this text; nothing imports it."""
 
-from torch._drivers import is_known, unknown, unknown_number
+from torch._drivers import Partial, is_known, unknown, unknown_number
 from transformers._written.checkpoints import is_whole_program, named_size, settings
 from transformers.configuration_utils import PretrainedConfig
 from transformers.models.auto.configuration_auto import CONFIG_MAPPING
@@ -18,7 +18,7 @@ NO_FIELDS = (
 )
 
 
-class AnyConfig:
+class AnyConfig(Partial):
     """The config of an architecture that is not known, or not read."""
 
     def __init__(self, checkpoint, saved, given):

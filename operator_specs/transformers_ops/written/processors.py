@@ -3,8 +3,8 @@
 import re
 
 import torch
-from torch._drivers import is_known, unknown
-from transformers._written.checkpoints import kind_of, named_size, new_size, one_or_more, settings
+from torch._drivers import Partial, is_known, new_size, unknown
+from transformers._written.checkpoints import kind_of, named_size, one_or_more, settings
 from transformers._written.tokenizers import Encoding, Tokenizer, converted
 
 FILE = "preprocessor_config.json"
@@ -23,7 +23,7 @@ def _family(cls, checkpoint, saved):
     return found[0] if found else None
 
 
-class Extractor:
+class Extractor(Partial):
     def __init__(self, family, checkpoint, saved):
         self._family, self._checkpoint = family, checkpoint
         self._saved = saved
@@ -86,7 +86,7 @@ class Extractor:
     preprocess = __call__
 
 
-class Processor:
+class Processor(Partial):
     def __init__(self, extractor, tokenizer):
         self.image_processor = self.feature_extractor = extractor
         self.tokenizer = tokenizer

@@ -1,8 +1,8 @@
 """What every model for a task gives, whatever its architecture. The evaluator runs this text; nothing imports it."""
 
 import torch
-from torch._drivers import is_known, placed, unknown
-from transformers._written.checkpoints import kind_of, new_size, overwrite
+from torch._drivers import Partial, is_known, new_size, placed, unknown
+from transformers._written.checkpoints import kind_of, overwrite
 
 TASKS = (
     *("", "ForSequenceClassification", "ForTokenClassification", "ForMultipleChoice", "ForQuestionAnswering"),
@@ -20,7 +20,7 @@ def _result(*sizes):
     return placed(torch.empty(sizes), False)
 
 
-class Output:
+class Output(Partial):
     """The first fields of a model's output. What follows them differs between architectures."""
 
     def __init__(self, has_loss, **fields):

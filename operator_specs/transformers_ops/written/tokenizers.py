@@ -1,11 +1,13 @@
 """The shapes of what a tokenizer gives. The evaluator runs this text; nothing imports it."""
 
 import torch
-from torch._drivers import is_known, unknown, unknown_number
-from transformers._written.checkpoints import kind_of, named_size, new_size, one_or_more, settings
+from _shapelens import is_known as is_whole
+from torch._drivers import Partial, is_known, new_size, open_row, tokens, unknown, unknown_number
+from transformers._written.checkpoints import kind_of, named_size, one_or_more, settings
 
 SEQUENCES = ("input_ids", "token_type_ids", "attention_mask", "special_tokens_mask")
 BY_TEXT = "this depends on the text"
+ONE = "one"
 NO_LIMIT = 10**20
 
 
@@ -17,12 +19,15 @@ class Encoding(dict):
     def __getattr__(self, name):
         return self[name] if name in self else unknown(f"`{name}` of this encoding is not known")
 
+    def __contains__(self, name):
+        return name in [key for key in self if is_known(key)]
+
     def values(self):
         return dict.values(self) if self.has_all_keys else unknown("the keys depend on the kind of tokenizer")
 
     def to(self, *args, **options):
         for key in [key for key in self if is_known(key)]:
-            if self[key].is_floating_point() or not any(isinstance(arg, torch.dtype) for arg in args):
+            if not any(is_known(arg) and isinstance(arg, torch.dtype) for arg in args) or self[key].is_floating_point():
                 self[key] = self[key].to(*args, **options)
         return self
 
@@ -34,27 +39,31 @@ def converted(tensor, return_tensors):
 
 
 def _count(text, is_split_into_words):
-    """How many texts there are: False for one that is not in a list, and None if that is not known."""
+    """How many texts there are: `ONE` for one that is not in a list, and None if that is not known."""
     if kind_of(text) != "sequence":
-        return False if kind_of(text) == "str" else None
+        return ONE if kind_of(text) == "str" else None
     if is_split_into_words is False:
         return len(text)
     kind = kind_of(text[0]) if is_split_into_words is True else None
-    return False if kind == "str" else len(text) if kind == "sequence" else None
+    return ONE if kind == "str" else len(text) if kind == "sequence" else None
+
+
+def _is_one(count):
+    return kind_of(count) == "str"
 
 
 def _ids(count, length, return_tensors, *inner):
     if return_tensors is None:
-        row = [int(unknown_number("this is a token")) for _ in range(length)]
+        row = tokens(length)
         if count is None or inner:
             return unknown("it is not known how these lists nest")
-        return row if count is False else [row for _ in range(count)]
-    rows = new_size("B", "the number of texts") if count is None else 1 if count is False else count
+        return row if _is_one(count) else [row for _ in range(count)]
+    rows = new_size("B", "the number of texts") if count is None else 1 if _is_one(count) else count
     ids = torch.empty(rows, length, *inner, dtype=torch.long)
     return converted(one_or_more(ids) if count is None else ids, return_tensors)
 
 
-class Tokenizer:
+class Tokenizer(Partial):
     def __init__(self, checkpoint, names, options):
         saved = {**(settings(checkpoint, "tokenizer_config.json", options) or {}), **options}
         limit = saved.get("model_max_length")
@@ -108,23 +117,26 @@ class Tokenizer:
         return found
 
     def encode_plus(self, text=None, text_pair=None, add_special_tokens=True, **options):
-        return self._encoded(False, **options)
+        return self._encoded(ONE, **options)
 
     def batch_encode_plus(self, batch_text_or_text_pairs, add_special_tokens=True, **options):
         return self._encoded(len(batch_text_or_text_pairs), **options)
 
     def encode(self, text=None, text_pair=None, add_special_tokens=True, **options):
-        return self._encoded(False, **options)["input_ids"]
+        return self._encoded(ONE, **options)["input_ids"]
 
     def pad(self, encoded_inputs, padding=True, max_length=None, return_tensors=None, **options):
         if kind_of(encoded_inputs) != "sequence" or return_tensors is None:
             return unknown("it is not known what these samples hold")
         first, count = encoded_inputs[0], len(encoded_inputs)
         length = new_size("T", "the longest text of the batch decides it")
-        found = Encoding() if is_known(first) else Encoding(unknown("the columns of this data set are not known"))
-        for key in first if is_known(first) else ("input_ids", "attention_mask"):
+        keys = [key for key in first if is_known(key)] if is_known(first) else []
+        found = Encoding(() if is_whole(first) else open_row(keys, "the columns of this data set are not known"))
+        for key in keys if "input_ids" in keys else (*keys, "input_ids", "attention_mask"):
             if key in SEQUENCES:
                 found[key] = _ids(count, length, return_tensors)
+            elif not is_known(first[key]):
+                found[key] = first[key]
             else:
                 column = torch.utils.data.default_collate([torch.as_tensor(row[key]) for row in encoded_inputs])
                 found[key] = converted(column, return_tensors)
@@ -143,7 +155,7 @@ def _padded_inputs(collator, samples):
     if is_known(first) and not isinstance(first, dict):
         samples = [{"input_ids": sample} for sample in samples]
     elif is_known(first):
-        samples = [{key: row[key] for key in row if key in SEQUENCES[:3]} for row in samples]
+        samples = [{key: row[key] for key in row if is_known(key) and key in SEQUENCES[:3]} for row in samples]
     return collator.tokenizer.pad(samples, return_tensors="pt")
 
 

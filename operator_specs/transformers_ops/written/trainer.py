@@ -3,12 +3,12 @@
 import inspect
 
 import torch
-from torch._drivers import is_known, placed, precision_context, some_batches, unknown
-from transformers._written.checkpoints import overwrite
+from torch._drivers import Partial, is_known, new_size, placed, precision_context, some_batches, unknown
+from transformers._written.checkpoints import kind_of, overwrite
 from transformers._written.tokenizers import Tokenizer
 
 
-class TrainingArguments:
+class TrainingArguments(Partial):
     def __init__(self, output_dir=None, **options):
         self.output_dir, self.fp16, self.bf16, self.remove_unused_columns = output_dir, False, False, True
         self.per_device_train_batch_size = self.per_device_eval_batch_size = 8
@@ -28,25 +28,33 @@ def _stacked(samples):
     first = samples[0]
     if not is_known(first) or not isinstance(first, dict):
         return unknown("the columns of this data set are not known")
-    keys = [key for key in first if first[key] is not None and not isinstance(first[key], str)]
+    keys = [key for key in first if kind_of(first[key]) not in ("none", "str")]
     rows = [{key: torch.as_tensor(sample[key]) for key in keys} for sample in samples]
     return _with_labels(torch.utils.data.default_collate(rows))
 
 
-class Trainer:
+class Trainer(Partial):
     def __init__(self, model=None, args=None, data_collator=None, train_dataset=None, eval_dataset=None, **options):
         self.model = options["model_init"]() if model is None and "model_init" in options else model
         self.args = TrainingArguments() if args is None else args
         self.train_dataset, self.eval_dataset, self.data_collator = train_dataset, eval_dataset, data_collator
         self.processing_class = self.tokenizer = options.get("processing_class", options.get("tokenizer"))
         self.compute_loss_func = options.get("compute_loss_func")
-        self._keeps_precision = self.args.fp16 is False and self.args.bf16 is False
+        self._keeps_precision = self._setting("fp16") is False and self._setting("bf16") is False
         placed(self.model)
 
+    def _setting(self, name):
+        value = getattr(self.args, name)
+        return value if is_known(value) else None
+
     def _collated(self, samples):
-        if is_known(samples[0]) and isinstance(samples[0], dict) and self.args.remove_unused_columns is not False:
+        if (
+            is_known(samples[0])
+            and isinstance(samples[0], dict)
+            and self._setting("remove_unused_columns") is not False
+        ):
             used = ("label", "label_ids", *self._parameters())
-            samples = [{key: row[key] for key in row if key in used} for row in samples]
+            samples = [{key: row[key] for key in row if is_known(key) and key in used} for row in samples]
         if self.data_collator is not None:
             return self.data_collator(samples)
         if isinstance(self.tokenizer, Tokenizer):
@@ -59,6 +67,7 @@ class Trainer:
         return [*names, *usual] if "inputs" in names else names
 
     def _loader(self, dataset, batch_size):
+        batch_size = batch_size if is_known(batch_size) else new_size("B", "the options are not known")
         return torch.utils.data.DataLoader(
             dataset, batch_size=batch_size, collate_fn=self._collated, drop_last=unknown()
         )

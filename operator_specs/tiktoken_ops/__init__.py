@@ -1,0 +1,5 @@
+"""tiktoken: a text becomes a list of integers."""
+
+from shape_engine.rules import Library
+
+LIBRARY = Library("tiktoken")

@@ -1,0 +1,41 @@
+"""The script of a language model: windows of a text, and sizes that come from a checkpoint."""
+
+import pytest
+import torch
+
+from tests.support.real_scripts import assert_followed
+
+WINDOWS = """
+import tiktoken
+import torch
+
+encoding = tiktoken.Encoding("bytes", pat_str=".", mergeable_ranks={{b"a": 0}}, special_tokens={{}})
+data = torch.tensor(encoding.encode("a" * 9))
+starts = torch.randint(len(data) - {}, (64,))
+x = torch.stack([data[i : i + 7] for i in starts])
+y = [data[i + 1 : i + 7 + 1] for i in starts][0]
+other = [data[i : j + 2] for i, j in zip(starts, starts.flip(0))][0]
+"""
+
+
+@pytest.mark.parametrize(("margin", "shapes"), [(7, {"x": "[64, 7]", "y": "[7]"}), (6, {"x": "[64, 7]"})])
+def test_a_window_has_its_width_only_if_it_always_fits(tmp_path, margin, shapes):
+    report = assert_followed(tmp_path, WINDOWS.format(margin), data="[T]", **shapes)
+    assert {hint.name for hint in report.hints if "7" in hint.label.axes} == set(shapes)
+
+
+def test_a_size_from_a_pickle_is_named_after_its_key(tmp_path):
+    torch.save({"arguments": {"width": 3, "vocab_size": 5}, "classes": 4}, tmp_path / "saved.pt")
+    source = """
+        import os
+        import torch
+        from torch import nn
+
+        def build(vocab_size=9, width=2):
+            return nn.Linear(width, vocab_size)
+
+        saved = torch.load("saved.pt")
+        weight = build(**saved["arguments"]).weight
+        logits = nn.Linear(2, saved["classes"] if os.path.getsize("saved.pt") else 8)(torch.zeros(2))
+    """
+    assert_followed(tmp_path, source, weight="[vocab_size, width]", logits="[classes]")
