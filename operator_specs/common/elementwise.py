@@ -4,14 +4,15 @@ from collections.abc import Hashable, Sequence
 
 from operator_specs.common.dtypes import category, common_device
 from operator_specs.common.layout import elementwise_layout
-from operator_specs.common.marks import Mark, Reduced, find_mark
+from operator_specs.common.marks import Mark, Reduced, Spread, find_mark
 from operator_specs.common.names import words
-from operator_specs.common.slips import Origin, lacks_keepdim, origin_of
+from operator_specs.common.slips import Origin, lacks_keepdim, origin_of, warn_spread_prediction
 from shape_engine.rules import Context, DType, Shape, Tensor, Value
 
 AUGMENTED = frozenset(
     f"torch.Tensor.__i{name}__" for name in words("add sub mul div truediv floordiv mod pow and or xor lshift rshift")
 )
+_MAGNITUDES = (".pow", ".__pow__", ".square", ".abs", ".__abs__")
 
 
 def is_inplace(ctx: Context) -> bool:
@@ -35,6 +36,8 @@ def elementwise(ctx: Context, operands: Sequence[Value], dtype: DType | None, is
         dtype = first.dtype
     if len(tensors) == 1:
         shape, device = first.shape, first.device
+        if first.marks and ctx.name.endswith(_MAGNITUDES):
+            warn_spread_prediction(ctx, find_mark(first, Spread))
     else:
         shape, device = _shape(ctx, tensors, inplace, is_symmetric), common_device(ctx, tensors)
     layout = first.layout if inplace else elementwise_layout(tensors, shape)
@@ -61,10 +64,18 @@ def _shape(ctx: Context, tensors: list[Tensor], inplace: bool, is_symmetric: boo
                     return ctx.broadcast(*[x for x in tensors if x is not part])
                 break
     if not inplace:
-        return ctx.broadcast(*tensors)
+        return _with_layer_column(ctx.broadcast(*tensors), tensors)
     for other in tensors[1:]:
         ctx.require_broadcasts_to(other, tensors[0])
     return ctx.shape(tensors[0])
+
+
+def _with_layer_column(shape: Shape, tensors: list[Tensor]) -> Shape:
+    """A layer's column stays one when it is combined with another column."""
+    if len(shape) != 2 or shape[1] != 1 or origin_of(shape[1]) is not Origin.OTHER:
+        return shape
+    ones = (x.shape[1] for x in tensors if len(x.shape) == 2 and x.shape[1] == 1)
+    return shape[0], next((one for one in ones if origin_of(one) is Origin.LAYER), shape[1])
 
 
 def _history(tensors: list[Tensor], shape: Shape) -> frozenset[Hashable]:

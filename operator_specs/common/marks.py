@@ -78,6 +78,14 @@ class Labels:
         return Labels(self.count, self.is_sorted)
 
 
+@dataclass(frozen=True, slots=True)
+class Spread:
+    """A difference between a column and a matrix, of which one is a prediction and the other data."""
+
+    column: Shape
+    wide: Shape
+
+
 def find_mark(x: Tensor, kind: type[M]) -> M | None:
     for mark in x.marks:
         if isinstance(mark, kind):

@@ -8,9 +8,20 @@ import ast
 from enum import Enum, auto
 
 from operator_specs.common.layout import is_plural
-from operator_specs.common.marks import Labels, Mark, Positions, Reduced, find_mark
+from operator_specs.common.marks import Labels, Mark, Positions, Reduced, Spread, find_mark
 from operator_specs.common.names import words
-from shape_engine.rules import Context, Dim, Shape, Tensor, Variadic, is_parametric, maker_of, may_be_one
+from shape_engine.rules import (
+    Context,
+    Dim,
+    Shape,
+    Tensor,
+    Value,
+    Variadic,
+    is_parametric,
+    is_traceable,
+    maker_of,
+    may_be_one,
+)
 
 
 class Origin(Enum):
@@ -51,7 +62,8 @@ def warn_outer_broadcast(ctx: Context, a: Tensor, b: Tensor, *origins: Origin) -
     if origins and ((origin not in origins and not is_accuracy) or find_mark(flat, Positions) is not None):
         return
     is_prediction = not origins or (origin is Origin.LAYER and Origin.OTHER in origins)
-    if not all(_is_one_axis(ctx, p, q, is_prediction) for p, q in zip(column.shape, flat.shape, strict=False)):
+    pairs = zip(column.shape, flat.shape, strict=False)
+    if not all(_is_one_axis(ctx, p, q, is_prediction, origin is Origin.LAYER) for p, q in pairs):
         return
     spread = (*column.shape[:-1], flat.shape[-1])
     if flat.shape[-1] != 1 and all(size in (1, flat.shape[-1]) for size in flat.shape):
@@ -59,48 +71,86 @@ def warn_outer_broadcast(ctx: Context, a: Tensor, b: Tensor, *origins: Origin) -
         ctx.warn("outer-broadcast", text, a.shape, b.shape, spread)
 
 
-def _is_one_axis(ctx: Context, p: Dim, q: Dim, is_prediction: bool) -> bool:
+def _is_one_axis(ctx: Context, p: Dim, q: Dim, is_prediction: bool, is_output: bool) -> bool:
     """A prediction and what it is compared with have the same rows, even if nothing says how many."""
     if isinstance(p, Variadic) or isinstance(q, Variadic):
         return False
     outcome = ctx.same(p, q)
-    if outcome is None and is_prediction:
+    if outcome is None and (is_prediction or (is_output and not is_traceable(p) and not is_traceable(q))):
         return not any(is_parametric(size) or may_be_one(size) for size in (p, q))
     return bool(outcome)
 
 
-def warn_spread_column(ctx: Context, input: Tensor, target: Tensor) -> None:
-    """Warn if a loss compares `[N, 1]` with `[N, k]`."""
-    if not len(input.shape) == len(target.shape) >= 2 or input.shape[:-1] != target.shape[:-1]:
-        return
-    column, wide = (input, target) if input.shape[-1] == 1 else (target, input)
+def _column_and_matrix(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor] | None:
+    """`[N, 1]` and `[N, k]`, if that is what the two are."""
+    if not len(a.shape) == len(b.shape) >= 2 or a.shape[:-1] != b.shape[:-1]:
+        return None
+    column, wide = (a, b) if a.shape[-1] == 1 else (b, a)
     width = wide.shape[-1]
-    if column.shape[-1] != 1 or isinstance(width, Variadic) or not is_plural(width):
-        return
+    return (column, wide) if column.shape[-1] == 1 and not isinstance(width, Variadic) and is_plural(width) else None
+
+
+def _warn_spread(ctx: Context, column: Shape, wide: Shape) -> None:
     text = "{op} compares the one column of {} with each of the {} columns of {}. Give both the same shape"
-    ctx.warn("outer-broadcast", text, column.shape, width, wide.shape)
+    ctx.warn("outer-broadcast", text, column, wide[-1], wide)
 
 
-def warn_softmax_over_batch(ctx: Context, shape: Shape, is_log: bool) -> bool:
-    """For a softmax along the first axis: warn if that is a batch of what a layer gave, and say whether it is.
+def warn_spread_in_loss(ctx: Context, input: Tensor, target: Tensor) -> None:
+    """Warn if a loss compares `[N, 1]` with `[N, k]`, or `[N]` with an `[N, N]` that a broadcast has made."""
+    flat, square = sorted((input.shape, target.shape), key=len)
+    if found := _column_and_matrix(input, target):
+        _warn_spread(ctx, found[0].shape, found[1].shape)
+    elif ctx.rank(flat) == 1 and flat[0] != 1 and square == flat * 2:
+        text = "{op} compares {} with each row of {}, which a column and a flat tensor may have spread to"
+        ctx.warn("outer-broadcast", text, flat, square)
 
-    Attention pools the rows of a matrix in this way, but takes no logarithm, and its rows are no loader's batch.
+
+def spread_prediction(a: Tensor, b: Tensor) -> Spread | None:
+    """The mark of `[N, 1]` against `[N, k]`, where a layer gave one side and the other is data.
+
+    A layer that gives several guesses for one number, as quantiles or as a mixture, is in order.
     """
-    if len(shape) != 2 or isinstance(rows := shape[0], Variadic) or isinstance(width := shape[1], Variadic):
+    column, wide = _column_and_matrix(a, b) or (None, None)
+    if column is None or wide is None or len(wide.shape) != 2 or not isinstance(width := wide.shape[1], int):
+        return None
+    if origin_of(width) is Origin.LAYER:
+        is_slip = find_mark(column, Labels) is not None
+    else:
+        is_slip = origin_of(column.shape[1]) is Origin.LAYER and find_mark(wide, Positions) is None
+    return Spread(column.shape, wide.shape) if is_slip else None
+
+
+def warn_spread_prediction(ctx: Context, spread: Spread | None) -> None:
+    """For an equality, and for the square or the magnitude of a difference."""
+    if spread is not None:
+        _warn_spread(ctx, spread.column, spread.wide)
+
+
+def has_class_axis(shape: Shape) -> bool:
+    """Whether axis 1 holds the outputs of a layer. Scores between two sets of items may be normalised either way."""
+    if len(shape) < 2 or isinstance(rows := shape[0], Variadic) or isinstance(width := shape[1], Variadic):
         return False
     is_output = origin_of(width) is Origin.LAYER if isinstance(width, int) else is_parametric(width)
-    if not is_output or width == 1 or rows == 1 or width is rows:
+    return is_output and width != 1 and rows != 1 and width is not rows
+
+
+def warn_log_softmax_over_batch(ctx: Context, shape: Shape) -> bool:
+    """Warn if the first axis of a matrix of outputs is a batch, and say whether it is.
+
+    Attention pools the rows of such a matrix by a softmax, but takes no logarithm.
+    """
+    rows = ctx.size(shape, 0)
+    is_weight = origin_of(rows) is Origin.LAYER if isinstance(rows, int) else is_parametric(rows)
+    if is_weight or len(shape) != 2:
         return False
-    is_batch = is_log and (origin_of(rows) is not Origin.LAYER if isinstance(rows, int) else not is_parametric(rows))
-    if is_batch:
-        text = "{op} normalises {} over axis 0, across the samples of the batch. The classes are on axis 1"
-        ctx.warn("softmax-over-batch", text, shape)
-    return is_batch
+    text = "{op} normalises {} over axis 0, across the samples of the batch. The classes are on axis 1"
+    ctx.warn("softmax-over-batch", text, shape)
+    return True
 
 
-def warn_scores_over_batch(ctx: Context, scores: Tensor) -> None:
-    """For an operator that takes the scores of the classes of each sample."""
-    if Mark.OVER_BATCH in scores.marks:
+def warn_scores_over_batch(ctx: Context, scores: Tensor, dim: Value = 1) -> None:
+    """For an operator that takes the scores of the classes of each sample along `dim`."""
+    if Mark.OVER_BATCH in scores.marks and dim in (1, 1 - len(scores.shape)):
         text = "{op} gets {} from a softmax over axis 0, across the samples of the batch and not across the classes"
         ctx.warn("softmax-over-batch", text, scores.shape)
 

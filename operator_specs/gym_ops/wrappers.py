@@ -126,7 +126,7 @@ def greyed(ctx: Context, x: Tensor, keep_dim: bool = False) -> Tensor:
 
 @changes_observations("ResizeObservation")
 def resized(ctx: Context, x: Tensor, shape: Shape) -> Tensor:
-    return array((*(shape * 2)[:2], *ctx.dims(x, (3, 2))[2:]), UINT8)
+    return array((*(shape * 2)[:2], *ctx.leading(x, 2)[1]), UINT8)
 
 
 @specs.rule(f"{_PACKAGE}.ResizeObservation.step", f"{_PACKAGE}.ResizeObservation.reset")

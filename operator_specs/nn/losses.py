@@ -4,7 +4,7 @@ from operator_specs.common.dtypes import common_device, is_floating, real_of, re
 from operator_specs.common.labels import warn_labels
 from operator_specs.common.names import functional
 from operator_specs.common.numerics import check_constant
-from operator_specs.common.slips import warn_outer_broadcast, warn_spread_column
+from operator_specs.common.slips import warn_outer_broadcast, warn_spread_in_loss
 from operator_specs.nn.arguments import require_floats
 from operator_specs.nn.distances import combined
 from operator_specs.nn.loss_layers import LEGACY, is_reduced, loss_layer, reduced
@@ -21,7 +21,7 @@ def paired(ctx: Context, input: Tensor, target: Tensor) -> Tensor:
 
 
 def _weighted(ctx: Context, input: Tensor, target: Tensor, weight: Tensor | None) -> Tensor:
-    warn_spread_column(ctx, input, target)
+    warn_spread_in_loss(ctx, input, target)
     losses = paired(ctx, input, target)
     if weight is None:
         return losses

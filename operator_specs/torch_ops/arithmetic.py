@@ -19,7 +19,7 @@ from operator_specs.common.numerics import (
 )
 from operator_specs.common.ranges import FORMATS, NONFINITE, Formula, number_of, span_of, usual_number
 from operator_specs.common.scalars import promoted, reject_bool, widened
-from operator_specs.common.slips import Origin, warn_outer_broadcast
+from operator_specs.common.slips import Origin, spread_prediction, warn_outer_broadcast
 from shape_engine.rules import Context, DType, Operand, Registry, Size, Tensor, Value
 
 specs = Registry()
@@ -46,6 +46,8 @@ def _apply(
         origins = (Origin.LAYER, Origin.OTHER) if formula is operator.sub else (Origin.LAYER,)
         warn_outer_broadcast(ctx, a, b, *origins)
     result = elementwise(ctx, (a, b), dtype, formula in _SYMMETRIC)
+    if formula is operator.sub and isinstance(a, Tensor) and isinstance(b, Tensor) and a.shape != b.shape:
+        result = marked(result, spread_prediction(a, b))
     return stored(ctx, _with_values(ctx, formula, a, b, result) if is_plain else result)
 
 

@@ -5,7 +5,7 @@ from operator_specs.common.elementwise import elementwise, stored
 from operator_specs.common.names import forms, methods
 from operator_specs.common.numerics import warn_exact_comparison
 from operator_specs.common.scalars import require_one_dtype, unknown_flag
-from operator_specs.common.slips import Origin, warn_outer_broadcast
+from operator_specs.common.slips import Origin, spread_prediction, warn_outer_broadcast, warn_spread_prediction
 from shape_engine.rules import Context, Opaque, Operand, Registry, Tensor, Value
 
 specs = Registry()
@@ -23,6 +23,8 @@ def _compare(ctx: Context, a: Operand, b: Operand) -> Tensor:
 def equality(ctx: Context, input: Operand, other: Operand, *, out: Value = None) -> Tensor:
     result = _compare(ctx, input, other)
     warn_exact_comparison(ctx, input, other)
+    if isinstance(input, Tensor) and isinstance(other, Tensor):
+        warn_spread_prediction(ctx, spread_prediction(input, other))
     return result
 
 

@@ -4,7 +4,7 @@ import re
 
 from operator_specs.common.dtypes import INT64, common_device, default_device, default_dtype, floating, result_dtype
 from operator_specs.common.names import under
-from operator_specs.common.slips import Origin, warn_outer_broadcast
+from operator_specs.common.slips import Origin, warn_outer_broadcast, warn_scores_over_batch
 from operator_specs.common.square import require_square
 from shape_engine.rules import Context, Instance, Operand, Registry, Shape, SizeTuple, Tensor, Value, Variadic
 
@@ -101,6 +101,7 @@ def over_classes(ctx: Context, self: Instance, *args: Value, **kwargs: Value) ->
     names, given = _arguments(ctx, args, kwargs)
     given.pop("total_count", None)
     weights: Tensor = ctx.convert(next(iter(given.values()), None), Tensor)
+    warn_scores_over_batch(ctx, weights, -1)
     batch, classes = ctx.trailing(weights, 1)
     like = Tensor((*batch, *classes), floating(ctx, weights.dtype), weights.device)
     ctx.set(self, **{name: like for name in names if name != "total_count"})

@@ -11,6 +11,7 @@ from operator_specs.common.operands import (
     resized,
     typed,
 )
+from operator_specs.common.slips import warn_scores_over_batch
 from shape_engine.rules import Context, ListValue, Operand, Registry, Shape, Size, Tensor, Value, le
 
 specs = Registry()
@@ -45,6 +46,7 @@ def _check_index(ctx: Context, input: Tensor, dim: int, index: Tensor) -> None:
 @specs.rule(*forms("gather"))
 def gather(ctx: Context, input: Tensor, dim: int, index: Tensor, **options: Value) -> Tensor:
     _check_index(ctx, input, dim, index)
+    warn_scores_over_batch(ctx, input, dim)
     return input.with_shape(*ctx.shape(index))
 
 

@@ -6,7 +6,7 @@ from operator_specs.common.numerics import warn_overflow
 from operator_specs.common.ranges import nearest, span_of
 from operator_specs.common.reduction import Dims, reduce, reduced_axes, spelled
 from operator_specs.common.scalars import reject_bool, require_floating, summed_dtype, widened
-from operator_specs.common.slips import Origin, origin_of, warn_single_element
+from operator_specs.common.slips import Origin, origin_of, warn_scores_over_batch, warn_single_element
 from operator_specs.torch_ops.selection import extremum
 from shape_engine.rules import Context, DType, Opaque, Record, Registry, Scalar, Tensor, Value, product
 
@@ -79,6 +79,7 @@ def argmax(ctx: Context, input: Tensor, dim: int | None = None, keepdim: bool = 
     reject_bool(ctx, input.dtype)
     dims, keepdim = spelled(ctx, dim, keepdim, options)
     shape, indices = reduced_axes(ctx, input, dims)
+    warn_scores_over_batch(ctx, input, dims)
     if dims is not None and indices and origin_of(shape[indices[0]]) is Origin.LAYER:
         warn_single_element(ctx, shape, indices, "0")
     return reduce(ctx, input, dims, keepdim, INT64, needs_items=True)

@@ -8,7 +8,7 @@ from operator_specs.common.numerics import checked_positions
 from operator_specs.common.ranges import number_of, usual_number
 from operator_specs.common.reduction import axis_if_known
 from operator_specs.common.scalars import require_floating, summed_dtype, widened
-from operator_specs.common.slips import warn_single_element, warn_softmax_over_batch
+from operator_specs.common.slips import has_class_axis, warn_log_softmax_over_batch, warn_single_element
 from shape_engine.rules import CONTIGUOUS, Context, Record, Registry, Tensor, Value
 
 specs = Registry()
@@ -22,8 +22,8 @@ def softmax(ctx: Context, input: Tensor, dim: Value = None, dtype: Value = None,
     )
     is_log = ctx.name.endswith("log_softmax")
     warn_single_element(ctx, shape, indices, "0" if is_log else "1")
-    if indices == (0,) and (ctx.rank(shape) or 0) > 1 and shape[0] != 1:
-        return result if warn_softmax_over_batch(ctx, shape, is_log) else marked(result, Mark.OVER_BATCH)
+    if indices == (0,) and ctx.rank(shape) and has_class_axis(shape):
+        return result if is_log and warn_log_softmax_over_batch(ctx, shape) else marked(result, Mark.OVER_BATCH)
     return result
 
 
@@ -31,8 +31,10 @@ def softmax(ctx: Context, input: Tensor, dim: Value = None, dtype: Value = None,
 def functional_softmax(
     ctx: Context, input: Tensor, dim: Value = None, _stacklevel: Value = 3, dtype: Value = None
 ) -> Tensor:
-    # With no axis given, torch takes the first of three.
-    return softmax(ctx, input, 0 if dim is None and ctx.rank(input) == 3 else dim, dtype)
+    if dim is None and ctx.rank(input) == 3 and input.shape[0] != 1:
+        text = "{op} gets no axis, and then normalises {} over axis 0, across the samples of the batch. Pass dim"
+        ctx.warn("softmax-over-batch", text, input.shape)
+    return softmax(ctx, input, dim, dtype)
 
 
 @specs.rule(*forms("cumsum cumprod", inplace=True))
