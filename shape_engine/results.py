@@ -9,7 +9,7 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
-UNASKED_STEPS = 200_000
+UNASKED_STEPS = 120_000
 """For a program that the editor or `check` runs."""
 
 Severity = Literal["error", "warning", "information"]

@@ -32,6 +32,10 @@ def member_of(frame: Frame, module: Module, name: str, is_required: bool = True)
     value = run.scope_of(module).cells.get(name, ABSENT)
     if value is not ABSENT and name not in module.rebound_globals:
         return value
+    if name == "__dict__" and run.policy.knows_history:
+        table = DictValue()
+        table.lookup = lambda frame, key, is_required: member_of(frame, module, key, is_required)
+        return table
     top = top_level(module)
     if top.replacement is not None and not top.is_lazy and (value := _replaced(frame, module, name)) is not ABSENT:
         return value

@@ -35,7 +35,9 @@ class Manner(NamedTuple):
     at_top: bool
     """Its sizes are shown outside functions, and in those that call a model."""
     everywhere: bool
-    keeps_names: bool = True
+    keeps_names: bool
+    stop: int | None
+    """The line at which it was cut short, so that later calls may have other sizes."""
 
 
 class RealSizes:
@@ -151,6 +153,8 @@ class RealSizes:
         if self._manner.everywhere or not self._manner.at_top:
             return self._manner.everywhere
         around = self._around(node)
+        if self._manner.stop is not None:
+            return around is None and node.lineno < self._manner.stop
         return around is None or around in self._drivers
 
     def _names_at(self, node: Node) -> frozenset[str]:

@@ -13,7 +13,7 @@ from shape_engine.ide.finding_scripts import ScriptFinder
 from shape_engine.ide.labels import Labeller
 from shape_engine.ide.real import Manner, RealSizes
 from shape_engine.ide.scenarios import diagnostics_of, summary_of
-from shape_engine.results import UNASKED_STEPS, Diagnostic, Program, Report, Sizes, Summary
+from shape_engine.results import UNASKED_STEPS, Diagnostic, Program, Report, Sizes, Span, Summary
 from shape_engine.rules import Registry
 from shape_engine.scenario.program import Trace, run_scenario
 from shape_engine.sources.files import Files
@@ -58,6 +58,11 @@ class Outcome:
         """Those in one file. Unless that is simply run as it is, each says which program has it."""
         module, program = self.module(path), self.program
         found = diagnostics_of(self.trace, module, self.registry) if module else ()
+        if self.trace.stop is not None and program == Program(path):
+            code, reason = self.trace.stop
+            line = reason.place.node.lineno if reason.place else 1
+            message = f"This script was not followed to its end: {reason.text}"
+            found += (Diagnostic(Span(path, line, 0, line, 0), code, "information", message),)
         where = f"in the scenario {program.name}" if program.name else f"when {program.title} runs"
         return [
             each if program == Program(path) else replace(each, message=f"{each.message}\n  {where}") for each in found
@@ -67,7 +72,7 @@ class Outcome:
 def _merged(viewed: Sequence[Diagnostic], found: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:
     """Where both speak of one line, the run has the real sizes. A warning never hides an error."""
     proved = {each.span.line for each in viewed if each.severity == "error"}
-    found = [each for each in found if each.severity == "error" or each.span.line not in proved]
+    found = [each for each in found if each.severity != "warning" or each.span.line not in proved]
     told = {each.span.line for each in found if each.severity == "error"}
     alike = {(each.span.line, each.code) for each in found}
     # What the view expects of the defaults after the run has failed with them follows from that failure.
@@ -231,9 +236,11 @@ class Runs:
             return None
         program = outcome.program
         is_own = program.path == path and not program.scenario.target
-        is_whole = is_own and outcome.trace.is_finished and not found.is_demonstration
+        place = outcome.trace.stop and outcome.trace.stop[1].place
+        is_whole = is_own and outcome.trace.stop is None and not found.is_demonstration
         everywhere = {"auto": is_whole, "names": False, "numbers": True}[self.sizes]
-        key = path, Manner(outcome.title_in(path), is_own, everywhere, keeps_names=self.sizes != "numbers")
+        stop = place.node.lineno if place else None
+        key = path, Manner(outcome.title_in(path), is_own, everywhere, self.sizes != "numbers", stop)
         if key not in outcome.shown:
             labeller = Labeller(self._registry, is_brief=True)
             outcome.shown[key] = RealSizes(outcome.trace.recorder, module, labeller, key[1])

@@ -62,6 +62,8 @@ from shape_engine.values import (
 MAX_CASE_DEPTH = 3
 _COMPARABLE = (str, float, bytes, External, DType, Device, ModuleValue, Ratio, Host)
 
+DISAGREEMENT = "the branches that lead here disagree"
+
 
 def holds_items(store: Store, key: object) -> bool:
     return isinstance(store, ListValue) or key is OTHER_KEYS
@@ -150,7 +152,7 @@ class Junction:
         return choice
 
     def _disagreement(self) -> Reason:
-        return Reason("the branches that lead here disagree", self._run.tests.get(self._test))
+        return Reason(DISAGREEMENT, self._run.tests.get(self._test))
 
     def sizes(self, a: Size, b: Size) -> Size:
         if a is b:

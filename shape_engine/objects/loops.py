@@ -33,6 +33,7 @@ from shape_engine.values import (
 )
 from shape_engine.values.store import now
 
+VARIATION = "it changes from one iteration of this loop to the next"
 Items = tuple[Value, ...]
 Cell = tuple[Store, object]
 
@@ -244,7 +245,7 @@ class _FixedPoint:
         self._count = count
         self._body = body
         self._first_symbol = Symbol().order[0]
-        self._widener = Widener(Reason("it changes from one iteration of this loop to the next", frame.place))
+        self._widener = Widener(Reason(VARIATION, frame.place))
         self._entered = now()
         self._heads: Changes = {}
         self._appended: dict[Cell, Items] = {}

@@ -12,10 +12,12 @@ from shape_engine.machine.state import Arguments, Frame, Keywords, Run
 from shape_engine.objects import classes
 from shape_engine.places import Reason
 from shape_engine.results import Scenario
+from shape_engine.scenario.losses import trace_back
 from shape_engine.scenario.recorder import Recorder
 from shape_engine.scenario.refusal import Refused
 from shape_engine.scenario.scripts import is_installed
 from shape_engine.scenario.supplied import Supplier
+from shape_engine.symbolic import Variadic
 from shape_engine.values import (
     ABSENT,
     UNKNOWN_KEYWORDS,
@@ -114,6 +116,8 @@ class ScenarioPolicy(Policy):
             reason = getattr(kwargs[UNKNOWN_KEYWORDS], "reason", None)
             return unknown(reason or Reason("the inputs of this model are not known", frame.place))
         result = frame.call(callee, args, kwargs)
+        if type(result) is Tensor and Variadic in map(type, result.shape):
+            trace_back(result, (*(callee.args if isinstance(callee, Bound) else ()), *args, *kwargs.values()), place)
         if isinstance(result, Opaque) and result.type is None and not (_is_builtin(callee) or frame.run.importing):
             reason = result.reason or Reason("it is not known what this call does")
             self._recorder.skipped(frame, Reason(reason.text, reason.place or place), (*args, *kwargs.values()))

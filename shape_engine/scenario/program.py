@@ -34,7 +34,8 @@ class Trace:
     """The parts of the program that were not followed."""
     refusal: Refusal | None = None
     is_repeatable: bool = True
-    is_finished: bool = True
+    stop: tuple[str, Reason] | None = None
+    """If the run ended early: the code of the diagnostic that says so, and why."""
     dependencies: set[str] = field(default_factory=set)
 
 
@@ -54,9 +55,8 @@ def run_scenario(
     loader = make_loader(targets.driver_for(module.path) if scenario.target else module)
     module = (scenario.target and loader.load(module.path)) or module
     floats = DType(scenario.dtype) if scenario.dtype else None
-    trace = Trace(
-        module, floats, Glance(*glance) if glance else Watcher(floats, watched), dependencies=loader.dependencies
-    )
+    watcher = Glance(*glance) if glance else Watcher(floats, watched)
+    trace = Trace(module, floats, watcher, dependencies=loader.dependencies)
     run = Run(PYTHON, ScenarioPolicy(trace.recorder, scenario), trace.recorder, registry, loader, loader.main, cancel)
     run.step_limit = 0
     run.natives["sys.argv"] = ListValue((module.path, *scenario.argv))
@@ -74,7 +74,7 @@ def run_scenario(
 
 def _attempt(trace: Trace, run: Run, place: Place | None, action: Callable[[], object]) -> bool:
     """Whether to go on."""
-    facts = run.facts
+    facts, code = run.facts, "limit-reached"
     try:
         action()
         return True
@@ -92,6 +92,7 @@ def _attempt(trace: Trace, run: Run, place: Place | None, action: Callable[[], o
     except Exception as error:
         _LOG.exception("Internal error in a scenario of %s", trace.module.path)
         trace.gaps.append(Reason(f"shapelens failed here: {type(error).__name__}: {error}", place))
-        trace.is_repeatable = False
-    trace.is_finished = False
+        trace.is_repeatable, code = False, "internal-error"
+    if trace.refusal is None:
+        trace.stop = code, trace.gaps[-1]
     return False

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from shape_engine.machine.state import Frame, Run
 from shape_engine.sources.queries import mentioned_names, spelled_names
-from shape_engine.symbolic import Condition, Expr, Facts, Symbol, Variadic
+from shape_engine.symbolic import Condition, Expr, Facts, Role, Symbol, Variadic
+from shape_engine.symbolic.terms import ordered
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import (
     ABSENT,
@@ -21,6 +22,9 @@ from shape_engine.values import (
     Store,
     Tensor,
     Value,
+    is_lost,
+    unknown,
+    unknown_size,
 )
 from shape_engine.values.store import now
 
@@ -56,7 +60,7 @@ class Repeats:
         for known in self._known.get(key, ()):
             if _is_as_it_was(known) and facts.covers(known.before, known.asked):
                 facts.catch_up(known.before, known.after)
-                return _copy(known.result)
+                return _copy(known.result, known.after)
         return ABSENT
 
     def record(self, frame: Frame, key: object, model: Instance, call: Callable[[], Value]) -> Value:
@@ -94,7 +98,11 @@ def key_of(frame: Frame, model: Instance, method: str | None, operands: Sequence
 def _described(value: Value, facts: Facts) -> object:
     if isinstance(value, Tensor) and value.leaf is None:
         details = value.dtype, value.device, value.layout, value.bounds, value.marks, value.values, value.basis
-        return value.kind, facts.shape(value.shape), details
+        return value.kind, _described(facts.shape(value.shape), facts), details
+    if isinstance(value, Variadic) or (isinstance(value, Expr) and is_lost(value)):
+        return type(value)
+    if isinstance(value, Opaque) and value.role is Role.UNKNOWN and value.type in (None, "tensor"):
+        return Opaque, value.reason, value.tensor and _described(value.tensor, facts)
     if isinstance(value, tuple):
         return type(value), *(_described(item, facts) for item in value)
     if value is None or isinstance(value, int | float | str | Expr):
@@ -103,20 +111,29 @@ def _described(value: Value, facts: Facts) -> object:
 
 
 def _is_plain(value: Value, facts: Facts, newest: int) -> bool:
-    """Whether a result can be given twice: it holds no object, and no size that the call itself came up with."""
+    """Whether a result can be given twice: it holds no object, and no named size that the call itself came up with."""
     if isinstance(value, Tensor):
         return value.leaf is None and value.contents is None and _is_plain(facts.shape(value.shape), facts, newest)
     if isinstance(value, Expr):
-        return all(symbol.order[-1] < newest for symbol in value.symbols)
+        return is_lost(value) or all(symbol.order[-1] < newest for symbol in value.symbols)
     if type(value) is tuple:
         return all(_is_plain(item, facts, newest) for item in value)
-    return not isinstance(value, Variadic) and (value is None or isinstance(value, int | float | str))
+    if isinstance(value, Opaque):
+        return value.role is Role.UNKNOWN and value.tensor is None and not value.cells
+    return value is None or isinstance(value, int | float | str | Variadic)
 
 
-def _copy(value: Value) -> Value:
+def _copy(value: Value, facts: Facts) -> Value:
+    """What was lost is lost anew, since it need not be the same in two calls."""
     if isinstance(value, Tensor):
-        return value.replace()
-    return tuple(map(_copy, value)) if isinstance(value, tuple) else value
+        return value.replace(shape=_copy(facts.shape(value.shape), facts))
+    if isinstance(value, Variadic):
+        return unknown(value.reason).as_tensor().shape[0]
+    if isinstance(value, Expr) and is_lost(value):
+        return unknown_size(next((symbol.reason for symbol in ordered(value.symbols) if symbol.reason), None), low=0)
+    if isinstance(value, Opaque):
+        return unknown(value.reason, value.type)
+    return tuple(_copy(item, facts) for item in value) if isinstance(value, tuple) else value
 
 
 def _variables(run: Run, functions: Iterable[Function], born: int) -> list[tuple[Scope, str, Value]]:

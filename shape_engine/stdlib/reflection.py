@@ -37,6 +37,7 @@ from shape_engine.values import (
     Host,
     Instance,
     ListValue,
+    ModuleValue,
     Opaque,
     Store,
     Super,
@@ -175,7 +176,8 @@ def _object(frame: Frame) -> Value:
 
 @builtin("vars")
 def _vars(frame: Frame, owner: Value) -> Value:
-    return attributes.get(frame, owner, "__dict__") if isinstance(owner, (Instance, ClassValue, Function)) else owner
+    has_dict = isinstance(owner, (Instance, ClassValue, Function, ModuleValue))
+    return attributes.get(frame, owner, "__dict__") if has_dict else owner
 
 
 @builtin("id")

@@ -238,3 +238,20 @@ def test_a_comment_proves_nothing_and_yields_to_the_code():
 def test_a_lost_model_is_named():
     report = report_of(f"{HEAD}import zoo\nmodel = zoo.build()\nmodel.train()\ny = model(torch.ones(2))")
     assert report.blind.message.startswith("The model `model` is lost") and report.blind.span.line == 4
+
+
+def test_a_loss_is_traced_back_through_the_calls_after_it():
+    report = report_of(f"{HEAD}import camera\nframe = camera.read()\nx = torch.tensor([frame]).float()")
+    assert (report.blind.span.line, "`camera.read`" in report.blind.message) == (4, True)
+
+
+def test_a_model_is_looked_up_in_the_dict_of_a_module(project):
+    script = f"{HEAD}import model\nnet = vars(model)['Net']()\ny = model.__dict__['Net']()(torch.ones(2, 1, 28, 28))"
+    workspace, path = project({"model.py": MODEL, "train.py": script}, name="train.py")
+    assert shapes_of(workspace.report(path))["y"] == "Tensor[2, 10]"
+
+
+def test_a_run_that_reaches_its_limit_says_so_and_leaves_the_names(monkeypatch):
+    monkeypatch.setattr("shape_engine.ide.runs.UNASKED_STEPS", 500)
+    report = report_of(f"{MODEL}{CALL}words = [str(n) for n in range(1000)]")
+    assert (codes_of(report), shapes_of(report)["maps"]) == (["limit-reached"], NAMES)
