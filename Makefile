@@ -51,6 +51,7 @@ $(BIN)/pip:
 $(VENV)/.has-server: pyproject.toml | $(BIN)/pip
 	@echo 'Installing shapelens into $(VENV) ...'
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@$(BIN)/python -m compileall -q server shape_engine operator_specs
 	@touch $@
 
 $(VENV)/.has-%: pyproject.toml | $(BIN)/pip

@@ -11,7 +11,8 @@ _BETWEEN_KEYS_S = 0.005
 _PAUSE_S = 2.0
 _OBJECTS_DURING_ANALYSIS = 200_000
 _GROWTH_WORTH_COLLECTING = 1.2
-_GROWTH_THAT_CANNOT_WAIT = 3.0
+_BLOCKS_THAT_CANNOT_WAIT = 2_500_000
+_QUICK_TO_COLLECT = 40_000
 _M_ARENA_MAX = -8
 
 
@@ -28,7 +29,7 @@ def settle() -> None:
 
 
 class IdleCollector:
-    """Young objects are collected after every answer. A full collection is slow, so it waits for a real pause."""
+    """What a keystroke leaves is collected before the next. What a long analysis leaves waits for a real pause."""
 
     def __init__(self) -> None:
         self._timer: asyncio.TimerHandle | None = None
@@ -43,13 +44,17 @@ class IdleCollector:
         self._timer = asyncio.get_running_loop().call_later(_BETWEEN_KEYS_S, self._collect_young)
 
     def _collect_young(self) -> None:
-        gc.collect(1)
-        growth = sys.getallocatedblocks() / max(self._live_blocks, 1)
-        if growth > _GROWTH_THAT_CANNOT_WAIT:
+        if gc.get_count()[0] < _QUICK_TO_COLLECT:
+            gc.collect(0)
+        gc.freeze()  # No collection in the middle of a keystroke looks at these again.
+        blocks = sys.getallocatedblocks()
+        if blocks > self._live_blocks + _BLOCKS_THAT_CANNOT_WAIT:
             self._collect_all()
-        elif growth > _GROWTH_WORTH_COLLECTING:
+        elif blocks > self._live_blocks * _GROWTH_WORTH_COLLECTING:
             self._timer = asyncio.get_running_loop().call_later(_PAUSE_S, self._collect_all)
 
     def _collect_all(self) -> None:
+        gc.unfreeze()
         gc.collect()
+        gc.freeze()
         self._live_blocks = sys.getallocatedblocks()
