@@ -15,9 +15,11 @@ PYTHON ?= $(shell for python in python3 python python3.14 python3.13 python3.12 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
-demo: server ## Show a model with its shapes, then a caught bug
+demo: server ## Show a model and a training script with their shapes, then a caught bug
 	@printf '\n$$ shapelens show examples/transformer.py\n\n'
 	@$(BIN)/shapelens show examples/transformer.py
+	@printf '\n$$ shapelens show examples/train.py\n\n'
+	@$(BIN)/shapelens show examples/train.py
 	@printf '\n$$ shapelens check examples/bugs/classifier.py\n\n'
 	@$(BIN)/shapelens check examples/bugs/classifier.py; test $$? -eq 1
 	@printf '\nThat bug is there on purpose. Now try your own model: %s show FILE\n' '$(BIN)/shapelens'

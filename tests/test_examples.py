@@ -5,9 +5,22 @@ from pathlib import Path
 import pytest
 
 from tests.support.engine import report_of
+from tests.support.media import import_real_packages
 from tests.support.real_run import RealRun
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture(autouse=True)
+def stand_in_data(monkeypatch):
+    import_real_packages()
+    from torchvision import datasets
+
+    def digits(root, download, transform):
+        return datasets.FakeData(70, (1, 28, 28), transform=transform)
+
+    monkeypatch.setattr(datasets, "MNIST", digits)
+    monkeypatch.setattr("sys.argv", ["train.py"])
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.name)

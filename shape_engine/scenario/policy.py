@@ -44,7 +44,7 @@ STEPS_PER_TABLE = 20_000
 """For a comprehension inside a model that only computes with numbers. The length of its result stays known."""
 STEPS_FOR_TABLES = 50_000
 """What all other such loops may take beyond the limit of a counted loop."""
-_UNREAD = "`exec` is not followed, so any arguments that it reads have no effect"
+_UNREAD = "this `exec` is not followed, so any arguments that it reads have no effect"
 _EXEC = External("builtins.exec")
 _TOO_LONG = "this loop passed the limit of {:,} steps, so its later turns were taken together"
 
@@ -109,8 +109,6 @@ class ScenarioPolicy(Policy):
 
     def call(self, frame: Frame, spelling: str, callee: Value, args: Arguments, kwargs: Keywords) -> Value:
         place = frame.place
-        if self._scenario.argv and frame.module is frame.run.main and callee == _EXEC:
-            self._recorder.gaps[Reason(_UNREAD, place)] = None
         if not args and list(kwargs) == [UNKNOWN_KEYWORDS] and _is_installed_model(frame, callee):
             # Each of its many options would be tried both ways, to no purpose.
             reason = getattr(kwargs[UNKNOWN_KEYWORDS], "reason", None)
@@ -118,6 +116,8 @@ class ScenarioPolicy(Policy):
         result = frame.call(callee, args, kwargs)
         if type(result) is Tensor and Variadic in map(type, result.shape):
             trace_back(result, (*(callee.args if isinstance(callee, Bound) else ()), *args, *kwargs.values()), place)
+        if callee == _EXEC and result is not None and self._scenario.argv and place.module is frame.run.main:
+            self._recorder.gaps[Reason(_UNREAD, place)] = None
         if isinstance(result, Opaque) and result.type is None and not (_is_builtin(callee) or frame.run.importing):
             reason = result.reason or Reason("it is not known what this call does")
             self._recorder.skipped(frame, Reason(reason.text, reason.place or place), (*args, *kwargs.values()))

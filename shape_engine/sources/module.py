@@ -126,7 +126,7 @@ class Module:
         self.is_package = os.path.basename(path).startswith("__init__.")
         self.is_stub = path.endswith(".pyi")
         self.is_written = False
-        """It is shapelens' own text for a library, to which nothing that is shown points."""
+        """It is shapelens' own text for a library, or one that `exec` got. Nothing that is shown points to it."""
         self.memo: dict[object, Any] = {}
         """Whatever follows from this text alone."""
 

@@ -1,4 +1,4 @@
-"""`eval` and `ast.literal_eval`, by which a program turns an option's text into a value. The text is never run."""
+"""`eval`, `exec` and `ast.literal_eval`, by which a program reads its options. The text is followed, never run."""
 
 from __future__ import annotations
 
@@ -9,9 +9,12 @@ from shape_engine.machine import budgets
 from shape_engine.machine.state import Frame
 from shape_engine.objects import hosting
 from shape_engine.objects.natives import builtin
+from shape_engine.sources.module import Module
+from shape_engine.syntax import parse
 from shape_engine.values import ABSENT, Value
 
 MAX_TEXT = 200
+MAX_STATEMENTS_TEXT = 20_000
 _BINDING = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
 
 
@@ -33,6 +36,20 @@ def _eval(frame: Frame, text: Value, *scopes: Value) -> Value:
     if node is None or scopes or frame.depth >= budgets.CALL_DEPTH:
         return frame.unknown("the text that `eval` gets is not known")
     return Frame(frame.run, frame.scope, node, frame).evaluate(node)
+
+
+@builtin("exec")
+def _exec(frame: Frame, text: Value, *scopes: Value) -> Value:
+    """Only at a top level, whose variables it can set."""
+    is_followed = frame.run.policy.knows_history and frame.scope.parent is None and frame.depth < budgets.REPEATS
+    if not is_followed or scopes or not isinstance(text, str) or len(text) > MAX_STATEMENTS_TEXT:
+        return frame.unknown("the text that `exec` gets is not followed")
+    module = Module(frame.module.path, parse(text))
+    module.is_written = True
+    inner = Frame(frame.run, frame.scope, frame.node, frame)
+    inner.module = module
+    inner.execute(module.source.tree.body)
+    return None
 
 
 @builtin("ast.literal_eval")

@@ -15,7 +15,7 @@ from shape_engine.objects.natives import builtin
 from shape_engine.values import ABSENT, UNKNOWN_KEYWORDS, DictValue, External, Instance, ListValue, Value
 
 _FILE = External("io.IOBase")
-_SUFFIXES = (".json", ".yaml", ".yml", ".toml")
+_SUFFIXES = (".py", ".json", ".yaml", ".yml", ".toml")
 _KEY = re.compile(r"""(?:"([^"\\\n]{1,80})"|^[ \t]{0,80}([\w.-]{1,80}))[ \t]{0,80}[:=]""", re.MULTILINE)
 natives.ALIASES.update({"io.open": "builtins.open", "codecs.open": "builtins.open"})
 natives.ALIASES["tomllib.TOMLDecodeError"] = "builtins.ValueError"

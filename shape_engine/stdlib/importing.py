@@ -113,7 +113,7 @@ natives.STATEFUL["sys.modules"] = _modules
 
 @builtin("globals")
 def _globals(frame: Frame) -> Value:
-    module = frame.module
+    module = frame.scope.module
     table = DictValue(frame.run.scope_of(module).cells)
 
     def lookup(frame: Frame, name: str, is_required: bool) -> Value:

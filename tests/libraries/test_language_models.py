@@ -3,6 +3,8 @@
 import pytest
 import torch
 
+from shape_engine.results import Scenario
+from tests.support.engine import opened
 from tests.support.real_scripts import assert_followed
 
 WINDOWS = """
@@ -39,3 +41,42 @@ def test_a_size_from_a_pickle_is_named_after_its_key(tmp_path):
         logits = nn.Linear(2, saved["classes"] if os.path.getsize("saved.pt") else 8)(torch.zeros(2))
     """
     assert_followed(tmp_path, source, weight="[vocab_size, width]", logits="[classes]")
+
+
+SETTINGS = """
+import sys
+from ast import literal_eval
+
+for word in sys.argv[1:]:
+    name, is_option, text = word.removeprefix("--").partition("=")
+    if not is_option:
+        exec(open(name).read())
+    elif name in globals():
+        globals()[name] = literal_eval(text)
+"""
+CONFIGURED = """
+import torch
+
+rows, width = 2, 3
+exec(open("settings.py").read())
+
+def run():
+    return torch.nn.Linear(width, 4)(torch.zeros(rows, width))
+
+out = run()
+"""
+
+
+@pytest.mark.parametrize("argv", [(), ("--rows=5",), ("small.py", "--width=7"), ("settings.py",)])
+def test_settings_that_exec_reads_take_effect(tmp_path, monkeypatch, argv):
+    (tmp_path / "settings.py").write_text(SETTINGS)
+    (tmp_path / "small.py").write_text("rows = 1\nwidth = 2 * rows\n")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["train.py", *argv])
+    path = str(tmp_path / "train.py")
+    summary = opened(CONFIGURED, path).summary(path, Scenario(argv=argv))
+    if "settings.py" in argv:
+        assert "`exec`" in summary.gaps[0].message
+    else:
+        exec(CONFIGURED, real := {})
+        assert (summary.calls[0].model.inputs, summary.gaps) == (((real["rows"], real["width"]),), ())
