@@ -81,6 +81,7 @@ async def test_the_summary_links_each_layer_to_its_code(editor):
 BAD_CHOICES = {
     "is not an input": {"model": "Net", "input": "3;4"},
     "`width` has no value": {"model": "Block", "input": "3,4 --arg width="},
+    "`Block` needs `width`": {"model": "Block", "input": "3,4"},
     "not closed": {"model": "Net", "input": "'3,4"},
     "must be of the type str": {"model": 3},
     "no scenario 'gone.py'": {"program": "gone.py"},

@@ -6,12 +6,13 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from shape_engine.results import Input, Model, Program, Report, Scenario
+from shape_engine.results import UNASKED_STEPS, Input, Model, Program, Report, Scenario
 from shapelens.lsp.buffers import Buffer
 from shapelens.lsp.client import Client
 from shapelens.lsp.lenses import code_lenses
@@ -87,6 +88,12 @@ class Scenarios:
                 program = Program(buffer.path, read_line(model, _field(params, "input", "")))
             except BadRequest as error:
                 raise JsonRpcInvalidParams(str(error)) from None
+            trial = replace(program.scenario, steps=UNASKED_STEPS)
+            tried = await self._after_report(
+                buffer, lambda each: each.workspace.summary(buffer.path, trial, each.cancel)
+            )
+            if tried and tried.refusal:
+                raise JsonRpcInvalidParams(tried.refusal.message)
         elif title:
             known = await self._after_report(buffer, lambda snapshot: snapshot.workspace.programs(buffer.path))
             wanted = title, _field(params, "path", "")
