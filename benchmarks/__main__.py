@@ -1,27 +1,30 @@
 """Measures shapelens on generated models. Run it from the repository's root, on Linux or macOS:
 
-    .venv/bin/python -m benchmarks [latency] [cold] [check] [memory] [growth]
+    .venv/bin/python -m benchmarks [latency] [pause] [cold] [check] [memory] [growth] [--files FILE ...]
 
-With no argument it measures all five. Times are CPU time, which a busy machine disturbs less than the clock. Latency is
-the engine's, from a new text to the hints for the 60 lines around the edit, without the protocol. The exit status is 1
-if ten times the input costs more than `MOST_FOR_TENFOLD` times as much, or if memory grows while editing.
+With no argument it measures all six. Times are CPU time, which a busy machine disturbs less than the clock. Latency is
+the engine's, from a new text to the hints for the 60 lines around the edit, without the protocol. `pause` is from there
+to the diagnostics, in a long generated file and in any `--files`. The exit status is 1 if ten times the input costs
+more than `MOST_FOR_TENFOLD` times as much, if diagnostics take over `MOST_AFTER_PAUSE_S`, or if memory grows while
+editing.
 """
 
 from __future__ import annotations
 
 import argparse
 import gc
-import resource
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
-from benchmarks import models, programs
+from benchmarks import models, pauses, programs
 from operator_specs import load_registry
 from shape_engine import syntax
 from shape_engine.workspace import Workspace
@@ -31,7 +34,8 @@ USUAL_FILES = 4
 USUAL_STEPS = 250
 KEYSTROKES = 20
 MEMORY_EDITS = 5_000
-MOST_FOR_TENFOLD = 15
+MOST_FOR_TENFOLD = 12
+MOST_AFTER_PAUSE_S = 0.5
 MOST_MEMORY_GROWTH = 1.05
 
 
@@ -67,16 +71,14 @@ def compare(name: str, usual: float, tenfold: float, unit: str) -> bool:
     return tenfold / usual <= MOST_FOR_TENFOLD
 
 
-def command_seconds(command: str, target: Path) -> float:
-    """With the processes that it starts."""
-
-    def spent() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    start = spent()
-    subprocess.run([sys.executable, "-m", "shapelens", command, target], check=True, capture_output=True)
-    return spent() - start
+def command_cost(*arguments: str | Path) -> tuple[float, float]:
+    """Its seconds and its most megabytes."""
+    process = subprocess.Popen([sys.executable, "-m", "shapelens", *arguments], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"`shapelens {arguments[0]}` failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def latency(folder: Path) -> bool:
@@ -90,25 +92,38 @@ def latency(folder: Path) -> bool:
     return all(verdicts)
 
 
+def pause(folder: Path, files: Sequence[Path] = ()) -> bool:
+    print("Diagnostics after a new line at the top of a file's longest `forward` and `__init__`")
+    verdicts = []
+    for path in (*models.write_project(folder / "pause", 1, 10 * USUAL_MODELS), *files):
+        print(f"  {path.name}")
+        for edit, seconds, is_exact in pauses.measure(path.resolve()):
+            print(f"    {edit:40} {1000 * seconds:6.0f} ms{'' if is_exact else ', not those of a fresh start'}")
+            verdicts.append(is_exact and seconds <= MOST_AFTER_PAUSE_S)
+    return all(verdicts)
+
+
 def cold(folder: Path) -> bool:
     (path,) = models.write_project(folder / "cold", 1, USUAL_MODELS)
-    seconds = min(command_seconds("show", path) for _ in range(3))
+    seconds = min(command_cost("show", path)[0] for _ in range(3))
     print(f"Cold start: `shapelens show` on {lines_in(USUAL_MODELS):,} lines takes {seconds:.2f} s")
     return True
 
 
 def check(folder: Path) -> bool:
-    def seconds(files: int, size: int) -> float:
+    def cost(files: int, size: int) -> tuple[float, float]:
         project = folder / f"{files}_of_{size}"
         models.write_project(project, files, size)
-        return command_seconds("check", project)
+        return command_cost("check", "--no-cache", "--jobs", "1", project)
 
     lines = lines_in(USUAL_MODELS) * USUAL_FILES
     print(f"`shapelens check` on {USUAL_FILES} files with {lines:,} lines in all, and on ten times that")
-    usual = seconds(USUAL_FILES, USUAL_MODELS)
-    longer, more = seconds(USUAL_FILES, 10 * USUAL_MODELS), seconds(10 * USUAL_FILES, USUAL_MODELS)
-    verdicts = [compare("longer files", usual, longer, "s"), compare("more files", usual, more, "s")]
-    print(f"  {10 * lines / more:,.0f} lines a second")
+    usual = cost(USUAL_FILES, USUAL_MODELS)
+    larger = {"longer files": cost(USUAL_FILES, 10 * USUAL_MODELS), "more files": cost(10 * USUAL_FILES, USUAL_MODELS)}
+    verdicts = []
+    for name, tenfold in larger.items():
+        verdicts += [compare(name, usual[0], tenfold[0], "s"), compare("", usual[1], tenfold[1], "MB")]
+    print(f"  {10 * lines / larger['more files'][0]:,.0f} lines a second")
     return all(verdicts)
 
 
@@ -154,20 +169,24 @@ def growth(folder: Path) -> bool:
     return all(verdicts)
 
 
-MEASURES: dict[str, Callable[[Path], bool]] = {each.__name__: each for each in (latency, cold, check, memory, growth)}
+MEASURES: dict[str, Callable[[Path], bool]] = {
+    each.__name__: each for each in (latency, pause, cold, check, memory, growth)
+}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measures", nargs="*", metavar="MEASURE", help=", ".join(MEASURES))
-    names = parser.parse_args().measures or list(MEASURES)
+    parser.add_argument("--files", nargs="+", type=Path, default=(), metavar="FILE", help="real models, for `pause`")
+    arguments = parser.parse_args()
+    names, measures = arguments.measures or list(MEASURES), MEASURES | {"pause": partial(pause, files=arguments.files)}
     if unknown := [name for name in names if name not in MEASURES]:
         parser.error(f"there is no measure {unknown[0]!r}; choose from {', '.join(MEASURES)}")
     gc.set_threshold(200_000)  # as the server does
     with tempfile.TemporaryDirectory() as folder:
-        failed = [name for name in dict.fromkeys(names) if not MEASURES[name](Path(folder))]
+        failed = [name for name in dict.fromkeys(names) if not measures[name](Path(folder))]
     if failed:
-        print("Not linear, or not flat:", ", ".join(failed))
+        print("Over its bound:", ", ".join(failed))
     return int(bool(failed))
 
 

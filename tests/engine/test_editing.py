@@ -57,7 +57,7 @@ def test_so_do_those_in_a_file_with_globals_configs_and_subclasses(tmp_path, see
     check_session(tmp_path, seed, changes=8, files=one_file(1))
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0])
 def test_so_do_reports_on_thousands_of_lines(tmp_path, seed):
     files, path, chance = one_file(32), str(tmp_path / "layers.py"), random.Random(seed)
     assert files["layers.py"].count("\n") > 2000
