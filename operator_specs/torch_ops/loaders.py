@@ -30,6 +30,7 @@ from shape_engine.rules import (
     Shape,
     Size,
     Value,
+    copied,
     divides,
     evaluate,
     le,
@@ -227,8 +228,7 @@ def _checked_sample(ctx: Context, loader: Instance) -> Value:
     return sample_of(ctx, dataset)
 
 
-@specs.rule(f"{_LOADER}.__iter__")
-def batches(ctx: Context, self: Instance) -> Value:
+def _batches(ctx: Context, self: Instance) -> Value:
     collate_fn, runs = ctx.get(self, "_collate_fn"), _schedule(ctx, self)
     while isinstance(collate_fn, Choice):
         collate_fn = collate_fn.if_true if ctx.choose(collate_fn.test) else collate_fn.if_false
@@ -236,19 +236,24 @@ def batches(ctx: Context, self: Instance) -> Value:
     if not _draws_any(ctx, self):
         sample = unlabelled(ctx, sample)
 
-    def batch(size: Size | None) -> Value:
-        if collate_fn is None:
-            return default_convert(ctx, sample) if size is None else collated(ctx, sample, size)
-        return ctx.call(collate_fn, sample if size is None else ListValue([Many((sample,), size)]))
-
     items: list[Value] = []
     for size, count in runs:
+        if collate_fn is None:
+            batch = default_convert(ctx, sample) if size is None else collated(ctx, sample, size)
+        else:
+            batch = ctx.call(collate_fn, sample if size is None else ListValue([Many((sample,), size)]))
+        batch = copied(batch, is_pattern=True)
         if not items and ctx.decide(le(1, count)):
-            items.append(batch(size))
+            items.append(batch)
             count -= 1
         if count != 0:
-            items.append(batch(size) if count == 1 else Many((batch(size),), count))
+            items.append(batch if count == 1 else Many((batch,), count))
     return tuple(items)
+
+
+@specs.rule(f"{_LOADER}.__iter__")
+def batches(ctx: Context, self: Instance) -> Value:
+    return ctx.once(self, lambda: _batches(ctx, self))
 
 
 @specs.rule(f"{_LOADER}.__len__")

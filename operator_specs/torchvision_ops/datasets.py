@@ -111,11 +111,16 @@ def stored_images(ctx: Context, self: Instance) -> Tensor:
     return Tensor(shape, UINT8, CPU) if kind == "T" else Tensor(shape, UINT8, kind=ARRAY)
 
 
+def _note_edit(ctx: Context, self: Instance) -> None:
+    """Code that reads the labels may go on to change them, or to pick some classes."""
+    if self.cells.get("_is_edited") is not True:
+        ctx.set(self, _is_edited=True)
+
+
 @specs.rule(*_members(list(COLLECTIONS), "targets"), *_members(_STORED, "labels"), is_property=True)
 def stored_targets(ctx: Context, self: Instance) -> Value:
-    """Code that reads the labels may go on to change them, or to pick some classes."""
     name, length = _kind(ctx), ctx.get(self, "_length", Size)
-    ctx.set(self, _is_edited=True)
+    _note_edit(ctx, self)
     if name in ("MNIST", "FashionMNIST", "KMNIST", "EMNIST"):
         return Tensor((length,), INT64, CPU)
     if ctx.name.endswith("labels"):
@@ -127,7 +132,7 @@ def stored_targets(ctx: Context, self: Instance) -> Value:
 
 @specs.rule(*_members(_FOLDERS, "samples"), *_members(_FOLDERS, "imgs"), is_property=True)
 def stored_files(ctx: Context, self: Instance) -> Value:
-    ctx.set(self, _is_edited=True)
+    _note_edit(ctx, self)
     return [Many(((_text(ctx), _label(ctx, self)),), ctx.get(self, "_length", Size))]
 
 

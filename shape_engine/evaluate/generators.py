@@ -38,6 +38,17 @@ def yields(node: ast.AST) -> bool:
     return any(isinstance(child, (ast.Yield, ast.YieldFrom)) for child in _own_nodes(node))
 
 
+def _endless_loops(function: ast.AST) -> list[ast.AST]:
+    """Each `for` or `yield from` that a `while True` starts again and again, with no other `yield` and no way out."""
+    found: list[ast.AST] = []
+    for loop in _own_nodes(function):
+        if isinstance(loop, ast.While) and isinstance(loop.test, ast.Constant):
+            yielding = [statement for statement in loop.body if yields(statement)]
+            if len(yielding) == 1 and not any(isinstance(node, ast.Break | ast.Return) for node in _own_nodes(loop)):
+                found.append(getattr(yielding[0], "value", yielding[0]))
+    return found
+
+
 def keep(frame: Frame, node: ast.AST, value: Value) -> None:
     """Hold on to what a statement is in the middle of, if the generator can be suspended in it."""
     if frame.generator is not None:
@@ -59,7 +70,9 @@ def iterable_of(frame: Frame, loop: ast.AST, node: ast.expr, is_resumed: bool) -
         return kept(frame, loop)
     iterable = frame.evaluate(node)
     if frame.generator is not None and (isinstance(loop, ast.YieldFrom) or remembered(loop, yields)):
-        iterable = iterators.iterator_of(frame, iterable)
+        is_repeated = frame.function is not None and loop in remembered(frame.function.node, _endless_loops)
+        repeated = iterators.endless(frame, iterable) if is_repeated else ABSENT
+        iterable = iterators.iterator_of(frame, iterable) if repeated is ABSENT else repeated
         keep(frame, loop, iterable)
     return iterable
 

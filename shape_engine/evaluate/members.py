@@ -29,6 +29,8 @@ def member_of(frame: Frame, module: Module, name: str, is_required: bool = True)
     dotted = f"{run.loader.name_of(module)}.{name}"
     if dotted in run.registry.libraries and not is_shadowed(run, dotted):
         return natives.external(run, dotted)
+    if name == "__dict__":
+        return _names_of(module)
     value = run.scope_of(module).cells.get(name, ABSENT)
     if value is not ABSENT and name not in module.rebound_globals:
         return value
@@ -53,6 +55,16 @@ def member_of(frame: Frame, module: Module, name: str, is_required: bool = True)
     if value is ABSENT and (is_required or (name.startswith("__") and name != "__all__") or _is_open(frame, module)):
         return frame.unknown(f"`{name}` was not found in its module")
     return value
+
+
+def _names_of(module: Module) -> DictValue:
+    table = DictValue()
+
+    def lookup(frame: Frame, name: str, is_required: bool) -> Value:
+        return table.cells[name] if name in table.cells else member_of(frame, module, name, is_required)
+
+    table.lookup = lookup
+    return table
 
 
 def _is_open(frame: Frame, module: Module) -> bool:

@@ -37,6 +37,10 @@ class Observer:
     def value(self, frame: Frame, node: Node, value: Value, kind: str, before: Value) -> None:
         """In a watched frame: an `expression`, a `binding` that held `before`, a `parameter` or a `return`."""
 
+    def once(self, frame: Frame, owner: Instance, name: str, compute: Callable[[], Value]) -> Value:
+        """What a rule computes from an object. It may be kept for as long as nothing that it read has changed."""
+        return compute()
+
     def mark(self) -> int:
         """The present moment, for `retract`."""
         return 0

@@ -137,7 +137,7 @@ class Widener:
         return old.restated(shape=shape, marks=old.marks & new.marks, leaf=leaf, **changed)
 
     def _tuples(self, old: tuple[Value, ...], new: tuple[Value, ...], facts: Facts) -> Value:
-        if len(old) != len(new) or not (is_exact(old) and is_exact(new)):
+        if len(old) != len(new) or not all(p is q or is_exact((p, q)) for p, q in zip(old, new, strict=True)):
             return self._new(unknown(self._reason, "sequence"))
         items = tuple(self.widen(p, q, facts) for p, q in zip(old, new, strict=True))
         if all(p is q for p, q in zip(old, items, strict=True)):

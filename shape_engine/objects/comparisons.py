@@ -87,7 +87,7 @@ def truth(frame: Frame, value: Value) -> Truth:
         return negate(eq(value, 0))
     if isinstance(value, Choice):
         return _over_choice(frame, value, lambda option: truth(frame, option))
-    if isinstance(value, ListValue) and value.kind == "iterator":
+    if isinstance(value, ListValue) and value.kind in ("iterator", "endless"):
         return True
     if special.has(frame, value, "__bool__"):
         return truth(frame, frame.call_method(value, "__bool__"))

@@ -6,12 +6,24 @@ from collections.abc import Callable
 
 from shape_engine.machine.branches import Exits, each_case
 from shape_engine.machine.state import Frame
-from shape_engine.objects import classes, iteration, loops
-from shape_engine.values import ABSENT, Choice, Generator, Instance, ListValue, Opaque, Value
+from shape_engine.objects import classes, iteration, likeness, loops, special
+from shape_engine.values import (
+    ABSENT,
+    Choice,
+    DictValue,
+    Generator,
+    Instance,
+    ListValue,
+    Many,
+    Opaque,
+    Tensor,
+    Value,
+    unknown_size,
+)
 
 
 def is_iterator(value: Value) -> bool:
-    return isinstance(value, Generator) or (isinstance(value, ListValue) and value.kind == "iterator")
+    return isinstance(value, Generator) or (isinstance(value, ListValue) and value.kind in ("iterator", "endless"))
 
 
 def iterator_of(frame: Frame, value: Value) -> Value:
@@ -22,6 +34,22 @@ def iterator_of(frame: Frame, value: Value) -> Value:
     if is_iterator(source) or (isinstance(source, Opaque) and source.tensor is None and source.type != "tensor"):
         return source
     return ListValue(iteration.items_of(frame, source), "iterator")
+
+
+def batches_of(frame: Frame, value: Value) -> tuple[Value, ...] | None:
+    """The items of a loader: one batch, then many like it. Each `next` may be taken to give the first."""
+    is_library = isinstance(value, Instance) and classes.lookup(frame, value.cls, "__iter__") is ABSENT
+    items = frame.call_method(value, "__iter__") if is_library and special.has(frame, value, "__iter__") else value
+    if not (isinstance(items, tuple) and len(items) > 1 and isinstance(run := items[1], Many)):
+        return None
+    is_data = isinstance(items[0], (Tensor, tuple, ListValue, DictValue))
+    return items if is_data and likeness.sort_of(items[:1]) == likeness.sort_of(run.items) else None
+
+
+def endless(frame: Frame, value: Value) -> Value:
+    """A loader that is read round and round, as an iterator that has no state. ABSENT for any other value."""
+    items = batches_of(frame, value)
+    return ABSENT if items is None else ListValue((items[0], Many(items[:1], unknown_size(None))), "endless")
 
 
 def advance(frame: Frame, iterator: Value) -> Value:

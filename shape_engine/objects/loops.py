@@ -27,6 +27,7 @@ from shape_engine.values import (
     Value,
     alternatives,
     flattened,
+    from_pattern,
     is_exact,
     settle_items,
     unknown_size,
@@ -45,9 +46,12 @@ def loop_over(frame: Frame, iterable: Value, targets: tuple[str, ...], body: Cal
         if option is None and isinstance(iterable, Choice):
             raise PathEnds
         source = iteration.source_of(frame, option)
-        turn = _paced(frame, source, body)
+        turn = _paced(frame, source, lambda item: body(from_pattern(item)))
         if isinstance(source, Generator):
             source.drive(frame, turn)
+        elif isinstance(source, ListValue) and source.kind == "endless":
+            loop_over_items(frame, source.items, turn)
+            raise PathEnds
         elif isinstance(source, ListValue) and source.kind == "iterator":
             _use_up(frame, source, turn)
         elif isinstance(source, ListValue) and source.kind == "list":

@@ -120,7 +120,9 @@ def method(owner: Value, name: str) -> Value:
         return getattr(owner, name)
     if isinstance(owner, ListValue) and owner.bounds and name in ("start", "stop", "step"):
         return owner.bounds[("start", "stop", "step").index(name)]
-    if name in ("__next__", "__iter__") and (isinstance(owner, Generator) or getattr(owner, "kind", "") == "iterator"):
+    if name in ("__next__", "__iter__") and (
+        isinstance(owner, Generator) or getattr(owner, "kind", "") in ("iterator", "endless")
+    ):
         return Bound(External(f"builtins.{name.strip('_')}"), (owner,))
     dotted = f"{'builtins.slice' if isinstance(owner, slice) else class_name(owner)}.{name}"
     if dotted not in FUNCTIONS:

@@ -65,6 +65,7 @@ _KINDS = {
     "range": ("range", *_SEQUENCES),
     "view": _SEQUENCES[1:],
     "iterator": ("Iterable", "Iterator"),
+    "endless": ("Iterable", "Iterator"),
 }
 _PROTOCOLS = {
     "Iterable": "__iter__",

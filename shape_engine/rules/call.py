@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeGuard
 
@@ -137,6 +137,9 @@ class RuleCall:
 
     def needs(self, test: Truth) -> None:
         self._frame.run.observer.requirement(test)
+
+    def once(self, owner: Instance, name: str, compute: Callable[[], Value]) -> Value:
+        return self._frame.run.observer.once(self._frame, owner, name, compute)
 
     def replace_receiver(self, value: Value) -> None:
         frame = self._frame

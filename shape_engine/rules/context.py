@@ -113,6 +113,10 @@ class Context(Broadcasting):
         """
         return self._host.chain(layers, value, container)
 
+    def once(self, owner: Instance, compute: Callable[[], Value]) -> Value:
+        """The result of `compute`. A program gets the earlier one while all that the object reaches is as it was."""
+        return self._host.once(owner, self.name, compute)
+
     def replace_receiver(self, value: Value) -> None:
         """For a method that changes a tensor in place: the variable that held the receiver now holds `value`."""
         self._host.replace_receiver(value)

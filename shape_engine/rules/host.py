@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -78,6 +78,8 @@ class Host(Protocol):
     def note(self, text: str) -> None: ...
 
     def needs(self, test: Truth) -> None: ...
+
+    def once(self, owner: Instance, name: str, compute: Callable[[], Value]) -> Value: ...
 
     def replace_receiver(self, value: Value) -> None: ...
 

@@ -94,6 +94,10 @@ class Watcher(Recorder):
             self.calls += self._counted[key]
         return result
 
+    def once(self, frame: Frame, owner: Instance, name: str, compute: Callable[[], Value]) -> Value:
+        result = self._repeats.recall(frame, (owner, name), True)
+        return self._repeats.record(frame, (owner, name), owner, compute, True) if result is ABSENT else result
+
 
 class Glance(Watcher):
     """Watches one function, and ends the run when a layer returns after a line of it has had a value."""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from shape_engine.machine.state import Frame, Run
+from shape_engine.sources.module import statements, target_names
 from shape_engine.sources.queries import mentioned_names, spelled_names
 from shape_engine.symbolic import Condition, Expr, Facts, Role, Symbol, Variadic
 from shape_engine.symbolic.terms import ordered
@@ -54,16 +56,20 @@ class Repeats:
         """The functions that the present call has run."""
         self._known: dict[object, list[_Known]] = {}
 
-    def recall(self, frame: Frame, key: object) -> Value:
-        """ABSENT unless the call is known."""
+    def recall(self, frame: Frame, key: object, is_reusable: bool = False) -> Value:
+        """ABSENT unless the call is known. A result that `is_reusable` rests on nothing that other calls taught."""
         facts = frame.run.facts
+        holds = facts.agrees_with if is_reusable else facts.covers
         for known in self._known.get(key, ()):
-            if _is_as_it_was(known) and facts.covers(known.before, known.asked):
+            if _is_as_it_was(known) and holds(known.before, known.asked):
                 facts.catch_up(known.before, known.after)
                 return _copy(known.result, known.after)
         return ABSENT
 
-    def record(self, frame: Frame, key: object, model: Instance, call: Callable[[], Value]) -> Value:
+    def record(
+        self, frame: Frame, key: object, model: Instance, call: Callable[[], Value], is_reusable: bool = False
+    ) -> Value:
+        """A result that `is_reusable` may be given twice whatever it holds."""
         run, journal = frame.run, frame.run.journal
         before, asked, said = run.facts.watch(), len(run.facts.asked), len(run.observer.findings)
         horizon, mark, pending = journal.horizon, len(journal.trail), run.pending_exits
@@ -78,7 +84,8 @@ class Repeats:
             if run.pending_exits == pending:
                 journal.trail[mark:] = [entry for entry in journal.trail[mark:] if entry[0].born < horizon]
                 journal.horizon = horizon
-        if is_pure and said == len(run.observer.findings) and not run.muted and _is_plain(result, run.facts, newest):
+        is_reusable = is_reusable or _is_plain(result, run.facts, newest)
+        if is_pure and said == len(run.observer.findings) and not run.muted and is_reusable:
             names = _variables(run, entered, born)
             cells = _reachable([model, run.settings, *(value for _, _, value in names)])
             if cells is not None:
@@ -136,13 +143,25 @@ def _copy(value: Value, facts: Facts) -> Value:
     return tuple(_copy(item, facts) for item in value) if isinstance(value, tuple) else value
 
 
+def _free_names(function: ast.AST) -> set[str]:
+    """Its parameters, and what its own statements assign, hide the variables around it."""
+    own = {
+        parameter.arg for parameter in ast.walk(getattr(function, "args", function)) if isinstance(parameter, ast.arg)
+    }
+    if not any(isinstance(node, ast.Global | ast.Nonlocal) for node in ast.walk(function)):
+        body = function.body if isinstance(function, ast.FunctionDef) else []
+        targets = (target for each in statements(body) if isinstance(each, ast.Assign) for target in each.targets)
+        own.update(name for target in targets for name in target_names(target))
+    return set(mentioned_names(function)) - own
+
+
 def _variables(run: Run, functions: Iterable[Function], born: int) -> list[tuple[Scope, str, Value]]:
     """The globals and the variables of closures that the functions name."""
     found: dict[tuple[Scope, str], Value] = {}
     for function in functions:
         scope: Scope | None = function.scope
         while scope is not None:
-            for name in remembered(function.node, mentioned_names) if scope.born < born else ():
+            for name in remembered(function.node, _free_names) if scope.born < born else ():
                 value = found[scope, name] = scope.cells.get(name, ABSENT)
                 if isinstance(value, ModuleValue):
                     other = run.scope_of(value.module)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable
 
 from shape_engine.guesses import Guess
@@ -163,23 +164,31 @@ def _zip(frame: Frame, *iterables: Value, strict: Value = False) -> Value:
 
 
 def _side_by_side(columns: list[Items]) -> list[Value] | None:
-    """The rows of columns in which every run repeats one item a known number of times."""
-    pending: list[list[tuple[Value, int]]] = [[] for _ in columns]
+    """The rows of columns in which every run repeats one item, and only a last run has a length that is not known."""
+    pending: list[list[tuple[Value, float]]] = [[] for _ in columns]
     for column, runs in zip(columns, pending, strict=True):
         for item in reversed(column):
             if is_exact((item,)):
                 runs.append((item, 1))
-            elif isinstance(item, Many) and isinstance(item.count, int) and item.weight == 2 and item.depth == 1:
-                runs.append((item.items[0], item.count))
+            elif (
+                isinstance(item, Many)
+                and (item.weight, item.depth) == (2, 1)
+                and (isinstance(item.count, int) or not runs)
+            ):
+                runs.append((item.items[0], item.count if isinstance(item.count, int) else math.inf))
             else:
                 return None
-    if not 1 < max(map(len, pending), default=0) <= budgets.SEQUENCE_LENGTH:
+    is_counted = all(runs and runs[0][1] < math.inf for runs in pending)
+    if not 1 < max(map(len, pending), default=0) <= (budgets.SEQUENCE_LENGTH if is_counted else budgets.UNROLLED_RANGE):
         return None
     rows: list[Value] = []
     while all(pending):
         heads = [runs.pop() for runs in pending]
         row, count = tuple(item for item, _ in heads), min(count for _, count in heads)
-        rows.append(row if count == 1 else Many((row,), count))
+        if any(left == math.inf for _, left in heads):
+            rows.append(Many((row,), unknown_size(None, low=0)))
+        else:
+            rows.append(row if count == 1 else Many((row,), int(count)))
         for runs, (item, left) in zip(pending, heads, strict=True):
             runs += [(item, left - count)] if left > count else []
     return rows
@@ -279,10 +288,16 @@ def _any(frame: Frame, iterable: Value) -> Value:
     return any_of(_quantified(frame, iterable, False))
 
 
+@builtin("itertools.cycle")
+def _cycle(frame: Frame, iterable: Value) -> Value:
+    repeated = iterators.endless(frame, iterable)
+    return _lazily(frame, "_cycled", iterable) if repeated is ABSENT else repeated
+
+
 @builtin("itertools.repeat")
 def _repeat(frame: Frame, item: Value, times: Value = ABSENT) -> Value:
     if times is ABSENT:
-        return _lazily(frame, "cycle", (item,))
+        return _lazily(frame, "_cycled", (item,))
     return ListValue(operators.repeated(frame, (item,), times), "iterator")
 
 

@@ -30,7 +30,7 @@ def _iter(frame: Frame, iterable: Value, sentinel: Value = ABSENT) -> Value:
             return frame.call_method(iterable, "__iter__")
         if attributes.is_complete(frame, iterable) and attributes.find(frame, iterable, "__getitem__") is ABSENT:
             exceptions.implicit(frame, "TypeError")
-    return iterators.iterator_of(frame, iterable)
+    return iterators.batches_of(frame, iterable) or iterators.iterator_of(frame, iterable)
 
 
 @builtin("shapelens.stepped")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -57,14 +58,19 @@ class Ratio:
 
 
 class ListValue(Store):
-    """By its `kind`: a `list`, `set`, `frozenset`, `range`, a dict's `view`, or what an `iterator` has yet to yield."""
+    """By its `kind`: a `list`, `set`, `frozenset`, `range`, a dict's `view`, or what an `iterator` has yet to yield.
 
-    __slots__ = ("bounds", "kind", "read_at")
+    An `endless` iterator has the same items ahead of it however far it has been read.
+    """
+
+    __slots__ = ("bounds", "is_pattern", "kind", "read_at")
     is_object = False
 
     def __init__(self, items: Iterable[Value] = (), kind: str = "list") -> None:
         super().__init__({"items": tuple(items)})
         self.kind = kind
+        self.is_pattern = False
+        """It stands for new objects: a loop that meets it gets a copy each time."""
         self.bounds: tuple[Size, Size, Size] | None = None
         """Those of a range."""
         self.read_at = -1
@@ -85,12 +91,14 @@ def _if_present(key: Value, value: Value) -> list[Value]:
 
 
 class DictValue(Store):
-    __slots__ = ("attributes_of", "kind", "lookup", "origin")
+    __slots__ = ("attributes_of", "is_pattern", "kind", "lookup", "origin")
     is_object = False
 
     def __init__(self, cells: dict[object, Value] | None = None) -> None:
         super().__init__(cells)
         self.kind = "builtins.dict"
+        self.is_pattern = False
+        """As for a list."""
         self.attributes_of: Store | None = None
         """For a `__dict__`: the object whose cells these are, and to which writes go."""
         self.origin: Value = None
@@ -161,6 +169,34 @@ def settle_items(items: tuple[Value, ...], facts: Facts) -> tuple[Value, ...]:
         elif facts.resolve(item.count) != 0:
             result.append(item)
     return tuple(result)
+
+
+def copied(value: Value, is_pattern: bool = False) -> Value:
+    """A value with lists and dicts of its own."""
+    copy: ListValue | DictValue
+    if type(value) is tuple:
+        return tuple([copied(item, is_pattern) for item in value])
+    if isinstance(value, Choice):
+        return Choice(value.test, copied(value.if_true, is_pattern), copied(value.if_false, is_pattern))
+    if isinstance(value, ListValue) and value.kind == "list":
+        copy = ListValue(map(copied, value.items))
+    elif isinstance(value, DictValue) and value.kind == "builtins.dict" and value.lookup is None:
+        copy = DictValue({key: copied(item) for key, item in value.cells.items()})
+    else:
+        return value
+    copy.is_pattern = is_pattern
+    return copy
+
+
+def from_pattern(item: Value) -> Value:
+    """The item that a turn of a loop gets. `enumerate` and `zip` put patterns in tuples."""
+    if type(item) is tuple:
+        parts = [from_pattern(part) for part in item]
+        return item if all(map(operator.is_, parts, item)) else tuple(parts)
+    if type(item) is Choice:
+        a, b = from_pattern(item.if_true), from_pattern(item.if_false)
+        return item if a is item.if_true and b is item.if_false else Choice(item.test, a, b)
+    return copied(item) if isinstance(item, (ListValue, DictValue)) and item.is_pattern else item
 
 
 def alternatives(value: Value) -> Iterator[Value]:

@@ -35,7 +35,7 @@ def test_a_backbone_takes_the_older_keyword_for_its_weights(site):
 
 
 def test_a_backbone_that_cannot_be_built_is_not_taken_to_be_empty(site):
-    assert "pooled" not in shapes_of(report_of(BACKBONE.format("no_such_option=1"), search_paths=site))
+    assert shapes_of(report_of(BACKBONE.format("no_such_option=1"), search_paths=site))["pooled"] == "Tensor[...]"
 
 
 @pytest.mark.parametrize("builder", ["models.resnet18", "models.__dict__['resnet18']", "getattr(models, 'resnet18')"])

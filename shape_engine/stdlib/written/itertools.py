@@ -9,7 +9,7 @@ def count(start=0, step=1):
         start = start + step
 
 
-def cycle(iterable):
+def _cycled(iterable):
     seen = []
     for item in iterable:
         yield item
