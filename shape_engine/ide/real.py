@@ -16,7 +16,7 @@ from shape_engine.ide.origins import values_of
 from shape_engine.ide.presentation import HINT_KINDS, hint_name
 from shape_engine.ide.spans import span_of
 from shape_engine.places import Node, Place
-from shape_engine.results import Hint, Hover, Label, Part, Remark, Report, Span
+from shape_engine.results import Diagnostic, Hint, Hover, Label, Part, Remark, Report, Span
 from shape_engine.scenario.bindings import Sight, Site, Watcher
 from shape_engine.sources.module import Definition, Module, statements
 from shape_engine.sources.queries import last_line
@@ -35,6 +35,8 @@ class Manner(NamedTuple):
     at_top: bool
     """Its sizes are shown outside functions, and in those that call a model."""
     everywhere: bool
+    trains: bool
+    """It is the file's own, and more than a demonstration of one call."""
     keeps_names: bool
     stop: int | None
     """The line at which it was cut short, so that later calls may have other sizes."""
@@ -56,7 +58,18 @@ class RealSizes:
         bound = (site for site in self._sites if site.kind == "binding" and getattr(site.node, "id", "") != "_")
         data = (site for site in bound if any(blindness.is_data(sight.value) for sight in site.sights.values()))
         unhinted = sum(self._span(site.node) not in hinted for site in data)
-        return replace(report, hints=hints, unhinted=unhinted, blind=self.blind)
+        diagnostics = tuple(each for each in report.diagnostics if not self._is_refuted(each))
+        return replace(report, hints=hints, diagnostics=diagnostics, unhinted=unhinted, blind=self.blind)
+
+    def _is_refuted(self, doubt: Diagnostic) -> bool:
+        """Whether the view fears for sizes that the training never gives: the defaults, or a batch of several."""
+        if not self._manner.trains or doubt.code not in ("default-size-mismatch", "tied-axes"):
+            return False
+        near = (site for site in self._sites if site.kind == "expression" and site.node.lineno == doubt.span.line)
+        site = next((site for site in near if self._span(site.node) == doubt.span), None)
+        if site is None or (real := self._real(site)) is None or not real.complete:
+            return False
+        return doubt.code != "tied-axes" or all(sight.lead == 1 for sight in site.sights.values())
 
     @cached_property
     def blind(self) -> Remark | None:

@@ -15,6 +15,7 @@ from shape_engine.ide.real import Manner, RealSizes
 from shape_engine.ide.scenarios import diagnostics_of, summary_of
 from shape_engine.results import UNASKED_STEPS, Diagnostic, Program, Report, Sizes, Span, Summary
 from shape_engine.rules import Registry
+from shape_engine.scenario import scripts
 from shape_engine.scenario.program import Trace, run_scenario
 from shape_engine.sources.files import Files
 from shape_engine.sources.loader import Loader
@@ -239,8 +240,9 @@ class Runs:
         place = outcome.trace.stop and outcome.trace.stop[1].place
         is_whole = is_own and outcome.trace.stop is None and not found.is_demonstration
         everywhere = {"auto": is_whole, "names": False, "numbers": True}[self.sizes]
+        trains = is_own and outcome.trace.stop is None and scripts.trains(module.text)
         stop = place.node.lineno if place else None
-        key = path, Manner(outcome.title_in(path), is_own, everywhere, self.sizes != "numbers", stop)
+        key = path, Manner(outcome.title_in(path), is_own, everywhere, trains, self.sizes != "numbers", stop)
         if key not in outcome.shown:
             labeller = Labeller(self._registry, is_brief=True)
             outcome.shown[key] = RealSizes(outcome.trace.recorder, module, labeller, key[1])

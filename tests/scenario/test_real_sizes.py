@@ -255,3 +255,17 @@ def test_a_run_that_reaches_its_limit_says_so_and_leaves_the_names(monkeypatch):
     monkeypatch.setattr("shape_engine.ide.runs.UNASKED_STEPS", 500)
     report = report_of(f"{MODEL}{CALL}words = [str(n) for n in range(1000)]")
     assert (codes_of(report), shapes_of(report)["maps"]) == (["limit-reached"], NAMES)
+
+
+def test_a_script_that_has_one_sample_is_not_warned_of_larger_batches():
+    model = f"""{HEAD}
+class Mix(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.rnn = nn.RNN(4, 4, batch_first=True)
+
+    def forward(self, x):
+        return torch.ones(1, 1, x.size(1)).bmm(self.rnn(x)[0])
+"""
+    call = f"{model}Mix()(torch.zeros(1, 5, 4))"
+    assert (codes_of(report_of(call)), codes_of(report_of(f"{call}.sum().backward()"))) == (["tied-axes"], [])

@@ -1,5 +1,8 @@
 """A program's sizes in the editor."""
 
+import asyncio
+import sys
+
 from tests.scenario.test_real_sizes import BLIND, CALL, MODEL, NAMES, TRAIN
 from tests.server.editor import span, until
 
@@ -37,3 +40,16 @@ async def test_the_status_names_the_call_that_lost_the_data(editor):
     editor.open("train.py", BLIND.format(""))
     await until(lambda: editor.statuses and editor.statuses[-1].blind)
     assert "`camera.loader`" in editor.statuses[-1].blind and editor.statuses[-1].blind.endswith("(line 14)")
+
+
+async def test_a_long_run_holds_up_no_hints_and_an_edit_ends_it(editor):
+    endless = "from shape_engine.ide import runs; runs.UNASKED_STEPS = 10**12; from shapelens.lsp import serve; serve()"
+    await editor.start(command=(sys.executable, "-c", endless))
+    work = "def work(depth):\n    return depth and [work(depth - 1) for _ in range(8)]\n"
+    text = f"{MODEL}{CALL}{work}def main():\n    work(30)\nif __name__ == '__main__':\n    main()\n"
+    uri = editor.open("train.py", text)
+    waiting = editor.hover(uri, 10, 8)
+    assert await editor.labels(uri, 10, 10) == [f": {NAMES}"]
+    editor.edit(uri, MODEL + CALL)
+    await asyncio.gather(waiting, return_exceptions=True)
+    assert REAL[2:] in (await editor.hover(uri, 10, 8)).contents.value

@@ -55,8 +55,8 @@ class Keyboard:
     async def other_lines(self):
         """Each hint and problem, under the text of its line."""
         lines = self.text.split("\n")
-        hints = [(h.position, "".join(part.value for part in h.label)) for h in await self.editor.hints(self.uri)]
         problems = [(each.range.start, each.code) for each in await self.editor.pull(self.uri)]
+        hints = [(h.position, "".join(part.value for part in h.label)) for h in await self.editor.hints(self.uri)]
         return [(lines[at.line], at.character, text) for at, text in hints + problems if at.line != self.line]
 
     async def changes(self, keys):
