@@ -126,6 +126,8 @@ class Run:
         """The modules of libraries that are written out in Python, by path."""
         self.option_names: dict[str, list[tuple[Source, str | None]]] = {}
         """The options that would like each name, with their longer names."""
+        self.plain_reads: dict[tuple[Value, str], tuple[Value, ...]] = {}
+        """The attributes that an object had when its `__getattribute__` gave this one as it is stored."""
         self.flags: dict[object, Flag] = {}
         self.joined: dict[tuple[Condition, Size, Size], Size] = {}
         self.joined_on: dict[Condition, list[Symbol]] = {}

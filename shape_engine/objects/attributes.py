@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from operator import is_
 
 from shape_engine.guesses import Guess
 from shape_engine.machine.branches import each_case
@@ -155,10 +156,27 @@ def _of_instance(frame: Frame, owner: Instance, name: str) -> Value:
         method = classes.bound_member(frame, owner, owner.cls, hook)
         return unless_missing(frame, lambda: frame.call(method, (name,), {}))
 
-    found = by_hook("__getattribute__") if "__getattribute__" in hooks else find_plainly(frame, owner, name)
+    if "__getattribute__" in hooks:
+        found = _remembering(frame, owner, name, partial(by_hook, "__getattribute__"))
+    else:
+        found = find_plainly(frame, owner, name)
     if "__getattr__" not in hooks or (owner.generic and not frame.run.policy.knows_history):
         return found
     return each_case(frame.run, found, lambda option: by_hook("__getattr__") if option is ABSENT else option)
+
+
+def _remembering(frame: Frame, owner: Instance, name: str, ask: Callable[[], Value]) -> Value:
+    """An imported hook that gave the stored value, and changed nothing, is not asked again until the object changes."""
+    run, cells = frame.run, owner.cells
+    seen = run.plain_reads.get((owner, name))
+    if seen is not None and name in cells and len(seen) == len(cells) and all(map(is_, seen, cells.values())):
+        return cells[name]
+    version, found = run.journal.version, ask()
+    if version == run.journal.version and name in cells and found is cells[name] and not run.path:
+        hook = classes.lookup(frame, owner.cls, "__getattribute__")
+        if isinstance(hook, Function) and hook.scope.module is not run.main:
+            run.plain_reads[owner, name] = tuple(cells.values())
+    return found
 
 
 def find_plainly(frame: Frame, owner: Instance, name: str) -> Value:
