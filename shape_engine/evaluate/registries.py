@@ -18,6 +18,7 @@ from shape_engine.sources.steps import Import, Step, position_of, top_level
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import ABSENT, ClassValue, DictValue, Instance, ListValue, Value
 
+_FILLERS = "append|extend|insert|add|update|setdefault|__setitem__|register\\w*"
 FEW_MODULES = 12
 SMALL_MODULE = 10_000
 """The characters of a module that is parsed just because one of its functions may write to a container."""
@@ -29,6 +30,10 @@ class _Registry:
         self.value = value
         self.writers = {name, *top_level(module).writers((name,), changed_names)}
         """The names by which other modules can change it."""
+        self.spellings = _direct_spellings(name, value)
+        """If there are any, only a module that has one of them can change it."""
+        self.lists_heirs = isinstance(value, ClassValue) and not self.spellings and "__init_subclass__" in module.text
+        """Whether to derive from it may change it."""
         self.seen = {module}
         self.waiting: list[Module] = []
         self.keys: set[str] = set()
@@ -50,15 +55,25 @@ def _program(run: Run) -> _Program:
 
 def is_holder(value: Value) -> bool:
     """Whether it is a class with an attribute that starts as an empty container."""
-    return isinstance(value, ClassValue) and remembered(value.node, _has_empty_container)
+    return isinstance(value, ClassValue) and bool(remembered(value.node, _empty_containers))
 
 
-def _has_empty_container(node: ast.ClassDef) -> bool:
-    for bindings in class_index(node).bindings.values():
+def _empty_containers(node: ast.ClassDef) -> list[str]:
+    found = []
+    for name, bindings in class_index(node).bindings.items():
         match getattr(bindings[0].statement, "value", None):
             case ast.Dict([]) | ast.List([]) | ast.Call(ast.Name(), [], []):
-                return True
-    return False
+                found.append(name)
+    return found
+
+
+def _direct_spellings(name: str, value: Value) -> list[str]:
+    """For a class that never fills its containers, so that to derive from it fills none: how others can."""
+    if not isinstance(value, ClassValue) or value.node.keywords:
+        return []
+    tables = remembered(value.node, _empty_containers)
+    change = rf"\.({'|'.join(tables)})(\[.*\] *[+|]?=[^=]|\[.*\]\.|\.({_FILLERS})\(| *[+|]=)"
+    return [] if re.search(change, value.scope.module.text) else [f"{name}.{table}" for table in tables]
 
 
 def note_import(frame: Frame, module: Module) -> None:
@@ -102,6 +117,7 @@ def _imported(run: Run) -> list[Module]:
 def _catch_up(frame: Frame, registry: _Registry) -> None:
     new = [module for module in _imported(frame.run) if module not in registry.seen]
     registry.seen.update(new)
+    new = [module for module in new if not registry.spellings or any(s in module.text for s in registry.spellings)]
     active = sum(_may_write(module, registry.writers, is_at_top=True) for module in new)
     if active > FEW_MODULES and _wait_for_keys(frame, registry):
         registry.waiting += [module for module in new if _may_write(module, registry.writers)]
@@ -133,7 +149,8 @@ def _effects(module: Module, registry: _Registry) -> list[Step]:
         node = step.statement
         is_read = isinstance(node, ast.If | ast.AnnAssign) or (isinstance(node, ast.Assign) and bool(step.names))
         names = spellings - readable if is_read else spellings
-        return any(not names.isdisjoint(remembered(code, spelled_names)) for code in step.code)
+        bases = node.bases if isinstance(node, ast.ClassDef) and registry.lists_heirs else ()
+        return any(not names.isdisjoint(remembered(code, spelled_names)) for code in (*step.code, *bases))
 
     found = sorted({*filter(acts, top.steps), *top.calling(own | (spellings - readable))}, key=position_of)
     if not registry.waiting:

@@ -116,7 +116,7 @@ def test_settings_apply_at_once(window, heads):
     expect(window.line(RETURN)).to_have_count(0)
     window.expect_line(BINDING)
 
-    window.configure({"shapelens.hints.dtype": True, "shapelens.hints.maxLength": 24})
+    window.configure({"shapelens.hints.dtype": True, "shapelens.hints.maxLength": 26})
     window.expect_line("ones: Tensor[2, 3] float16 =")
     window.expect_line("parts: Tensor[batch, length, …] = x.view(")
 

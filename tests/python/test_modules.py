@@ -36,6 +36,27 @@ PROGRAMS = {
         "lib": "a = 1\nb = a + 1\na = 10\na += b\nc = 1\ndel c\ndef f(x=b): return x + a\nb = 7",
         "main": "import lib\nresult = lib.a, lib.b, lib.f(), hasattr(lib, 'c'), hasattr(lib, 'a')",
     },
+    "the tables of a class, filled by deriving from it or by name": {
+        "lib/__init__": "from . import more\nfrom .base import Kind, Plain",
+        "lib/base": """
+            class Kind:
+                known = []
+                def __init_subclass__(cls): cls.known.append(cls.__name__)
+            class Plain:
+                table = {}
+        """,
+        "lib/more": "from .base import Kind, Plain\nclass A(Kind): pass\nPlain.table['a'] = 1",
+        "main": "import lib\nresult = lib.Kind.known, lib.Plain.table",
+    },
+    "an attribute hook that starts to redirect": {
+        "lib": """
+            class Config:
+                def __init__(self): self.a, self.b, self.moved = 1, 2, False
+                def __getattribute__(self, key):
+                    return super().__getattribute__("b" if key == "a" and self.moved else key)
+        """,
+        "main": "import lib\nc = lib.Config()\nfirst = c.a, c.a\nc.moved = True\nresult = first, c.a",
+    },
     "conditions": {
         "lib": """
             FAST = 3 > 2
