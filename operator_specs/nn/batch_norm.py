@@ -7,7 +7,18 @@ from operator_specs.nn.layers import NN, blank, declare, layer, method, only_if,
 from operator_specs.nn.linear import lazy_size
 from operator_specs.nn.members import set_buffers
 from operator_specs.nn.normalization import channels_of, normalized, require_channels, set_affine
-from shape_engine.rules import Context, External, Instance, Registry, Shape, Size, Tensor, Value, variadic_index
+from shape_engine.rules import (
+    Context,
+    External,
+    Instance,
+    Registry,
+    Shape,
+    Size,
+    Tensor,
+    Value,
+    exactly,
+    variadic_index,
+)
 
 specs = Registry()
 _STATE = ("weight", "bias", "running_mean", "running_var")
@@ -15,7 +26,7 @@ _STATE = ("weight", "bias", "running_mean", "running_var")
 
 def _require_several_values(ctx: Context, input: Tensor, pooled: Shape) -> None:
     """`pooled` are the axes that the statistics are taken over."""
-    if all(size == 1 for size in pooled):
+    if all(isinstance(size, Size) and exactly(size) == 1 for size in pooled):
         message = "{op} needs more than one value in each channel to take its statistics from, but gets {}"
         ctx.fail("size-mismatch", message, input)
 

@@ -129,7 +129,7 @@ def resize(ctx: Context, self: Instance, size: Value, *args: Value, **options: V
 def crop(ctx: Context, self: Instance, box: Value = None) -> Instance:
     if box is None:
         return copy(ctx, self)
-    edges = ctx.items(box)
+    edges = [edge.size() if isinstance(edge, Opaque) and edge.type == "int" else edge for edge in ctx.items(box)]
 
     def extent(start: int) -> Size:
         low, high = edges[start::2] if len(edges) == 4 else (None, None)

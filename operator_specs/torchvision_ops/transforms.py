@@ -49,11 +49,19 @@ specs.declare_class(_BASE, _MODULE)
 specs.rule(f"{_BASE}.__init__")(keeping({}))
 
 
+def _not_built(ctx: Context, self: Instance, first: Instance) -> None:
+    """`transform=ToTensor`, without its brackets, gets the image as an argument of the constructor."""
+    if ctx.is_instance(first, PICTURE):
+        ctx.fail("invalid-argument", "{op} passes an image to the class `{0}`: write `{0}()`", ctx.name.split(".")[-2])
+    ctx.set(self, transforms=first, lambd=first)
+
+
 def _declare(names: list[str], forward: Callable[..., Value], **defaults: Value) -> None:
     for name in names:
         base = None if name in _PLAIN else _BASE if name.startswith(V2) else _MODULE
         specs.declare_class(name, base, shown=[field for field in defaults if field == "size"])
-    specs.rule(*[f"{name}.__init__" for name in names])(keeping(defaults))
+    for constructor in (_not_built, keeping(defaults)):
+        specs.rule(*[f"{name}.__init__" for name in names])(constructor)
     specs.rule(*[f"{name}.{'__call__' if name in _PLAIN else 'forward'}" for name in names])(forward)
 
 

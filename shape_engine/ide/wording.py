@@ -156,7 +156,8 @@ class Wording:
 
     @cached_property
     def _batches(self) -> set[Symbol]:
-        dims = (dim for value in self._finding.operands if (tensor := tensor_of(value)) for dim in tensor.shape)
+        dims = [dim for value in self._finding.operands if (tensor := tensor_of(value)) for dim in tensor.shape]
+        dims += self._finding.message.clash or ()
         return {s for dim in dims if isinstance(dim, Expr) for s in dim.symbols if s.value is not None}
 
     def _stand_in(self, size: Expr) -> str:

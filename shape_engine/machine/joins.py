@@ -21,12 +21,13 @@ from shape_engine.symbolic import (
     Symbol,
     Variadic,
     exact_quotient,
+    le,
     lone_symbol,
     negate,
     symbols_of,
     variadic_index,
 )
-from shape_engine.symbolic.conditions import either
+from shape_engine.symbolic.conditions import NonNegative, Not, either
 from shape_engine.values import (
     ABSENT,
     NUMERIC,
@@ -164,6 +165,9 @@ class Junction:
             return b
         if left == right:
             return left
+        at_most, at_least = self._clamps(left, right)
+        if at_most is not None and at_least is not None:
+            return at_most
         key = (self._test, left, right)
         if key not in self._run.joined and (multiple := self._multiple_of_named(left, right)) is not None:
             return multiple
@@ -172,10 +176,21 @@ class Junction:
             symbol = Symbol(low=None, reason=lost[0] if len(lost) == 1 else self._disagreement())
             symbol.name = pinned_name(left, right) or _entry_name(left, right) or _entry_name(right, left)
             symbol.split(*key)
+            symbol.high = at_most
             symbol.may_be_real = may_be_fraction(left) or may_be_fraction(right)
             self._run.joined[key] = symbol.expr
             self._run.joined_on.setdefault(self._test, []).append(symbol)
         return self._run.joined[key]
+
+    def _clamps(self, a: Size, b: Size) -> tuple[int | None, int | None]:
+        """A branch cuts or pads a size to a number: that number, if the other has no more, and if it has no less."""
+        number, other, facts = (a, b, self._b) if isinstance(a, int) else (b, a, self._a)
+        test = self._test.inner if isinstance(self._test, Not) else self._test
+        if not (isinstance(number, int) and isinstance(other, Expr) and isinstance(test, NonNegative)):
+            return None, None
+        if test.size.symbols.isdisjoint(other.symbols):
+            return None, None
+        return number if facts.decide(le(other, number)) else None, number if facts.decide(le(number, other)) else None
 
     def _multiple_of_named(self, a: Size, b: Size) -> Size | None:
         """`64` on one path and `256` on the other are `64 * expansion`, if that is `1` and `4` on them."""

@@ -124,8 +124,8 @@ def _use_up(frame: Frame, iterator: ListValue, body: Callable[[Value], object]) 
         if iterator.cells["items"] is not before:
             return
         run.journal.write(iterator, "items", rest)
-        if rest and not is_once and run.pending_exits != pending:
-            return _if_reached(frame, partial(_use_up, frame, iterator, body))
+        if rest and not is_once:
+            return _after_many(frame, partial(_use_up, frame, iterator, body), run.pending_exits != pending)
 
 
 def _follow_list(frame: Frame, owner: ListValue, body: Callable[[Value], object]) -> None:
@@ -171,15 +171,22 @@ def loop_over_items(frame: Frame, items: Items, body: Callable[[Value], object])
             continue
         pending = run.pending_exits
         _FixedPoint(frame, item.count, once).run()
-        if run.pending_exits != pending and position + 1 < len(items):
-            return _if_reached(frame, partial(loop_over_items, frame, items[position + 1 :], body))
+        if rest := items[position + 1 :]:
+            return _after_many(frame, partial(loop_over_items, frame, rest, body), run.pending_exits != pending)
 
 
-def _if_reached(frame: Frame, rest: Callable[[], object]) -> None:
-    """Some of many turns may leave a loop, so nothing proves that it gets to those after them."""
-    test = Flag()
+def _after_many(frame: Frame, rest: Callable[[], object], may_have_left: bool) -> None:
+    """The turns after a run of many. Nothing proves that they are reached, if a turn of the run may leave the loop.
+
+    Nor does anything prove that they take a branch on a counter, whose value the run has lost.
+    """
+    run, test = frame.run, Flag()
     test.basis = Guess.REACHABLE.bit
-    fork(frame.run, test, rest, _stop)
+    run.splits += 1
+    try:
+        fork(run, test if may_have_left else True, rest, _stop)
+    finally:
+        run.splits -= 1
 
 
 def breakable(frame: Frame, loop: Callable[[], object], otherwise: Callable[[], object] | None = None) -> None:

@@ -21,6 +21,7 @@ from shape_engine.values import (
     ABSENT,
     Choice,
     Leaf,
+    ListValue,
     Opaque,
     Tensor,
     Value,
@@ -124,6 +125,8 @@ def _no_tensor(value: Value, may_be_unset: bool) -> str | None:
     """What the value is, if it is certainly no tensor."""
     if isinstance(value, tuple) and value and isinstance(value[0], Tensor):
         return f"a tuple of {len(value)}"
+    if isinstance(value, ListValue) and value.items and isinstance(value.items[0], Tensor):
+        return "a list"
     if isinstance(value, (int, Expr)):
         return "a number"
     if isinstance(value, str):

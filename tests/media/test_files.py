@@ -18,6 +18,7 @@ PIL = """
     image.resize((8, 6, 3))
     image.crop((1, 2, 11, 9))
     image.crop((0.6, 2.2, 11.0, 9.7))
+    image.crop((at := random.randint(0, 9), at, at + 8, at + 6))
     image.rotate(90)
     image.rotate(90, expand=True)
     ~image.rotate(30, expand=True)
@@ -110,7 +111,7 @@ GRIDS = """
 
 def test_pil(among_files):
     prelude = """
-        import numpy as np
+        import random, numpy as np
         from PIL import Image, ImageEnhance, ImageFilter, ImageOps
         with Image.open("color.png") as opened: image = opened.convert("RGB")
     """

@@ -46,6 +46,7 @@ GEOMETRY = """
 SHARED = """
     T.ToTensor()(rgb)
     T.ToTensor()(gray)
+    T.Compose([T.ToTensor])(gray)
     T.ToTensor()(array)
     T.ToTensor()(array[:, :, 0].astype(np.float64))
     T.ToTensor()(rgb.convert("I"))
