@@ -9,6 +9,7 @@ from operator_specs.nn.members import set_buffers
 from operator_specs.nn.normalization import channels_of, normalized, require_channels, set_affine
 from shape_engine.rules import (
     Context,
+    Expr,
     External,
     Instance,
     Registry,
@@ -171,7 +172,8 @@ def batch_norm_forward(ctx: Context, self: Instance, input: Tensor) -> Tensor:
     # Naming the first two axes of an open shape would hide that the second is the last, as it often is.
     channels = None if variadic_index(ctx.shape(input)[:2]) is not None else channels_of(ctx, input)
     result = _per_channel(ctx, input, channels, *_state(ctx, self))
-    if ctx.get(self, "running_mean") is None:
+    is_from_loader = any(isinstance(batch, Expr) and exactly(batch) == 1 for batch in result.shape[:1])
+    if ctx.get(self, "running_mean") is None or (is_from_loader and ctx.get(self, "training") is True):
         _require_several_values(ctx, input, result.shape[:1] + result.shape[2:])
     return result
 
