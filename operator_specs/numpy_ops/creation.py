@@ -5,7 +5,20 @@ import math
 from operator_specs.common.dtypes import CPU, FLOAT64, INT64
 from operator_specs.common.marks import Labels, find_mark, marked
 from operator_specs.numpy_ops.arrays import array, as_array, forms, functions, methods, number_dtype, read_dtype, recast
-from shape_engine.rules import Context, DType, Expr, ListValue, Opaque, Registry, Shape, Size, Tensor, Value
+from shape_engine.rules import (
+    Context,
+    DType,
+    Expr,
+    External,
+    Instance,
+    ListValue,
+    Opaque,
+    Registry,
+    Shape,
+    Size,
+    Tensor,
+    Value,
+)
 
 specs = Registry()
 for _name, _value in {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None}.items():
@@ -151,6 +164,8 @@ def from_numpy(ctx: Context, ndarray: Tensor) -> Tensor:
 def from_no_array(ctx: Context, ndarray: Value) -> Tensor:
     if isinstance(ndarray, tuple | ListValue) and not ctx.is_generic:
         ctx.fail("invalid-argument", "{op} expects an array but gets a {}", getattr(ndarray, "kind", "tuple"))
+    if isinstance(ndarray, Instance) and isinstance(ndarray.cls, External) and ctx.has(ndarray, "__array__"):
+        ctx.fail("invalid-argument", "{op} expects an array but gets a {}", ndarray.cls.name.rpartition(".")[2])
     ctx.give_up("the array is not known")
 
 

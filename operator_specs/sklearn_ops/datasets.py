@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from operator_specs.common.dtypes import FLOAT32, FLOAT64, INT32, INT64
 from operator_specs.common.marks import Labels, marked
-from operator_specs.common.names import under
+from operator_specs.common.names import under, words
 from operator_specs.numpy_ops.arrays import array, as_array, is_number
-from shape_engine.rules import Context, DType, Instance, ListValue, Many, Opaque, Registry, Size, Tensor, Value
+from shape_engine.rules import Context, DType, Instance, ListValue, Many, Registry, Size, Tensor, Value
 
 specs = Registry()
 _PACKAGE, _BUNCH = "sklearn.datasets", "sklearn.utils.Bunch"
@@ -37,6 +37,21 @@ _KNOWN = {
     "fetch_covtype": Facts(581012, 54, target=INT32),
     "fetch_olivetti_faces": Facts(400, 4096, 40, INT64, FLOAT32, image=(64, 64)),
 }
+_NUCLEI = [
+    *words("radius texture perimeter area smoothness compactness concavity"),
+    *("concave points", "symmetry", "fractal dimension"),
+]
+_FEATURES = {
+    "load_iris": [f"{part} {side} (cm)" for part in ("sepal", "petal") for side in ("length", "width")],
+    "load_wine": words(
+        "alcohol malic_acid ash alcalinity_of_ash magnesium total_phenols flavanoids nonflavanoid_phenols "
+        "proanthocyanins color_intensity hue od280/od315_of_diluted_wines proline"
+    ),
+    "load_breast_cancer": [form.format(name) for form in ("mean {}", "{} error", "worst {}") for name in _NUCLEI],
+    "load_digits": [f"pixel_{row}_{column}" for row in range(8) for column in range(8)],
+    "load_diabetes": words("age sex bmi bp s1 s2 s3 s4 s5 s6"),
+    "fetch_california_housing": words("MedInc HouseAge AveRooms AveBedrms Population AveOccup Latitude Longitude"),
+}
 
 
 def _labels(rows: Size, classes: Value, is_sorted: bool = False, dtype: DType = INT64) -> Tensor:
@@ -58,24 +73,23 @@ def load(
     classes = facts.classes if is_whole else n_class
     data: Value = array((rows, features), facts.data)
     target: Value = _labels(rows, classes, True, facts.target).replace(shape=(rows, *facts.outputs))
+    unnamed = Many((ctx.unknown("the name of this feature is not known"),), features)
+    names: list[Value] = [*_FEATURES.get(name, [unnamed])]
+    bunch = ctx.new(_BUNCH, feature_names=ListValue(names))
     if as_frame:
-        data = ctx.call("pandas.DataFrame", data, columns=ctx.unknown("the names of the features are not known"))
+        data = ctx.call("pandas.DataFrame", data, columns=names)
         target = ctx.call(f"pandas.{'DataFrame' if facts.outputs else 'Series'}", target)
+    if as_frame and not facts.outputs and name in _FEATURES:
+        column = "MedHouseVal" if name == "fetch_california_housing" else "target"
+        ctx.set(bunch, frame=ctx.call_method(data, "assign", **{column: target}))
     if return_X_y:
         return data, target
-    feature_names = ListValue([Many((_name(ctx),), features)])
-    bunch = ctx.new(_BUNCH, data=data, target=target, feature_names=feature_names)
+    ctx.set(bunch, data=data, target=target)
     if facts.classes and is_whole:
         ctx.set(bunch, target_names=array((facts.classes,), None))
     if facts.image:
         ctx.set(bunch, images=array((rows, *facts.image), facts.data))
     return bunch
-
-
-def _name(ctx: Context) -> Opaque:
-    name = ctx.number("this name is not known")
-    name.type = "str"
-    return name
 
 
 @specs.rule(f"{_BUNCH}.__getitem__")

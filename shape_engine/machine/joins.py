@@ -27,7 +27,7 @@ from shape_engine.symbolic import (
     symbols_of,
     variadic_index,
 )
-from shape_engine.symbolic.conditions import NonNegative, Not, either
+from shape_engine.symbolic.conditions import PER_ITEM, NonNegative, Not, either
 from shape_engine.values import (
     ABSENT,
     NUMERIC,
@@ -89,7 +89,7 @@ def any_one(run: Run, values: list[Value], basis: int = 0) -> Value:
     result = distinct[-1]
     for value in reversed(distinct[:-1]):
         test = Flag()
-        test.basis = basis
+        test.basis, test.serial = basis, PER_ITEM if run.policy.knows_history else test.serial
         result = Junction(run, test, run.facts, run.facts).join(value, result)
     return result
 

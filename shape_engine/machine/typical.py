@@ -10,6 +10,7 @@ from typing import cast
 
 from shape_engine.places import Reason
 from shape_engine.symbolic import Condition, Dim, Expr, Flag, Symbol, Variadic
+from shape_engine.symbolic.conditions import PER_ITEM
 from shape_engine.values import (
     Choice,
     ListValue,
@@ -39,7 +40,9 @@ def typical(values: Iterable[Value], depth: int = MAX_NESTING) -> Value:
     if len(options) == 1 or (options and not present):
         return options[0]
     if len(present) < len(options):
-        return Choice(Flag(), None, typical(present, depth))
+        is_none = Flag()
+        is_none.serial = PER_ITEM
+        return Choice(is_none, None, typical(present, depth))
     kinds = set(map(type, options))
     if kinds == {Tensor}:
         return _tensor(cast("list[Tensor]", options))

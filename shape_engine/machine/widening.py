@@ -7,7 +7,7 @@ from typing import cast
 from shape_engine.machine.joins import is_same_constant, is_size
 from shape_engine.places import Reason
 from shape_engine.symbolic import Condition, Dim, Expr, Facts, Flag, Role, Shape, Size, Symbol, Variadic, variadic_index
-from shape_engine.symbolic.conditions import All, NonNegative, Not, Zero
+from shape_engine.symbolic.conditions import PER_ITEM, All, NonNegative, Not, Zero
 from shape_engine.values import (
     NUMERIC,
     Bound,
@@ -211,6 +211,9 @@ class Variation:
         elif isinstance(value, Many):
             self.mark((value.count, *value.items))
         elif isinstance(value, Choice):
+            flag = value.test.inner if isinstance(value.test, Not) else value.test
+            if isinstance(flag, Flag) and self._test(flag):
+                flag.serial = PER_ITEM
             self.mark((value.if_true, value.if_false))
         elif isinstance(value, Bound):
             self.mark((*value.args, *(value.kwargs or {}).values()))

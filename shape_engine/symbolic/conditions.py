@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Self, TypeAlias, cast
@@ -27,6 +28,10 @@ class Condition:
 
 
 Truth: TypeAlias = bool | Condition
+
+
+PER_ITEM = sys.maxsize
+"""The `serial` of a flag whose outcome differs between the items of a list, and so within any loop over them."""
 
 
 class Flag(Condition):

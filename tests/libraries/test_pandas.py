@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+import torch
 
 from operator_specs.pandas_ops.selection import MEMBERS
 from tests.support.engine import codes_of, report_of, shapes_of
@@ -114,6 +115,12 @@ def test_the_message_names_the_file(folder):
     line = "torch.nn.Linear(6, 1)(torch.tensor(df.values, dtype=torch.float32))"
     (diagnostic,) = report_of(READ + line, folder / "s.py").diagnostics
     assert "7 columns, from `flats.csv`" in diagnostic.message
+
+
+def test_a_column_is_no_array(folder):
+    assert codes_of(report_of(READ + "torch.from_numpy(df.rent)", folder / "s.py")) == ["invalid-argument"]
+    with pytest.raises(TypeError):
+        torch.from_numpy(pd.Series([1]))
 
 
 def test_labels_that_start_at_one(folder):

@@ -50,3 +50,19 @@ def test_a_batch_has_the_shapes_of_the_transitions(empty, drawn, after, rows, tm
 def test_a_column_of_values_against_flat_rewards(empty, drawn, after, rows):
     report = report_of(AGENT.format(empty=empty, drawn=drawn, after=after, squeeze=""))
     assert [code for code in codes_of(report) if code != "limit-reached"] == ["outer-broadcast"]
+
+
+@pytest.mark.parametrize("drawn", ["random.sample(memory, 16)", "memory"])
+def test_a_filter_keeps_some_of_the_transitions(drawn, tmp_path):
+    source = f"""
+import random
+import gymnasium as gym, torch
+
+env, net, memory = gym.make("CartPole-v1"), torch.nn.Linear(4, 2), []
+state, _ = env.reset(seed=0)
+for step in range(200):
+    state, _, done, _, _ = env.step(net(torch.tensor(state)).argmax().item())
+    memory.append((torch.ones(1), None if done else torch.tensor(state)[None]))
+kept = torch.cat([torch.zeros(0, 4)] + [state for _, state in {drawn} if state is not None])
+"""
+    assert list(compared(source, tmp_path).values())[-1].axes == ("?", "4")

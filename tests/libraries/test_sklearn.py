@@ -1,6 +1,7 @@
 """scikit-learn, against the real package."""
 
 import pytest
+from sklearn import datasets
 
 from tests.support.engine import codes_of, report_of
 from tests.support.library_run import assert_exact, compared
@@ -60,6 +61,20 @@ SLIPS = [
 @pytest.mark.parametrize("call", DATA)
 def test_data(call, tmp_path):
     assert_exact(f"{IMPORTS}X, y = datasets.{call}", tmp_path)
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits", "diabetes"])
+def test_bundled_data_as_a_table(name, tmp_path):
+    names = [str(feature) for feature in getattr(datasets, f"load_{name}")().feature_names]
+    source = f"""
+import pandas as pd
+bunch = datasets.load_{name}()
+table = pd.DataFrame(bunch.data, columns=bunch.feature_names)
+table["label"] = bunch.target
+a, b = table.drop("label", axis=1).values, table.drop(columns={names}).values
+c = datasets.load_{name}(as_frame=True).frame.drop(columns="target").values
+"""
+    assert_exact(IMPORTS + source, tmp_path)
 
 
 @pytest.mark.parametrize("line", LINES)
