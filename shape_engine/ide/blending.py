@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from shape_engine.ide.aliases import Alias
 from shape_engine.ide.labels import Labeller, dim_parts, joined_axes, tensor_of, text_of
 from shape_engine.ide.naming import Lens
 from shape_engine.ide.spans import span_of
@@ -26,13 +27,13 @@ class _OwnNames:
         return Part(symbol.name, symbol.place and span_of(symbol.place)) if symbol.name else None
 
 
-def lens_on(facts: Facts) -> Lens:
-    return Lens(_OwnNames(), facts, [facts], [])
+def lens_on(facts: Facts, variables: Sequence[tuple[str, Expr]] = ()) -> Lens:
+    return Lens(_OwnNames(), facts, [facts], [Alias(name, size, None) for name, size in variables])
 
 
 def seen_label(labeller: Labeller, sights: Sequence[Sight]) -> Label | None:
     """What all the calls agree on. An axis that follows the first one of each call's input is its batch."""
-    label = labeller.joint([(sight.value, lens_on(sight.facts)) for sight in sights])
+    label = labeller.joint([(sight.value, lens_on(sight.facts, sight.variables)) for sight in sights])
     if label is None or label.axes is None or "..." in label.axes or BATCH in label.axes:
         return label
     axes = _axes_of(label)

@@ -29,6 +29,8 @@ class Sight(NamedTuple):
     lead: Dim | None
     """The first axis of the first tensor that the call got, which is mostly its batch."""
     before: Value
+    variables: tuple[tuple[str, Expr], ...] = ()
+    """Those that can be seen from there, and that hold a size of the value which has no name of its own."""
 
 
 @dataclass(slots=True, eq=False)
@@ -78,7 +80,7 @@ class Watcher(Recorder):
             lead = self._leads.get(scope) if isinstance(value, Tensor) else None
             key = _key(value), lead, _key(before) if isinstance(before, Tensor) else None
             if key not in site.sights:
-                site.sights[key] = Sight(value, facts, lead, before)
+                site.sights[key] = Sight(value, facts, lead, before, _variables(scope, value, facts))
 
     def outermost(
         self, frame: Frame, model: Instance, method: str | None, operands: Sequence[Value], call: Callable[[], Value]
@@ -123,6 +125,23 @@ class Glance(Watcher):
     def _keep(self, frame: Frame, model: Instance, method: str | None, root: Step, entries: list[Step]) -> None:
         if not self._has_seen:
             super()._keep(frame, model, method, root, entries)
+
+
+def _variables(scope: Scope | None, value: Value, facts: Facts) -> tuple[tuple[str, Expr], ...]:
+    sizes = (size for size in facts.shape(value.shape) if isinstance(size, Expr)) if isinstance(value, Tensor) else ()
+    nameless = {symbol for size in sizes for symbol in size.symbols if symbol.name is None}
+    visible: dict[object, Value] = {}
+    while nameless and scope is not None:
+        visible, scope = scope.cells | visible, scope.parent
+    held = (
+        (str(name), item.symbol.expr if isinstance(item, Opaque) and item.symbol else item)
+        for name, item in visible.items()
+    )
+    return tuple(
+        (name, size)
+        for name, size in held
+        if isinstance(size, Expr) and name.strip("_") and not nameless.isdisjoint(size.symbols)
+    )
 
 
 def _key(value: Value, depth: int = 2) -> object:

@@ -63,7 +63,7 @@ class Repeats:
         for known in self._known.get(key, ()):
             if _is_as_it_was(known) and holds(known.before, known.asked):
                 facts.catch_up(known.before, known.after)
-                return _copy(known.result, known.after)
+                return _copy(known.result, known)
         return ABSENT
 
     def record(
@@ -130,17 +130,17 @@ def _is_plain(value: Value, facts: Facts, newest: int) -> bool:
     return value is None or isinstance(value, int | float | str | Variadic)
 
 
-def _copy(value: Value, facts: Facts) -> Value:
-    """What was lost is lost anew, since it need not be the same in two calls."""
+def _copy(value: Value, known: _Known) -> Value:
+    """What was lost is lost anew, since it need not be the same in two calls, unless the model holds it."""
     if isinstance(value, Tensor):
-        return value.replace(shape=_copy(facts.shape(value.shape), facts))
+        return value.replace(shape=_copy(known.after.shape(value.shape), known))
     if isinstance(value, Variadic):
         return unknown(value.reason).as_tensor().shape[0]
-    if isinstance(value, Expr) and is_lost(value):
+    if isinstance(value, Expr) and is_lost(value) and not any(value in cells.values() for _, cells in known.cells):
         return unknown_size(next((symbol.reason for symbol in ordered(value.symbols) if symbol.reason), None), low=0)
     if isinstance(value, Opaque):
         return unknown(value.reason, value.type)
-    return tuple(_copy(item, facts) for item in value) if isinstance(value, tuple) else value
+    return tuple(_copy(item, known) for item in value) if isinstance(value, tuple) else value
 
 
 def _free_names(function: ast.AST) -> set[str]:

@@ -80,3 +80,23 @@ def test_settings_that_exec_reads_take_effect(tmp_path, monkeypatch, argv):
     else:
         exec(CONFIGURED, real := {})
         assert (summary.calls[0].model.inputs, summary.gaps) == (((real["rows"], real["width"]),), ())
+
+
+def test_a_size_that_depends_on_data_is_named_after_the_variable_that_holds_it(tmp_path):
+    (tmp_path / "words.txt").write_text("a b c\n")
+    source = """
+        import torch
+
+        words = ["<eos>", *open("words.txt").read().split()]
+        ntokens = len(words)
+        model = torch.nn.Linear(2, ntokens)
+
+        def run(ntokens=1):
+            hidden = model(torch.zeros(ntokens, 2))
+
+        for _ in range(2):
+            logits = model(torch.zeros(5, 2))
+        run()
+    """
+    report = assert_followed(tmp_path, source, logits="[5, ntokens]")
+    assert [hint.label.axes[1] for hint in report.hints if hint.name == "hidden"] != ["ntokens"]
