@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from operator_specs.common.marks import Mark
 from shape_engine.rules import Condition, Context, Device, DType, Expr, Opaque, Operand, Ratio, Tensor, Value
 
 BOOL, UINT8, INT8, INT16, INT32, INT64 = map(DType, ("bool", "uint8", "int8", "int16", "int32", "int64"))
@@ -146,6 +147,8 @@ def require_same_dtype(ctx: Context, expected: Tensor, *others: Tensor | None) -
         autocast = None
     if autocast is not None and all(is_floating(dtype) and dtype != FLOAT64 for dtype in dtypes):
         return autocast if isinstance(autocast, DType) else None
+    if dtypes[:1] == [FLOAT32] and any(x and not x.dtype and Mark.WIDE in x.marks for x in (expected, *others)):
+        ctx.fail("dtype-mismatch", "{op} expects float32, but pandas reads numbers as float64 or int64. Call float()")
     for dtype in dtypes[1:]:
         if dtype != dtypes[0]:
             ctx.fail("dtype-mismatch", "{op} expects {} but gets {}", dtypes[0], dtype)

@@ -22,7 +22,7 @@ from shape_engine.rules import (
 
 SKEWED = "skewed"
 """The mark of a padded matrix that was read with its sides swapped, and is yet to be read back."""
-_KEPT = (Mark.EXACT, SKEWED)
+_KEPT = (Mark.EXACT, Mark.WIDE, SKEWED)
 _OF_AXES = (Mark.ROWS_SCALED, Mark.OVER_BATCH)
 
 

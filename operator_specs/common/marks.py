@@ -17,6 +17,8 @@ class Mark(Enum):
     """It was made of one sample or of a batch. Code that takes its first axis away shows that it was one."""
     ROWS_SCALED = auto()
     """It was combined with a vector that was made a column on purpose, so that a row may rightly follow."""
+    WIDE = auto()
+    """Its dtype is not known, but pandas chose it, and pandas chooses no float of fewer than 64 bits."""
     OVER_BATCH = auto()
     """It is a softmax along the first of several axes."""
 
@@ -105,3 +107,8 @@ def unbatched(ctx: Context, x: Tensor) -> Tensor:
     (count,), rest = ctx.leading(x, 1)
     ctx.require_equal(count, 1)
     return x.replace(shape=(1, *rest), marks=x.marks - {Mark.MAY_BE_ONE_SAMPLE})
+
+
+def as_wide_as(x: Tensor, source: Tensor) -> Tensor:
+    """`x`, which has the dtype of `source`."""
+    return marked(x, Mark.WIDE) if Mark.WIDE in source.marks else x

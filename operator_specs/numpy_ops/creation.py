@@ -3,7 +3,7 @@
 import math
 
 from operator_specs.common.dtypes import CPU, FLOAT64, INT64
-from operator_specs.common.marks import Labels, find_mark, marked
+from operator_specs.common.marks import Labels, as_wide_as, find_mark, marked
 from operator_specs.numpy_ops.arrays import array, as_array, forms, functions, methods, number_dtype, read_dtype, recast
 from shape_engine.rules import (
     Context,
@@ -38,7 +38,8 @@ def from_data(ctx: Context, a: Value, dtype: Value = None, *_: Value, ndmin: int
     x = as_array(ctx, a)
     rank = 1 if ctx.name.endswith(("contiguousarray", "fortranarray")) else ndmin
     padding = (1,) * (rank - len(ctx.dims(x))) if rank > len(x.shape) or ndmin else ()
-    return recast(x, read_dtype(dtype, x.dtype)).replace(shape=(*padding, *x.shape))
+    result = recast(x, read_dtype(dtype, x.dtype)).replace(shape=(*padding, *x.shape))
+    return as_wide_as(result, x) if dtype is None else result
 
 
 @specs.rule(*functions("zeros ones empty"))
@@ -157,7 +158,7 @@ def change_in_place(ctx: Context, a: Tensor, *_: Value, **options: Value) -> Non
 
 @specs.rule("torch.from_numpy")
 def from_numpy(ctx: Context, ndarray: Tensor) -> Tensor:
-    return marked(Tensor(ndarray.shape, ndarray.dtype, CPU), find_mark(ndarray, Labels))
+    return as_wide_as(marked(Tensor(ndarray.shape, ndarray.dtype, CPU), find_mark(ndarray, Labels)), ndarray)
 
 
 @specs.rule("torch.from_numpy")

@@ -127,7 +127,7 @@ def series(
 def to_numpy(ctx: Context, self: Instance, dtype: Value = None, *_: Value, **options: Value) -> Tensor:
     table = table_of(ctx, self)
     x = table.as_array() if ctx.is_instance(self, FRAME) else table.columns.each.as_array(table.rows)
-    return recast(x, read_dtype(dtype, x.dtype))
+    return x if dtype is None else recast(x, read_dtype(dtype, x.dtype))
 
 
 @specs.rule(*both("__array_wrap__"))

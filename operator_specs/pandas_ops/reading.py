@@ -180,7 +180,8 @@ def read_csv(ctx: Context, filepath_or_buffer: Value, *separator: Value, **given
     is_followed = options.keys() <= _HARMLESS | _OF_VALUES | _OF_LAYOUT
     table = _in_file(ctx, filepath_or_buffer, options) if is_followed else None
     table = table or _from_arguments(ctx, filepath_or_buffer, options)
-    return new_frame(ctx, replace(table, columns=table.columns.mapped(is_scalar="converters" not in options)))
+    is_scalar, is_wide = "converters" not in options, options.keys().isdisjoint(("dtype", "converters"))
+    return new_frame(ctx, replace(table, columns=table.columns.mapped(is_scalar=is_scalar, is_wide=is_wide)))
 
 
 @specs.rule(*under("pandas", "read_parquet read_feather read_excel read_json read_sql read_sql_query"))

@@ -234,7 +234,7 @@ def _assigned(ctx: Context, table: Table, key: Value, value: Value) -> Table:
 
 
 def _rewritten(table: Table) -> Table:
-    return replace(table, columns=table.columns.mapped(dtype=None, labels=None, is_text=False, is_full=False))
+    return replace(table, columns=table.columns.each_changed(lambda column: Column(is_scalar=column.is_scalar)))
 
 
 @specs.rule(f"{FRAME}.__setitem__")

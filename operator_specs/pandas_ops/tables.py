@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from operator_specs.common.dtypes import BOOL
-from operator_specs.common.marks import Labels, find_mark, marked
+from operator_specs.common.marks import Labels, Mark, find_mark, marked
 from operator_specs.numpy_ops.arrays import array, promote_all
 from shape_engine.rules import Choice, Context, DType, Instance, ListValue, Many, Registry, Size, Tensor, Value
 
@@ -32,12 +32,14 @@ class Column:
     """No value is missing."""
     is_scalar: bool = False
     """Each value is a number or a text, and none a list or an array."""
+    is_wide: bool = False
+    """It has the dtype that pandas chose on reading it."""
 
     def in_some_rows(self) -> Column:
         return replace(self, labels=None)
 
     def as_array(self, *shape: Size) -> Tensor:
-        return marked(array(shape, self.dtype), self.labels)
+        return marked(array(shape, self.dtype), self.labels, Mark.WIDE if self.is_wide and not self.dtype else None)
 
     @staticmethod
     def of(x: Tensor) -> Column:
@@ -76,7 +78,8 @@ class Columns:
     def unnamed(self) -> Columns:
         """Any of them, under any names."""
         dtypes, is_scalar = {column.dtype for column in self.all()}, all(c.is_scalar or c.dtype for c in self.all())
-        return Columns(each=Column(dtypes.pop() if len(dtypes) == 1 else None, is_scalar=is_scalar))
+        is_wide = all(column.is_wide for column in self.all())
+        return Columns(each=Column(dtypes.pop() if len(dtypes) == 1 else None, is_scalar=is_scalar, is_wide=is_wide))
 
     def each_changed(self, change: Callable[[Column], Column]) -> Columns:
         named, changed = (tuple((name, change(c)) for name, c in pairs or ()) for pairs in (self.named, self.changed))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from operator_specs.common.dtypes import FLOAT64, INT64
-from operator_specs.common.marks import Labels, find_mark, marked
+from operator_specs.common.marks import Labels, as_wide_as, find_mark, marked
 from operator_specs.common.names import under
 from operator_specs.numpy_ops.arrays import array
 from shape_engine.rules import Context, Instance, ListValue, Many, Opaque, Registry, Size, Tensor, Value, exactly
@@ -30,7 +30,7 @@ def _taken(ctx: Context, data: Value, count: Size, is_shuffled: bool) -> Value:
     """`count` rows of the data, in a container of its own kind."""
     if isinstance(data, Tensor):
         labels = find_mark(data, Labels)
-        part = data.with_shape(count, *ctx.leading(data, 1)[1])
+        part = as_wide_as(data.with_shape(count, *ctx.leading(data, 1)[1]), data)
         return marked(part, Labels(labels.count) if labels and (is_shuffled or not labels.is_sorted) else None)
     if isinstance(data, Instance) and ctx.has(data, "iloc"):
         return ctx.call_method(data, "sample", count)

@@ -2,7 +2,7 @@
 
 from operator_specs.common.dtypes import FLOAT32, FLOAT64, INT64, is_floating
 from operator_specs.common.labels import distinct_count, encoded
-from operator_specs.common.marks import Labels, find_mark, marked
+from operator_specs.common.marks import Labels, Mark, find_mark, marked
 from operator_specs.common.names import under
 from operator_specs.numpy_ops.arrays import array, as_array, read_dtype
 from shape_engine.rules import Context, DType, Instance, Registry, Size, Tensor, Value
@@ -33,8 +33,10 @@ def _matrix(ctx: Context, data: Value) -> Tensor:
 
 def _floats(data: Value, x: Tensor) -> DType | None:
     """What a tensor becomes depends on the release."""
-    if x.dtype is None or (isinstance(data, Tensor) and data.kind != x.kind):
+    if isinstance(data, Tensor) and data.kind != x.kind:
         return None
+    if x.dtype is None:
+        return FLOAT64 if Mark.WIDE in x.marks else None
     return x.dtype if x.dtype in (FLOAT32, FLOAT64) else None if is_floating(x.dtype) else FLOAT64
 
 

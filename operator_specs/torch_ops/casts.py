@@ -2,7 +2,7 @@
 
 from operator_specs.common.dtypes import BOOL, CPU, is_floating, is_integral, read_device
 from operator_specs.common.layout import dense_layout
-from operator_specs.common.marks import ComputedOn, Labels, Mark, Positions, Typical, marked
+from operator_specs.common.marks import ComputedOn, Labels, Mark, Positions, Typical, as_wide_as, marked
 from operator_specs.common.names import forms, methods, words
 from operator_specs.common.new_tensors import dtype_argument, formatted
 from operator_specs.common.numerics import checked_positions, computed_on, holding, is_nonfinite, positions_of
@@ -39,7 +39,7 @@ def converted(ctx: Context, x: Tensor, dtype: DType | None, device: Device | Non
 def _rounded(ctx: Context, x: Tensor, result: Tensor) -> Tensor:
     """The result of a cast, with what remains of the values of `x`."""
     lost = Typical | Positions | Labels if result.dtype == BOOL else Typical | Positions
-    marks = frozenset([mark for mark in result.marks if not isinstance(mark, lost)])
+    marks = frozenset([mark for mark in result.marks if not isinstance(mark, lost)]) - {Mark.WIDE}
     result = result.replace(bounds=None, marks=marks)
     if is_nonfinite(x):
         return result.replace(bounds=NONFINITE) if is_floating(result.dtype) else result
@@ -85,6 +85,8 @@ def to(ctx: Context, self: Tensor, *args: Value, **options: Value) -> Tensor:
             device = read_device(target, device)
     dtype, device = dtype_argument(options.get("dtype"), dtype), read_device(options.get("device"), device)
     result = converted(ctx, self, dtype, device)
+    if len(args) == 1 and "dtype" not in options and set(map(_kind, alternatives(args[0]))) == {"device"}:
+        result = as_wide_as(result, self)
     return formatted(ctx, result.replace(layout=None) if options.get("copy") else result, options.get("memory_format"))
 
 

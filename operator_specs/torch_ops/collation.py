@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from operator_specs.common.dtypes import CPU
 from operator_specs.common.labels import labels_among, stacked_numbers
-from operator_specs.common.marks import marked
+from operator_specs.common.marks import as_wide_as, marked
 from operator_specs.torch_ops.datasets import DATA, NO_SAMPLES, any_sample, length_of, parts_of
 from shape_engine.rules import (
     ARRAY,
@@ -46,7 +46,7 @@ def collated(ctx: Context, sample: Value, count: Size, is_certain: bool = True) 
     match sample:
         case Tensor():
             batch = Tensor((count, *ctx.shape(sample)), sample.dtype, CPU if sample.kind == ARRAY else sample.device)
-            return marked(batch, labels_among([sample]))
+            return as_wide_as(marked(batch, labels_among([sample])), sample)
         case int() | float() | Ratio() | Expr():
             return stacked_numbers(sample, count)
         case Opaque() if sample.type in _NUMBERS:

@@ -4,7 +4,7 @@ import functools
 
 from operator_specs.common.dtypes import CPU, default_dtype, promote_types, read_device
 from operator_specs.common.labels import labels_among
-from operator_specs.common.marks import marked
+from operator_specs.common.marks import as_wide_as, marked
 from operator_specs.common.new_tensors import dtype_argument, dtype_of_number, new_like, new_tensor
 from operator_specs.common.numerics import holding, is_nonfinite
 from operator_specs.common.operands import reject_dict, unwrapped
@@ -115,7 +115,8 @@ def tensor(ctx: Context, data: Value, dtype: Value = None, device: Value = None,
         data = ctx.convert(data, Tensor)
     if isinstance(data, Tensor):
         source = ctx.convert(data, Tensor).replace(kind=TENSOR, device=CPU if data.kind == ARRAY else data.device)
-        return converted(ctx, source, dtype_argument(dtype, data.dtype), read_device(device, source.device))
+        made = converted(ctx, source, dtype_argument(dtype, data.dtype), read_device(device, source.device))
+        return as_wide_as(made, source) if dtype is None else made
     leaves: list[Value] = []
     shape = _measure(ctx, data, leaves)
     result = new_tensor(ctx, shape, {**options, "dtype": dtype, "device": device}, _dtype(ctx, leaves))

@@ -1,5 +1,7 @@
 """pandas, against the real package, on generated files."""
 
+import contextlib
+
 import pandas as pd
 import pytest
 import torch
@@ -121,6 +123,31 @@ def test_a_column_is_no_array(folder):
     assert codes_of(report_of(READ + "torch.from_numpy(df.rent)", folder / "s.py")) == ["invalid-argument"]
     with pytest.raises(TypeError):
         torch.from_numpy(pd.Series([1]))
+
+
+@pytest.mark.parametrize(
+    ("made", "codes"),
+    [
+        ("torch.from_numpy(x.values)", ["dtype-mismatch"]),
+        ('torch.tensor(x.to_numpy()[:5]).to("cpu")', ["dtype-mismatch"]),
+        ("torch.from_numpy(train_test_split(StandardScaler().fit_transform(x))[0])", ["dtype-mismatch"]),
+        ("torch.tensor(x.values).float()", []),
+        ("torch.Tensor(x.values)", []),
+        ("torch.tensor(x.values).to([torch.float32, torch.float][np.random.poisson() % 2])", []),
+        ('torch.from_numpy(x.astype("float32").values)', []),
+    ],
+)
+def test_doubles_reach_a_layer_even_if_the_file_is_missing(made, codes, tmp_path):
+    source = f"""{READ}
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import StandardScaler
+x = df[["area", "rent"]]
+torch.nn.Linear(2, 1)({made})
+"""
+    assert codes_of(report_of(source, tmp_path / "s.py")) == codes
+    (tmp_path / "flats.csv").write_text(FLATS)
+    with contextlib.chdir(tmp_path), pytest.raises(RuntimeError) if codes else contextlib.nullcontext():
+        exec(source, {})
 
 
 def test_labels_that_start_at_one(folder):
