@@ -89,3 +89,18 @@ def turned(ctx: Context, height: Size, width: Size, why: str) -> tuple[Size, Siz
 
 def is_portrait(ctx: Context, height: Size, width: Size) -> bool | None:
     return ctx.decide(le(width, height))
+
+
+def sides_in(ctx: Context, size: Value) -> tuple[Size, Size]:
+    """The height and the width, from an argument that gives the width first."""
+    if isinstance(size, Opaque):
+        return any_sides(ctx, "the size is not known")
+    sizes = ctx.convert(size, tuple[Size, ...])
+    if len(sizes) != 2:
+        ctx.fail("invalid-argument", "{op} expects a width and a height but gets {}", sizes)
+    return sizes[1], sizes[0]
+
+
+def usual_mode(channels: Size) -> str | None:
+    """That of an image which is made from bytes."""
+    return next((mode for mode in ("L", "LA", "RGB", "RGBA") if BANDS[mode] == channels), None)

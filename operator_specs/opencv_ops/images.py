@@ -5,8 +5,8 @@ import re
 from operator_specs.common.dtypes import UINT8
 from operator_specs.common.image_files import read_header
 from operator_specs.common.names import under
-from operator_specs.common.pictures import FROM_FILE, Raster, any_sides, array_raster, pixels, turned
-from shape_engine.rules import Context, External, Opaque, Registry, Size, Tensor, Value, any_of, eq
+from operator_specs.common.pictures import FROM_FILE, Raster, any_sides, array_raster, pixels, sides_in, turned
+from shape_engine.rules import Context, External, Registry, Size, Tensor, Value, any_of, eq
 
 specs = Registry()
 specs.declare_class("cv2.VideoCapture")
@@ -62,15 +62,6 @@ def read_frame(ctx: Context, self: Value) -> Value:
     return ctx.unknown("the video may have ended"), frame
 
 
-def _sides(ctx: Context, dsize: Value) -> tuple[Size, Size]:
-    if isinstance(dsize, Opaque):
-        return any_sides(ctx, "the size is not known")
-    sizes = ctx.convert(dsize, tuple[Size, ...])
-    if len(sizes) != 2:
-        ctx.fail("invalid-argument", "{op} expects a width and a height but gets {}", sizes)
-    return sizes[1], sizes[0]
-
-
 @specs.rule("cv2.resize")
 def resize(
     ctx: Context,
@@ -81,7 +72,7 @@ def resize(
     fy: Value = 0,
     interpolation: Value = None,
 ) -> Tensor:
-    if dsize is not None and (sides := _sides(ctx, dsize)) != (0, 0):
+    if dsize is not None and (sides := sides_in(ctx, dsize)) != (0, 0):
         return _with_sides(ctx, src, *sides)
     scaled = [
         round(size * factor) if isinstance(size, int) and isinstance(factor, int | float) else lost
@@ -92,7 +83,7 @@ def resize(
 
 @specs.rule("cv2.warpAffine", "cv2.warpPerspective")
 def warp(ctx: Context, src: Tensor, M: Value, dsize: Value, *args: Value, **options: Value) -> Tensor:
-    sides = (0, 0) if dsize is None else _sides(ctx, dsize)
+    sides = (0, 0) if dsize is None else sides_in(ctx, dsize)
     return _with_sides(ctx, src, *(_raster(ctx, src)[1:] if sides == (0, 0) else sides))
 
 

@@ -17,7 +17,9 @@ from operator_specs.common.pictures import (
     pixels,
     raster_of,
     redrawn,
+    sides_in,
     turned,
+    usual_mode,
 )
 from shape_engine.rules import ARRAY, Context, External, Instance, Opaque, Registry, Size, Tensor, Value, le
 
@@ -25,19 +27,8 @@ specs = Registry()
 specs.declare_class(PICTURE, shown=("width", "height"))
 
 _MODULE = "PIL.Image"
-_BYTE_MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
 _KEEP_SIDES = ("FLIP_LEFT_RIGHT", "FLIP_TOP_BOTTOM", "ROTATE_180")
 _SWAP_SIDES = ("ROTATE_90", "ROTATE_270", "TRANSPOSE", "TRANSVERSE")
-
-
-def sides_in(ctx: Context, size: Value) -> tuple[Size, Size]:
-    """The height and the width, from an argument that gives the width first."""
-    if isinstance(size, Opaque):
-        return any_sides(ctx, "the size is not known")
-    sizes = ctx.convert(size, tuple[Size, ...])
-    if len(sizes) != 2:
-        ctx.fail("invalid-argument", "{op} expects a width and a height but gets {}", sizes)
-    return sizes[1], sizes[0]
 
 
 @specs.rule(f"{_MODULE}.open")
@@ -65,8 +56,7 @@ def fromarray(ctx: Context, obj: Tensor | Opaque, mode: Value = None) -> Instanc
     if obj.kind == ARRAY and ctx.rank(obj) == 3:
         text = "{op} expects rows, columns and at most 4 channels, but gets {}"
         ctx.require(le(raster.channels, 4), "size-mismatch", text, obj)
-    is_bytes = obj.dtype == UINT8 and isinstance(raster.channels, int)
-    return new_picture(ctx, raster, _BYTE_MODES.get(raster.channels) if is_bytes else None)  # type: ignore[arg-type]
+    return new_picture(ctx, raster, usual_mode(raster.channels) if obj.dtype == UINT8 else None)
 
 
 @specs.rule(f"{_MODULE}.merge")

@@ -1,8 +1,7 @@
 """`PIL.ImageOps` and `PIL.ImageEnhance`."""
 
 from operator_specs.common.names import under
-from operator_specs.common.pictures import in_mode, raster_of, redrawn, turned
-from operator_specs.pil_ops.images import sides_in
+from operator_specs.common.pictures import in_mode, raster_of, redrawn, sides_in, turned
 from shape_engine.rules import Context, Instance, Registry, Size, Value
 
 specs = Registry()

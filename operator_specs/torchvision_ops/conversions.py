@@ -1,7 +1,7 @@
 """The functions that change the type, the channels or the values of an image."""
 
 from operator_specs.common.dtypes import CPU, FLOAT32, INT32, UINT8, default_dtype, is_integral
-from operator_specs.common.pictures import Raster, any_raster, array_raster, dtype_of, in_mode, new_picture
+from operator_specs.common.pictures import Raster, any_raster, array_raster, dtype_of, in_mode, new_picture, usual_mode
 from operator_specs.torchvision_ops.images import (
     NOT_KNOWN,
     Image,
@@ -35,7 +35,6 @@ specs = Registry()
 # This also loads the rules for the images that these functions make.
 specs.alias(f"{V1}.functional.Image", "PIL.Image")
 
-_MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
 _RECOLORINGS = """hflip vflip affine perspective elastic_transform gaussian_blur invert posterize solarize autocontrast
     equalize erase adjust_brightness adjust_contrast adjust_saturation adjust_hue adjust_gamma adjust_sharpness"""
 
@@ -99,9 +98,7 @@ def to_pil_image(ctx: Context, pic: Value, mode: Value = None) -> Instance:
     if mode is not None:
         return in_mode(ctx, mode, raster.height, raster.width)
     is_bytes = image.dtype == UINT8 or (image.dtype is not None and not is_integral(image.dtype))
-    return new_picture(
-        ctx, raster, _MODES.get(raster.channels) if is_bytes and isinstance(raster.channels, int) else None
-    )
+    return new_picture(ctx, raster, usual_mode(raster.channels) if is_bytes else None)
 
 
 @specs.rule(*functions("convert_image_dtype", "to_dtype"))

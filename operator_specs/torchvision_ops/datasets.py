@@ -27,6 +27,7 @@ specs = Registry()
 _DATASETS = "torchvision.datasets"
 _BASE, _FAKE, _LOADER = under(_DATASETS, "VisionDataset FakeData default_loader")
 _FOLDERS = ("ImageFolder", "DatasetFolder", "ImageNet")
+_DIGITS = ("MNIST", "FashionMNIST", "KMNIST", "EMNIST")
 _NUMBERED = {"target_type": "category", "target_types": "category", "compat": True}
 """With any other value for one of these parameters, a target is not the number of a class."""
 _STORED = [name for name, facts in COLLECTIONS.items() if facts.layout]
@@ -41,6 +42,11 @@ for _module in under(_DATASETS, "mnist cifar svhn stl10 celeba folder vision ima
 
 def _members(names: list[str] | tuple[str, ...], member: str) -> list[str]:
     return [f"{_DATASETS}.{name}.{member}" for name in names]
+
+
+def _older(member: str) -> list[str]:
+    """The names that older tutorials use."""
+    return [name for split in ("train", "test") for name in _members(_DIGITS, f"{split}_{member}")]
 
 
 def _kind(ctx: Context) -> str:
@@ -103,7 +109,7 @@ def collection(ctx: Context, self: Instance, /, *args: Value, **options: Value) 
         ctx.set(self, loader=arguments.get("loader") or External(_LOADER))
 
 
-@specs.rule(*_members(_STORED, "data"), *_members(_STORED[:3], "train_data"), is_property=True)
+@specs.rule(*_members(_STORED, "data"), *_older("data"), is_property=True)
 def stored_images(ctx: Context, self: Instance) -> Tensor:
     kind, *axes = list(COLLECTIONS[_kind(ctx)].layout or "")
     sizes = dict(zip("NCHW", (ctx.get(self, "_length"), *ctx.get(self, "_raster")), strict=True))
@@ -117,11 +123,11 @@ def _note_edit(ctx: Context, self: Instance) -> None:
         ctx.set(self, _is_edited=True)
 
 
-@specs.rule(*_members(list(COLLECTIONS), "targets"), *_members(_STORED, "labels"), is_property=True)
+@specs.rule(*_members(list(COLLECTIONS), "targets"), *_members(_STORED, "labels"), *_older("labels"), is_property=True)
 def stored_targets(ctx: Context, self: Instance) -> Value:
     name, length = _kind(ctx), ctx.get(self, "_length", Size)
     _note_edit(ctx, self)
-    if name in ("MNIST", "FashionMNIST", "KMNIST", "EMNIST"):
+    if name in _DIGITS:
         return Tensor((length,), INT64, CPU)
     if ctx.name.endswith("labels"):
         return Tensor((length,), kind=ARRAY)

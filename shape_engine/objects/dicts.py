@@ -18,6 +18,7 @@ from shape_engine.values import (
     ListValue,
     Many,
     Opaque,
+    Tensor,
     Value,
     flattened,
     plain,
@@ -106,6 +107,7 @@ def _at_unknown_key(frame: Frame, owner: DictValue, key: Value, default: Value) 
         ]
         values += [] if default is ABSENT else [default]
         is_few = len(values) <= budgets.ALTERNATIVES // 2 or all(map(kinds.is_number, values))
+        is_few |= all(isinstance(value, Tensor) for value in values)
         return any_one(frame.run, values) if is_few else frame.unknown("the key is not known")
 
     def from_pair(index: int) -> Value:

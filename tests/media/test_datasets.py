@@ -34,6 +34,8 @@ OTHERS = """
     torch.zeros(len(D.EMNIST(".", "balanced").classes))
     D.MNIST(".").data[:2]
     D.MNIST(".").targets[:2]
+    D.MNIST(".", False).test_data[:2]
+    D.MNIST(".", False).test_labels[:2]
     D.CIFAR10(".").data[:2]
     D.STL10(".").data[:2]
     np.array(D.CIFAR10(".")[0][0])
