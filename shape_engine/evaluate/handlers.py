@@ -15,6 +15,8 @@ from shape_engine.objects import exceptions, types
 from shape_engine.symbolic import Truth, any_of
 from shape_engine.values import ClassValue, External, Instance, Opaque, Value
 
+_ACCIDENTS = ("KeyboardInterrupt", "MemoryError")
+"""A program is followed as it runs when none of these befalls it."""
 _CATCHES_SHAPE_ERRORS = ("Exception", "BaseException", "RuntimeError", "ValueError", "IndexError", "AssertionError")
 _ANYTHING = (External("builtins.Exception"), External("builtins.BaseException"))
 
@@ -81,6 +83,8 @@ def _attempt(frame: Frame, node: ast.Try) -> None:
         for handler in node.handlers:
             preview(frame, handler.body)
     absorbing = [handler for handler in node.handlers if not isinstance(handler.body[-1], ast.Raise)]
+    if run.policy.knows_history:
+        absorbing = [h for h in absorbing if h.type is None or not ast.unparse(h.type).endswith(_ACCIDENTS)]
     is_expected = any(
         handler.type is None or any(name in ast.unparse(handler.type) for name in _CATCHES_SHAPE_ERRORS)
         for handler in absorbing

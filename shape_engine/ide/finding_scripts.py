@@ -15,8 +15,6 @@ from shape_engine.sources.files import Files
 
 MAX_FOLDERS = 300
 MAX_FILES = 400
-_USUAL = ("train", "main", "run", "finetune")
-"""How the names of scripts start, the most telling first. Inside a package, no other file is looked at."""
 _IGNORED = re.compile(r"[._]|(?:tests?|docs?|build|dist|node_modules|site-packages|dist-packages)$")
 _NO_SCRIPT = re.compile(r"test_|(?:setup|conftest)\.py|.*_test\.py")
 _IMPORT = re.compile(r"^[ \t]*(?:from|import)\b[^\n#]*", re.MULTILINE)
@@ -97,7 +95,7 @@ def _entries(folder: str) -> list[str]:
 
 
 def _python_files(root: str) -> Iterator[str]:
-    """Those nearest to the root come first."""
+    """Those nearest to the root come first. Inside a package, only those with the usual names of scripts."""
     folders = deque([root])
     for _ in range(MAX_FOLDERS):
         if not folders:
@@ -107,7 +105,7 @@ def _python_files(root: str) -> Iterator[str]:
         for name in () if "pyvenv.cfg" in entries or "conda-meta" in entries else entries:
             path = os.path.join(folder, name)
             if name.endswith(".py"):
-                if not _NO_SCRIPT.match(name) and (name.startswith(_USUAL) or not is_package):
+                if not _NO_SCRIPT.match(name) and (name.startswith(scripts.USUAL_NAMES) or not is_package):
                     yield path
             elif "." not in name and not _IGNORED.match(name) and len(entries) <= MAX_FILES and os.path.isdir(path):
                 folders.append(path)
@@ -115,5 +113,7 @@ def _python_files(root: str) -> Iterator[str]:
 
 def _rank(script: str, path: str) -> tuple[int, int, int, str]:
     name, shared = os.path.basename(script), os.path.commonpath((script, path))
-    usual = next((index for index, start in enumerate(_USUAL) if name.startswith(start)), len(_USUAL))
+    usual = next(
+        (index for index, start in enumerate(scripts.USUAL_NAMES) if name.startswith(start)), len(scripts.USUAL_NAMES)
+    )
     return -len(shared), usual, len(script), script

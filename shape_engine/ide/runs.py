@@ -59,7 +59,7 @@ class Outcome:
         """Those in one file. Unless that is simply run as it is, each says which program has it."""
         module, program = self.module(path), self.program
         found = diagnostics_of(self.trace, module, self.registry) if module else ()
-        if self.trace.stop is not None and program == Program(path):
+        if self.trace.stop is not None and program == Program(path) and self.trace.recorder.operations:
             code, reason = self.trace.stop
             line = reason.place.node.lineno if reason.place else 1
             message = f"This script was not followed to its end: {reason.text}"

@@ -10,6 +10,11 @@ from shape_engine.sources.module import Definition, Module, statements
 
 _MAIN_GUARD = re.compile(r"^if\W+(?:__name__\W+__main__|__main__\W+__name__)", re.MULTILINE)
 _TRAINS = re.compile(r"\.(?:backward|fit|parse_args)\(")
+_USES_MODELS = re.compile(
+    r"def forward\b|\.(?:backward|fit|train|eval|randn?|randint)\(|Loader\(|no_grad|inference_mode"
+)
+USUAL_NAMES = ("train", "main", "run", "finetune")
+"""How the names of scripts start, the most telling first."""
 _SITE_FOLDERS = frozenset(("site-packages", "dist-packages"))
 
 
@@ -26,11 +31,14 @@ def trains(text: str) -> bool:
 
 
 def is_program(module: Module, is_packaged: bool) -> bool:
-    """A module of a package also calls functions as it is imported, so it must show more than that."""
+    """A module of a package calls functions as it is imported, or may be a tool, so it must show more than that."""
     if module.is_stub or module.is_package:
         return False
-    if module.path.endswith(".ipynb") or has_main_guard(module.text):
+    if module.path.endswith(".ipynb"):
         return True
+    if has_main_guard(module.text):
+        is_usual = os.path.basename(module.path).startswith(USUAL_NAMES)
+        return not is_packaged or is_usual or _USES_MODELS.search(module.text) is not None
     work = (statement for statement in statements(module.source.tree.body) if not isinstance(statement, Definition))
     if is_packaged:
         lines = module.source.lines

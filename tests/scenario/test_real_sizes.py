@@ -269,3 +269,10 @@ class Mix(nn.Module):
 """
     call = f"{model}Mix()(torch.zeros(1, 5, 4))"
     assert (codes_of(report_of(call)), codes_of(report_of(f"{call}.sum().backward()"))) == (["tied-axes"], [])
+
+
+def test_a_handler_for_want_of_memory_is_not_part_of_the_run():
+    work = "import board\ndef work(rows):\n    board.log()\n    x = torch.zeros(rows)\n"
+    handler = "def main():\n  try:\n    board.log()\n    work(8)\n  except torch.OutOfMemoryError:\n    work(4)\nmain()"
+    workspace = opened(HEAD + work + handler)
+    assert workspace.hover(PATH, 6, 14).notes[0] == "`[8]` in this script"
