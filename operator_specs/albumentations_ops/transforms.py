@@ -61,9 +61,13 @@ def _either(ctx: Context, results: list[dict[str, Value]]) -> dict[str, Value]:
 def _declare(names: list[str], call: Callable[..., Value], p: float, **defaults: Value) -> None:
     """`p` comes after more parameters than these, so it is read only as a keyword."""
 
-    def construct(ctx: Context, self: Instance, /, *args: Value, **options: Value) -> None:
+    def construct(ctx: Context, self: Instance, /, *args: Value, hidden: Value = None, **options: Value) -> None:
+        if hidden is not None:  # It comes from a `**kwargs` whose keys are not known.
+            options = {
+                name: ctx.unknown("this argument is not known") for name in (*list(defaults)[len(args) :], "p")
+            } | options
         given = defaults | dict(zip(defaults, args, strict=False)) | options
-        chance = given.get("p", p if len(args) <= len(defaults) and "**" not in options else ctx.number())
+        chance = given.get("p", p if len(args) <= len(defaults) else ctx.number())
         ctx.set(self, **{name: given[name] for name in defaults})
         ctx.set(self, p=1 if given.get("always_apply") is True else chance)
 

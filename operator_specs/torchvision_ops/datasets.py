@@ -81,14 +81,15 @@ def _text(ctx: Context) -> Opaque:
 
 
 @specs.rule(*_members(list(COLLECTIONS), "__init__"))
-def collection(ctx: Context, self: Instance, /, *args: Value, **options: Value) -> None:
+def collection(ctx: Context, self: Instance, /, *args: Value, hidden: Value = None, **options: Value) -> None:
+    """No caller names `hidden`, so it gets a value only from a `**kwargs` whose keys are not known."""
     name = _kind(ctx)
     facts = COLLECTIONS[name]
     defaults = {"root": None, **facts.parameters}
     if Many in map(type, args):
         ctx.give_up("the arguments are not known")
-    if isinstance(hidden := options.pop("**", None), Opaque):
-        defaults = dict.fromkeys(defaults, hidden)
+    if hidden is not None:
+        defaults = {key: ctx.unknown("the keyword arguments are not known") for key in defaults}
     arguments = defaults | dict(zip(defaults, args, strict=False)) | options
     ctx.set(self, **{key: arguments[key] for key in defaults if key != "classes"})
     first = next(iter(facts.parameters))

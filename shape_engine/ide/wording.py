@@ -136,7 +136,7 @@ class Wording:
 
     def _dim(self, dim: Dim) -> str:
         """An option's value rather than its name. A size that is not known gets a name, to be told from another."""
-        if isinstance(dim, Expr) and self._has_namesakes:
+        if isinstance(dim, Expr) and (self._has_namesakes or lone_symbol(dim) is None):
             dim = exactly(dim)
         text = text_of(dim_parts(int(dim) if isinstance(dim, int) else dim, self._lens))
         if text != "?" or not isinstance(dim, Expr):
@@ -221,7 +221,7 @@ class Wording:
         message = self._finding.message
         sizes = message.clash or [value for value in message.values if isinstance(value, Expr)]
         symbols = {symbol for size in sizes for symbol in symbols_of(size)}
-        if message.code == "reshape-mismatch" or self._has_namesakes:
+        if message.code == "reshape-mismatch" or self._has_namesakes or any(s.value == 1 for s in self._batches):
             symbols |= self._batches
         return [
             Remark(f"{symbol.name} = {symbol.value}: {symbol.reason.text}", span_of(symbol.place))

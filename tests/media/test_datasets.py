@@ -108,3 +108,7 @@ def test_a_failed_check_of_an_axis_is_reported():
         embed(torch.zeros(2, 3, 32, 32))
     """
     assert "`H == side`: 32 against 224" in report_of(source).diagnostics[0].message
+
+
+def test_keywords_that_are_not_known_may_hold_a_transform():
+    assert messages(change='data = datasets.MNIST("data", **settings())') == []
