@@ -17,7 +17,19 @@ from shape_engine.scenario.steps import Step
 from shape_engine.sources.module import Module
 from shape_engine.sources.queries import last_line
 from shape_engine.symbolic import Dim, Expr, Facts
-from shape_engine.values import ABSENT, Choice, DType, Function, Instance, ListValue, Opaque, Scope, Tensor, Value
+from shape_engine.values import (
+    ABSENT,
+    Choice,
+    DType,
+    Function,
+    Instance,
+    ListValue,
+    Opaque,
+    Scope,
+    Tensor,
+    Value,
+    is_lost,
+)
 
 MAX_VALUES = 64
 """A place that has more different values than this has no real sizes."""
@@ -79,6 +91,10 @@ class Watcher(Recorder):
                 self._leads.setdefault(scope, value.shape[0])
             lead = self._leads.get(scope) if isinstance(value, Tensor) else None
             key = _key(value), lead, _key(before) if isinstance(before, Tensor) else None
+            if len(site.sights) > MAX_VALUES // 2 and isinstance(value, Tensor):
+                # Sizes that depend on data are new ones each time, and all read the same.
+                shape = [None if isinstance(dim, Expr) and is_lost(dim) else dim for dim in facts.shape(value.shape)]
+                key = (value.kind, *shape, value.dtype, value.device), None, None
             if key not in site.sights:
                 site.sights[key] = Sight(value, facts, lead, before, _variables(scope, value, facts))
 

@@ -139,3 +139,12 @@ def test_slips(line, code):
 def test_the_code_shows_which_release_of_gym_it_is_for(lines, shown):
     report = report_of(f'import gym\nenv = gym.make("CartPole-v0")\n{lines}')
     assert (shapes_of(report).get("s"), codes_of(report)) == (shown, [])
+
+
+@pytest.mark.parametrize(("version", "codes"), [("0.21.0", []), ("0.26.2", ["unpack-mismatch"])])
+def test_an_installed_gym_decides_what_step_returns(version, codes, tmp_path):
+    (tmp_path / "gym").mkdir()
+    (tmp_path / "gym" / "__init__.py").touch()
+    (tmp_path / f"gym-{version}.dist-info").mkdir()
+    source = 'import gym\nenv = gym.make("CartPole-v0")\nstate, reward, done, info = env.step(0)'
+    assert codes_of(report_of(source, search_paths=[tmp_path])) == codes
