@@ -23,7 +23,7 @@ def hub(tmp_path_factory):
     sizes = {"vocab_size": 30, "hidden_size": 12, "num_hidden_layers": 1, "num_attention_heads": 2}
     transformers.BertModel(transformers.BertConfig(**sizes, intermediate_size=7)).save_pretrained(folder / "bert")
     transformers.BertTokenizer(vocab=WORDS, model_max_length=9).save_pretrained(folder / "bert")
-    llama = transformers.LlamaConfig(**sizes, intermediate_size=7)
+    llama = transformers.LlamaConfig(**sizes, intermediate_size=7, tie_word_embeddings=True)
     transformers.LlamaForCausalLM(llama).save_pretrained(folder / "llama")
     return folder
 
@@ -62,6 +62,7 @@ MODELS = HEAD.format("AutoConfig, AutoModel, AutoModelForCausalLM, AutoModelForS
 MODELS += f"""from transformers import BertForTokenClassification, LlamaForCausalLM{TOKENS}
 encoder = AutoModel.from_pretrained("bert")
 states, pooled = encoder(**batch)[0], encoder(**batch).pooler_output
+inner = encoder(**batch, output_hidden_states=True).hidden_states[-1]
 head = nn.Linear(encoder.config.hidden_size, 4)(pooled)
 config = AutoConfig.from_pretrained("bert", num_labels=3)
 classifier = AutoModelForSequenceClassification.from_pretrained("bert", config=config)
@@ -80,7 +81,7 @@ more = named(batch.input_ids).logits
 def test_models_with_and_without_their_config(hub, tmp_path, is_local):
     shapes = {"states": "[2, T, hidden_size]", "pooled": "[2, hidden_size]", "head": "[2, 4]", "loss": "[]"}
     shapes |= {"logits": "[2, 3]", "tags": "[2, T, 3]", "scores": "[2, T, vocab_size]", "more": "[2, T, 33]"}
-    assert_followed(hub if is_local else tmp_path, MODELS, hub, **shapes, written="[6, length]")
+    assert_followed(hub if is_local else tmp_path, MODELS, hub, **shapes, inner=shapes["states"], written="[6, length]")
 
 
 WRONG_HEAD = HEAD.format("BertModel") + (

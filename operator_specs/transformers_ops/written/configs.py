@@ -65,7 +65,7 @@ def _name_sizes(config, checkpoint, prefix, given):
         elif isinstance(value, PretrainedConfig):
             _name_sizes(value, checkpoint, f"{prefix}{key}.", ())
     if "num_labels" not in given and "id2label" not in given:
-        label = unknown("the labels of this checkpoint are not known")
+        label = str(unknown("the labels of this checkpoint are not known"))
         config.id2label = dict.fromkeys(range(named_size(checkpoint, "num_labels")), label)
 
 

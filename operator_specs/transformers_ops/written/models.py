@@ -96,14 +96,15 @@ def resize_embeddings(self, new_num_tokens=None, pad_to_multiple_of=None, mean_r
         return embedding
     count = embedding.num_embeddings if new_num_tokens is None else new_num_tokens
     count = count if pad_to_multiple_of is None else -(-count // pad_to_multiple_of) * pad_to_multiple_of
-    is_tied = head is not None and head.weight is embedding.weight
+    is_tied = getattr(self.config, "tie_word_embeddings", False)
     embedding.weight = torch.nn.Parameter(embedding.weight.new_empty(count, embedding.weight.shape[1]))
     embedding.num_embeddings = self.vocab_size = self.config.get_text_config().vocab_size = count
     if head is not None:
         weight = head.weight.new_empty(count, head.weight.shape[1])
         head.weight, head.out_features = embedding.weight if is_tied else torch.nn.Parameter(weight), count
-        head.bias = None if head.bias is None else torch.nn.Parameter(weight.new_empty(count))
-    self.tie_weights()
+        if head.bias is not None:
+            head.bias = torch.nn.Parameter(weight.new_empty(count))
+            self.adjusted = unknown("another layer may share the bias of the head")
     return embedding
 
 

@@ -71,10 +71,11 @@ class AnyModel(torch.nn.Module):
         return Output(labels is not None, logits=logits) if task else unknown(NOT_KNOWN)
 
     def _encoded(self, batch, length, is_tuple):
-        """Code that reads a pooled output, or unpacks two, works only with a model that has it."""
+        """Code that reads a pooled output or hidden states works only with a model that gives them."""
         states, pooled = _result(batch, length, self.config.hidden_size), _result(batch, self.config.hidden_size)
         output = Output(False, last_hidden_state=states)
         output.pooler_output = pooled
+        output.hidden_states = tuple([states for _ in range(self.config.num_hidden_layers + 1)])
         return (states, *unknown(NOT_KNOWN)) if is_tuple else output
 
     def resize_token_embeddings(self, new_num_tokens=None, pad_to_multiple_of=None, mean_resizing=True):
