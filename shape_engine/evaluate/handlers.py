@@ -92,6 +92,8 @@ def _attempt(frame: Frame, node: ast.Try) -> None:
 
     @cache
     def wanted(handler: ast.ExceptHandler) -> Value:
+        if run.policy.knows_history and handler.type and ast.unparse(handler.type).endswith("OutOfMemoryError"):
+            return ()
         with run.catching():
             return (
                 _ANYTHING[1] if handler.type is None else Frame(run, scope, handler.type, frame).evaluate(handler.type)

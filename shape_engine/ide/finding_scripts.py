@@ -45,7 +45,10 @@ class ScriptFinder:
             return []
         if root not in self._listings:
             self._listings[root] = list(islice(_python_files(root), MAX_FILES))
-        others = [other for other in self._listings.get(root, ()) if other != path]
+        listed, name = self._listings.get(root, ()), os.path.basename(path)
+        # A script that has a neighbour of this name means that one.
+        rivals = {os.path.dirname(other) for other in listed if other != path and os.path.basename(other) == name}
+        others = [other for other in listed if other != path and os.path.dirname(other) not in rivals]
         names = names_of(path, root)
         direct = [other for other in others if not names.isdisjoint(self._imports(other, cancel))]
         names |= {PurePath(other).stem for other in direct}
