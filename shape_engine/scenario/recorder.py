@@ -16,7 +16,7 @@ from shape_engine.scenario.flow import Tracer
 from shape_engine.scenario.steps import INPUT, Step, tensors_in
 from shape_engine.scenario.tally import Meter, Tally, product_of, total
 from shape_engine.symbolic import Facts, Shape
-from shape_engine.values import DType, Instance, ListValue, Opaque, Tensor, Value
+from shape_engine.values import DType, External, Instance, ListValue, Opaque, Tensor, Value
 
 MAX_STEPS = 50_000
 """In all the calls that are kept, and the one that is running."""
@@ -126,7 +126,8 @@ class Recorder(Observer):
     def _keep(self, frame: Frame, model: Instance, method: str | None, root: Step, entries: list[Step]) -> None:
         """A call that repeats another is left out, and so is a later turn of a loop about which less is known."""
         self.calls += 1
-        facts, site = frame.run.facts, (model, root.place)
+        # A loop may build a layer of the library anew in each turn, as it often does a loss.
+        facts, site = frame.run.facts, (model.place if isinstance(model.cls, External) else model, root.place)
         shapes = tuple(facts.shape(tensor.shape) for tensor in root.inputs)
         is_vague = not shapes or any(product_of(shape, facts).lost for shape in shapes)
         if (model, method, shapes) in self._seen or self._kept[site] >= (1 if is_vague else CALLS_PER_PLACE):

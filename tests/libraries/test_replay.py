@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.engine import codes_of, report_of
+from tests.support.engine import PATH, codes_of, opened, report_of
 from tests.support.library_run import compared
 
 AGENT = """
@@ -66,3 +66,9 @@ for step in range(200):
 kept = torch.cat([torch.zeros(0, 4)] + [state for _, state in {drawn} if state is not None])
 """
     assert list(compared(source, tmp_path).values())[-1].axes == ("?", "4")
+
+
+def test_a_loss_that_is_built_in_each_turn_does_not_keep_the_loop_going():
+    source = AGENT.format(empty="[]", drawn="random.sample(memory, 16)", after="pass", squeeze="[:, 0]")
+    source = source.replace("range(20)", "range(1000)").replace("functional.mse_loss", "MSELoss()")
+    assert len(opened(source).summary(PATH).calls) < 20
