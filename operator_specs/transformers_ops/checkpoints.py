@@ -5,7 +5,7 @@ import os
 
 from operator_specs.common.marks import Mark, marked
 from operator_specs.transformers_ops.names import WRITTEN
-from shape_engine.rules import Context, DictValue, ListValue, Opaque, Registry, Size, Tensor, Value, hub_cache
+from shape_engine.rules import Context, DictValue, Guess, ListValue, Opaque, Registry, Size, Tensor, Value, hub_cache
 
 specs = Registry()
 _HOME = f"{WRITTEN}.checkpoints"
@@ -79,6 +79,17 @@ def named_size(ctx: Context, checkpoint: Value, field: str, file: str = "config.
 @specs.rule(f"{_HOME}.one_or_more")
 def one_or_more(ctx: Context, batch: Tensor) -> Tensor:
     return marked(batch, Mark.MAY_BE_ONE_SAMPLE)
+
+
+@specs.rule(f"{_HOME}.token_axes")
+def token_axes(ctx: Context, ids: Tensor, takes_any_rank: bool) -> Value:
+    """The batch and the length, or None. A few architectures, most of them decoders, take other ranks too."""
+    rank = ctx.rank(ids)
+    if rank == 2 or (rank is None and len(ids.shape) <= 3 and ctx.guess(Guess.USUAL_RANK)):
+        return ctx.dims(ids, 2)
+    if rank is not None and not takes_any_rank:
+        ctx.warn("default-size-mismatch", "{op} gets token ids of {}, where most models take [batch, length]", ids)
+    return None
 
 
 @specs.rule(f"{_HOME}.kind_of")

@@ -12,7 +12,17 @@ from typing import Any
 from shape_engine.machine.state import Frame
 from shape_engine.objects import exceptions, hosting, natives, options, paths
 from shape_engine.objects.natives import builtin
-from shape_engine.values import ABSENT, UNKNOWN_KEYWORDS, DictValue, External, Instance, ListValue, Value
+from shape_engine.values import (
+    ABSENT,
+    UNKNOWN_KEYWORDS,
+    DictValue,
+    External,
+    Instance,
+    ListValue,
+    Many,
+    Value,
+    unknown_size,
+)
 
 _FILE = External("io.IOBase")
 _SUFFIXES = (".py", ".json", ".yaml", ".yml", ".toml")
@@ -44,11 +54,20 @@ def _close(frame: Frame, file: Value, *details: Value) -> None:
     return None
 
 
-@builtin("io.IOBase.readline", "io.IOBase.readlines", "io.IOBase.seek", "io.IOBase.__next__", "io.IOBase.__iter__")
+@builtin("io.IOBase.readline", "io.IOBase.seek", "io.IOBase.__next__", "io.IOBase.__iter__")
 def _move(frame: Frame, file: Value, *args: Value) -> Value:
     if isinstance(file, Instance):
         frame.run.journal.write(file, paths.FILE_NAME, None)
     return frame.unknown("the text of this file is not read")
+
+
+@builtin("io.IOBase.readlines")
+def _lines(frame: Frame, file: Value, *args: Value) -> Value:
+    lost = _move(frame, file)
+    if not isinstance(file, Instance) or "b" in str(file.cells["mode"]):
+        return lost
+    line = frame.unknown("the text of this file is not read", "str")
+    return ListValue((Many((line,), unknown_size(line.reason, low=0)),))
 
 
 @builtin("io.IOBase.read")

@@ -167,3 +167,16 @@ def test_a_wrapper_keeps_the_model_and_the_loader(tmp_path, wrapper):
     source = LOOP.format(WRAPPERS[wrapper]).replace("scaler.scale(loss).backward()", "scaled = scaler.scale(loss)")
     assert_followed(tmp_path, source, x="[B, 8]", logits="[B, 5]", loss="[]", scaled="[]")
     assert "expects 9 features" in assert_caught(tmp_path, source.replace("Linear(8", "Linear(9"))
+
+
+def test_a_checkpoint_names_the_sizes_that_it_holds(tmp_path):
+    lines = """
+trainer.save_checkpoint("last.ckpt")
+loaded = Net.load_from_checkpoint("last.ckpt").head(torch.zeros(2, 8))
+"""
+    assert_followed(tmp_path, LIGHTNING + lines, loaded="[2, classes]")
+
+
+def test_a_gathered_batch_has_any_size(tmp_path):
+    source = LOOP.format(WRAPPERS["accelerate"]) + "    gathered, _ = accelerator.gather_for_metrics((logits, y))\n"
+    assert_followed(tmp_path, source, gathered="[?, 5]")

@@ -5,7 +5,7 @@ import shutil
 import pytest
 import transformers
 
-from tests.support.real_scripts import assert_caught, assert_followed, report_in
+from tests.support.real_scripts import assert_caught, assert_followed, report_in, run_in
 
 HEAD = """
 import numpy as np
@@ -225,3 +225,40 @@ padded = next(iter(DataLoader(ragged, batch_size=2, collate_fn=DataCollatorWithP
 def test_unpacking_an_output_gives_its_keys(hub):
     line = '_, pooled = BertModel.from_pretrained("bert")(torch.zeros(2, 5).long())\nnn.Dropout()(pooled)'
     assert "the string `pooler_output`" in assert_caught(hub, HEAD.format("BertModel") + line)
+
+
+@pytest.mark.parametrize(("cls", "severity"), [("BertModel", "error"), ("AutoModel", "warning")])
+def test_a_sample_that_keeps_its_axis_is_reported_without_a_config(hub, tmp_path, cls, severity):
+    source = f"""
+lines = open("lines.txt").readlines()
+samples = [tokenizer(line, max_length=7, return_tensors="pt", **fixed).input_ids for line in lines]
+for ids in DataLoader(samples, batch_size=2):
+    {cls}.from_pretrained("bert")(ids)
+"""
+    source = HEAD.format(f"AutoTokenizer, {cls}") + TOKENS + source
+    (hub / "lines.txt").write_text("a b\nc\n")
+    report = report_in(tmp_path, source)
+    assert {hint.name: hint.label.text for hint in report.hints}["ids"] == "Tensor[B, 1, 7]"
+    assert [(each.span.line in run_in(hub, source).failures[0][0], each.severity) for each in report.diagnostics] == [
+        (True, severity)
+    ]
+
+
+def test_each_task_without_a_config(hub, tmp_path):
+    small = {"hidden_size": 4, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 4}
+    transformers.ViTModel(transformers.ViTConfig(**small, image_size=16)).save_pretrained(hub / "vit")
+    t5 = transformers.T5Config(vocab_size=9, d_model=4, d_ff=4, num_layers=1, num_heads=1, decoder_start_token_id=0)
+    transformers.T5Model(t5).save_pretrained(hub / "t5")
+    source = """
+import torch
+import transformers as T
+ids = torch.zeros(2, 5).long()
+masked = T.AutoModelForMaskedLM.from_pretrained("bert")(ids, labels=ids)[1]
+tags = T.AutoModelForTokenClassification.from_pretrained("bert", num_labels=3)(ids)["logits"]
+starts, ends = T.AutoModelForQuestionAnswering.from_pretrained("bert")(ids)[:2]
+choices = T.AutoModelForMultipleChoice.from_pretrained("bert")(ids[None]).logits
+targets = T.AutoModelForSeq2SeqLM.from_pretrained("t5")(ids, labels=torch.zeros(2, 3).long()).logits
+classes = T.AutoModelForImageClassification.from_pretrained("vit")(torch.zeros(4, 3, 16, 16)).logits
+"""
+    shapes = {"masked": "[2, 5, vocab_size]", "tags": "[2, 5, 3]", "ends": "[2, 5]", "choices": "[1, 2]"}
+    assert_followed(tmp_path, source, hub, **shapes, targets="[2, 3, vocab_size]", classes="[4, num_labels]")

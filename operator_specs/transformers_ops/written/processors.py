@@ -71,7 +71,9 @@ class Extractor(Partial):
             key, sizes = "input_values", (new_size("T", "this depends on the recording"),)
         else:
             return unknown("it is not known what this kind of processor gives")
-        batch = torch.empty(new_size("B", "the number of samples") if count is None else count, *sizes)
+        batch = torch.empty(
+            new_size("samples", "it is not known how many there are") if count is None else count, *sizes
+        )
         found = Encoding({key: converted(one_or_more(batch) if count is None else batch, return_tensors)})
         found.has_all_keys = self._family in IMAGES
         return found

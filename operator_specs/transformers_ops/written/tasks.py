@@ -2,7 +2,7 @@
 
 import torch
 from torch._drivers import Partial, is_known, new_size, placed, unknown
-from transformers._written.checkpoints import kind_of, overwrite
+from transformers._written.checkpoints import kind_of, overwrite, token_axes
 
 TASKS = (
     *("", "ForSequenceClassification", "ForTokenClassification", "ForMultipleChoice", "ForQuestionAnswering"),
@@ -56,7 +56,10 @@ class AnyModel(torch.nn.Module):
             return unknown(NOT_KNOWN)
         if task == "ForMultipleChoice":
             return Output(labels is not None, logits=_result(*input_ids.shape[:2]))
-        batch, length = input_ids.shape
+        axes = token_axes(input_ids, task == "ForCausalLM")
+        if axes is None:
+            return unknown(NOT_KNOWN)
+        batch, length = axes
         if task == "" and "decoder_input_ids" not in _names(inputs):
             return self._encoded(batch, length, inputs.get("return_dict") is False)
         if task == "ForSequenceClassification":

@@ -58,7 +58,13 @@ def _ids(count, length, return_tensors, *inner):
         if count is None or inner:
             return unknown("it is not known how these lists nest")
         return row if _is_one(count) else [row for _ in range(count)]
-    rows = new_size("B", "the number of texts") if count is None else 1 if _is_one(count) else count
+    rows = (
+        new_size("texts", "it is not known how many texts there are")
+        if count is None
+        else 1
+        if _is_one(count)
+        else count
+    )
     ids = torch.empty(rows, length, *inner, dtype=torch.long)
     return converted(one_or_more(ids) if count is None else ids, return_tensors)
 
@@ -98,7 +104,7 @@ class Tokenizer(Partial):
         is_cut = is_known(truncation) and truncation not in (None, False, "do_not_truncate")
         length = self._steps(padding, is_cut, max_length, options.get("pad_to_multiple_of"))
         if options.get("return_overflowing_tokens", False) is not False:
-            count = new_size("B", "long texts are cut into several rows")
+            count = new_size("rows", "long texts are cut into several rows")
         names = list(self._names or SEQUENCES[:3])
         for name in SEQUENCES[1:]:
             wanted = options.get(f"return_{name}")
