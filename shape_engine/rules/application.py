@@ -10,6 +10,7 @@ from shape_engine.machine.branches import fork
 from shape_engine.machine.catalog import Rule
 from shape_engine.machine.findings import Message
 from shape_engine.machine.state import ERROR, Arguments, Frame, Keywords, PathEnds, Run
+from shape_engine.objects import exceptions
 from shape_engine.places import Reason
 from shape_engine.rules.call import RuleCall, imported, layer_in
 from shape_engine.rules.contents import follow_contents
@@ -107,6 +108,8 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
     is_layer = len(args) == 2 and name.endswith(run.registry.conventions.entry_points)
     if is_layer and not run.path and (what := _no_tensor(args[1], may_be_unset=not frame.chains)):
         raise Failure(Message("invalid-argument", "{op} expects a tensor but gets {}", (what,)))
+    if name.endswith(".__init__") and all(signature_of(rule).rejects(kwargs) for rule in rules):
+        exceptions.implicit(frame, "TypeError")  # Code tries whether a layer takes `inplace=`.
     return frame.unknown(f"no rule for `{name}` takes these arguments")
 
 

@@ -70,6 +70,10 @@ class RuleSignature:
         positional = [values.pop(name) if name in values else self.defaults[name] for name in self.positional]
         return [*positional, *self._rest(facts, args[count:])], values | extra
 
+    def rejects(self, kwargs: dict[str, Value]) -> bool:
+        """Whether it has no parameter for one of these keywords."""
+        return self.keywords is None and not kwargs.keys() <= {UNKNOWN_KEYWORDS, *self.converters}
+
     def _rest(self, facts: Facts, args: Sequence[Value]) -> Sequence[Value]:
         if not args:
             return ()

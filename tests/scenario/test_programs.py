@@ -186,3 +186,9 @@ def test_a_model_that_can_be_published_on_the_hub_is_counted():
     assert (
         summary_of(mixed + "net(x)").calls[0].model.parameters == summary_of(PLAIN + "net(x)").calls[0].model.parameters
     )
+
+
+def test_a_layer_that_is_tried_with_a_keyword_it_lacks_is_built_without_it():
+    tried = "try: act = nn.GELU(inplace=True)\nexcept TypeError: act = nn.GELU()\n"
+    (call,) = summary_of(PLAIN + tried + "nn.Sequential(net, act)(x)").calls
+    assert call.model.parameters == summary_of(PLAIN + "net(x)").calls[0].model.parameters

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from dataclasses import asdict
 from functools import partial
 
@@ -24,6 +25,7 @@ def summarise(path: str, scenario: Scenario, projects: Projects) -> tuple[Json, 
         summary = workspace.summary(path, scenario)
         read = {*summary.dependencies, *loaded_files(plugin_packages())}
         stamps = {other: workspace.stamp(other) for other in read} | {path: own_stamp}
+        gc.freeze()  # The libraries' trees would otherwise be collected at exit, which takes a tenth of the time.
     outcome = analyser.outcome(source, Report(diagnostics=summary.diagnostics, syntax_errors=summary.syntax_errors))
     result = {
         "calls": list(map(encoder.call, summary.calls)),
