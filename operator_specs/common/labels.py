@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from operator_specs.common.dtypes import BOOL, CPU, FLOAT64, INT64
 from operator_specs.common.marks import Labels, find_mark, marked
-from shape_engine.rules import Context, DType, Opaque, Ratio, Size, Tensor, Value
+from shape_engine.rules import Context, DType, Opaque, Ratio, Size, Tensor, Value, exactly
 
 _PYTHON: dict[object, DType] = {"bool": BOOL, "int": INT64, "float": FLOAT64}
 
@@ -45,6 +45,12 @@ def labels_among(values: Sequence[Value]) -> Labels | None:
     return only.sampled() if isinstance(only, Labels) else None
 
 
+def with_labels_of(x: Tensor, items: Sequence[Value]) -> Tensor:
+    """For a tensor that is made from a list. One whose length depends on data may hold only some of the classes."""
+    is_whole = all(isinstance(size, Size) and isinstance(exactly(size), int) for size in x.shape)
+    return marked(x, labels_among(items)) if is_whole else x
+
+
 def stacked_numbers(sample: Value, count: Size) -> Tensor:
     """What the default collation makes of `count` numbers like this one."""
     plain = (cls.__name__ for cls in (bool, int, float) if isinstance(sample, cls))
@@ -55,7 +61,8 @@ def stacked_numbers(sample: Value, count: Size) -> Tensor:
 def warn_labels(ctx: Context, target: Tensor, classes: Size, ignored: Value = None, what: str = "classes") -> None:
     """Warn if some of the labels name a class beyond the last."""
     labels = find_mark(target, Labels)
-    if labels is None or not isinstance(classes, int) or labels.count <= classes:
+    is_one = all(size == 1 for size in target.shape)  # The code may have tested this very label.
+    if labels is None or is_one or not isinstance(classes, int) or labels.count <= classes:
         return
     if ignored is None or (isinstance(ignored, int) and (ignored, ignored + 1) != (classes, labels.count)):
         text = "{op} has room for {} {}, but gets indices up to {}"

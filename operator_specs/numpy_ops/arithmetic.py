@@ -99,6 +99,7 @@ def _register_binary(typing: Typing, names: list[str], operators: list[str]) -> 
 
     @specs.rule(*[f"numpy.ndarray.__i{name}__" for name in operators])
     def in_place(ctx: Context, x1: Tensor, x2: Value) -> Tensor:
+        x1 = x1.replace(marks=frozenset()) if x1.marks else x1
         if isinstance(x2, Opaque):
             return x1
         other = as_array(ctx, x2)

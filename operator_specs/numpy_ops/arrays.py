@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from operator_specs.common.dtypes import BOOL, COMPLEX128, FLOAT64, INT64, category, is_integral
 from operator_specs.common.indexing import length_of
-from operator_specs.common.labels import labels_among, scalar_dtype, scalar_of
+from operator_specs.common.labels import labels_among, scalar_dtype, scalar_of, with_labels_of
 from operator_specs.common.marks import Labels, find_mark, marked
 from operator_specs.common.names import under
 from operator_specs.common.operands import unwrapped
@@ -118,7 +118,7 @@ def as_array(ctx: Context, value: Value) -> Tensor:
     for row in rows[1:]:
         if row.shape != shape:
             shape = ctx.require_same_shape(row, shape, message="{op} gets rows of the shapes {} and {}")
-    return marked(array((length_of(ctx, items), *shape), promote_all(row.dtype for row in rows)), labels_among(rows))
+    return with_labels_of(array((length_of(ctx, items), *shape), promote_all(row.dtype for row in rows)), rows)
 
 
 def _as_row(ctx: Context, item: Value) -> Tensor:

@@ -3,8 +3,8 @@
 import functools
 
 from operator_specs.common.dtypes import CPU, default_dtype, promote_types, read_device
-from operator_specs.common.labels import labels_among
-from operator_specs.common.marks import as_wide_as, marked
+from operator_specs.common.labels import with_labels_of
+from operator_specs.common.marks import as_wide_as
 from operator_specs.common.new_tensors import dtype_argument, dtype_of_number, new_like, new_tensor
 from operator_specs.common.numerics import holding, is_nonfinite
 from operator_specs.common.operands import reject_dict, unwrapped
@@ -122,7 +122,7 @@ def tensor(ctx: Context, data: Value, dtype: Value = None, device: Value = None,
     result = new_tensor(ctx, shape, {**options, "dtype": dtype, "device": device}, _dtype(ctx, leaves))
     if device is None and any(leaf is None or isinstance(leaf, Tensor) for leaf in leaves):
         result = result.replace(device=None)
-    return marked(_with_values(ctx, result, leaves), labels_among(leaves))
+    return with_labels_of(_with_values(ctx, result, leaves), leaves)
 
 
 @specs.rule("torch.asarray")
