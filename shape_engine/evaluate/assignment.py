@@ -14,6 +14,7 @@ from shape_engine.symbolic import Expr, Role, Size, Symbol, Variadic, eq, variad
 from shape_engine.symbolic.rows import close, expose
 from shape_engine.values import (
     ABSENT,
+    ARRAY,
     Choice,
     DictValue,
     ListValue,
@@ -103,6 +104,8 @@ def assign(frame: Frame, target: ast.expr, value: Value, is_shown: bool = True) 
                 owner.leaf.is_certain = False  # Its module still holds the old description.
             assign(frame, target.value, value.restated(leaf=owner.leaf), is_shown=False)
         frame.node = target
+        if isinstance(owner, Tensor) and target.attr == "shape" and owner.kind == ARRAY:
+            assign(frame, target.value, frame.call_method(owner, "reshape", value), is_shown=False)
         attributes.put(frame, owner, attributes.private_name(frame, target.attr), value)
     elif isinstance(target, ast.Subscript):
         owner, index = frame.evaluate(target.value), frame.evaluate(target.slice)
