@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
+from shape_engine import results
 from shape_engine.machine import budgets
-from shape_engine.sources import files
+from shape_engine.sources import data, files
 from shape_engine.symbolic import terms
 from shape_engine.syntax import limits
 
-MODULES = {"budgets": budgets, "files": files, "limits": limits, "terms": terms}
+MODULES = {"budgets": budgets, "data": data, "files": files, "results": results, "limits": limits, "terms": terms}
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 
 
