@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from bisect import bisect_left
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -33,7 +34,7 @@ class Layout:
         self._extents = {"": (0, len(self._lines))}
         self._extents |= {f"class {node.name}": (node.lineno - 1, last_line(node)) for node in classes}
         self._extents |= {key: (u.node.lineno - 1, last_line(u.node)) for key, u in outline.units.items() if u.node}
-        self._addresses: dict[int, Address] = {}
+        self._indexes: dict[str, dict[str, list[int]]] = {}
 
     @cached_property
     def _homes(self) -> list[str]:
@@ -42,24 +43,27 @@ class Layout:
             homes[start:end] = [home] * (end - start)
         return homes
 
+    def _index(self, home: str) -> dict[str, list[int]]:
+        """The lines of a home that have each text."""
+        if home not in self._indexes:
+            index: dict[str, list[int]] = {}
+            start, end = self._extents.get(home, (0, 0))
+            for line, text in enumerate(self._lines[start:end], start + 1):
+                index.setdefault(text, []).append(line)
+            self._indexes[home] = index
+        return self._indexes[home]
+
     def address(self, line: int) -> Address:
-        found = self._addresses.get(line)
-        if found is None:
-            index = min(line, len(self._lines)) - 1
-            home, text = self._homes[index], self._lines[index]
-            repeats = self._lines[self._extents[home][0] : index].count(text)
-            found = self._addresses[line] = Address(home, text, repeats)
-        return found
+        index = min(line, len(self._lines)) - 1
+        home, text = self._homes[index], self._lines[index]
+        return Address(home, text, bisect_left(self._index(home)[text], line))
 
     def line(self, address: Address) -> int:
         """Raises `Edited` if there is none."""
-        try:
-            line, end = self._extents[address.home]
-            for _ in range(address.repeats + 1):
-                line = self._lines.index(address.text, line, end) + 1
-        except (KeyError, ValueError):
-            raise Edited from None
-        return line
+        lines = self._index(address.home).get(address.text, ())
+        if address.repeats >= len(lines):
+            raise Edited
+        return lines[address.repeats]
 
 
 class Edited(Exception):

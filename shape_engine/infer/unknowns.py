@@ -77,7 +77,8 @@ def _kind_around(frame: Frame) -> str | None:
     if _imported_packages not in module.memo:
         module.memo[_imported_packages] = _imported_packages(module)
     packages: dict[str, str] = module.memo[_imported_packages]
-    used = {packages.get(name) for name in remembered(function.node, mentioned_names)} if function else set()
+    mentioned = remembered(function.node, mentioned_names) if function else frozenset()
+    used = {package for name, package in packages.items() if name in mentioned}
     for candidates in (used, set(packages.values())):
         for package, kind in conventions.array_packages.items():
             if package in candidates:
