@@ -38,6 +38,10 @@ _LOADERS = {
 _REPLACED = {f"{owner}.from_pretrained": target for target, owners in _LOADERS.items() for owner in owners}
 _REPLACED |= {f"{owner}.save_pretrained": "models.save" for owner in (_MODEL, *_CONFIGS)}
 _REPLACED |= {f"{owner}.to_json_string": "models.not_followed" for owner in _CONFIGS}
+# To list these would be to read every architecture.
+_REPLACED |= {
+    f"models.auto.auto_factory._LazyAutoMapping.{name}": "models.not_followed" for name in ("keys", "values", "items")
+}
 _REPLACED |= {
     f"{_AUTO_MODEL}.from_config": "models.build_auto",
     f"{_MODEL}.resize_token_embeddings": "models.resize_embeddings",

@@ -3,10 +3,12 @@
 from contextlib import nullcontext
 
 import torch
-from torch._drivers import Partial, placed, precision_context, prepared, unknown, unknown_number
+from torch._drivers import Partial, is_known, placed, precision_context, prepared, unknown, unknown_number
 
 
 def _with_any_size(value, dim):
+    if not is_known(value):
+        return unknown("it is not known what is gathered")
     if isinstance(value, dict):
         return {key: _with_any_size(item, dim) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
