@@ -50,7 +50,6 @@ _REPLACED |= {
     "data.data_collator.DataCollatorForTokenClassification.torch_call": "tokenizers.collate_with_labels",
     "data.data_collator.DataCollatorForSeq2Seq.__call__": "tokenizers.collate_with_targets",
     "models.auto.auto_factory.auto_class_update": "models.documented",
-    "generation.configuration_utils.GenerationConfig.from_model_config": "models.not_followed",
     "pipelines.pipeline": "models.not_followed",
     "utils.hub.PushToHubMixin.push_to_hub": "models.not_followed",
 }
