@@ -5,7 +5,8 @@ import shutil
 import pytest
 import transformers
 
-from tests.support.real_scripts import assert_caught, assert_followed, report_in, run_in
+from tests.support.engine import opened
+from tests.support.real_scripts import PACKAGES, assert_caught, assert_followed, report_in, run_in
 
 HEAD = """
 import numpy as np
@@ -262,3 +263,13 @@ classes = T.AutoModelForImageClassification.from_pretrained("vit")(torch.zeros(4
 """
     shapes = {"masked": "[2, 5, vocab_size]", "tags": "[2, 5, 3]", "ends": "[2, 5]", "choices": "[1, 2]"}
     assert_followed(tmp_path, source, hub, **shapes, targets="[2, 3, vocab_size]", classes="[4, num_labels]")
+
+
+def test_the_parameters_of_a_checkpoint_are_counted(hub):
+    source = (
+        HEAD.format("AutoModelForCausalLM") + 'AutoModelForCausalLM.from_pretrained("llama")(torch.ones(1, 2).long())'
+    )
+    path = str(hub / "count.py")
+    count = opened(source, path, search_paths=PACKAGES).summary(path).calls[0].model.parameters
+    real = transformers.AutoModelForCausalLM.from_pretrained(hub / "llama")
+    assert (count.known, count.lost) == (real.num_parameters(), None)
