@@ -1,6 +1,7 @@
 """No test, and no process that one starts, uses the user's own cache."""
 
 import os
+import signal
 import tempfile
 
 
@@ -9,3 +10,5 @@ def pytest_configure(config):
     config.add_cleanup(folder.cleanup)
     os.environ["HF_HUB_OFFLINE"] = "1"
     os.environ["XDG_CACHE_HOME"] = folder.name
+    # A shell starts a background job with interrupts ignored, which the processes of the tests would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)

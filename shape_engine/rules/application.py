@@ -20,6 +20,7 @@ from shape_engine.rules.signature import signature_of
 from shape_engine.symbolic import Expr, Facts, TooComplex, Truth, Variadic
 from shape_engine.values import (
     ABSENT,
+    ARRAY,
     Choice,
     Leaf,
     ListValue,
@@ -90,14 +91,14 @@ def _attempt(frame: Frame, name: str, rules: list[Rule], args: Arguments, kwargs
             continue
         except Undecided as undecided:
             if forks == 0:
-                return _lost(frame, rule, "too many of its options are not known", args)
+                return _lost(frame, name, rule, "too many of its options are not known", args)
             return _both_ways(frame, undecided.test, lambda: _attempt(frame, name, rules, args, kwargs, forks - 1))
         except GiveUp as gave_up:
             if run.path and isinstance(gave_up, DeadEnd):
                 raise PathEnds from None
-            return _lost(frame, rule, str(gave_up), args)
+            return _lost(frame, name, rule, str(gave_up), args)
         except TooComplex:
-            return _lost(frame, rule, "its sizes are too complex", ())
+            return _lost(frame, name, rule, "its sizes are too complex", ())
         except (Failure, PathEnds, budgets.LimitReached, budgets.Abandoned, RecursionError):
             raise
         except Exception as error:
@@ -174,7 +175,7 @@ def _both_ways(frame: Frame, test: Truth, attempt: Callable[[], Value]) -> Value
     return result
 
 
-def _lost(frame: Frame, rule: Rule, why: str, args: Arguments) -> Value:
+def _lost(frame: Frame, name: str, rule: Rule, why: str, args: Arguments) -> Value:
     """The result of a rule that gave up. An open operand's own reason says best what to fix."""
     reason = Reason(why, frame.place)
     for argument in args:
@@ -187,7 +188,9 @@ def _lost(frame: Frame, rule: Rule, why: str, args: Arguments) -> Value:
     frame.run.observer.skipped(frame, reason, args)
     if signature_of(rule).returns not in (Tensor, "Tensor") or why == ERROR:
         return result
-    kind = next((argument.kind for argument in args if isinstance(argument, Tensor)), None)
+    kind = frame.run.registry.conventions.array_packages.get(name.partition(".")[0])
+    if kind != ARRAY:
+        kind = next((argument.kind for argument in args if isinstance(argument, Tensor)), None)
     return result.as_tensor().replace(kind=kind) if kind else result.as_tensor()
 
 
