@@ -53,6 +53,8 @@ def global_of(frame: Frame, module: Module, name: str) -> Value:
         if value is not ABSENT or hasattr(builtins, name):
             return value
         return _at(frame, module, name, END, is_strict=False) if name in progress.top.binders else value
+    if progress.is_script and _is_early(frame, module, name):
+        return ABSENT
     if key in run.globals:
         return run.globals[key]
     if (shared := (global_of, run.policy.knows_history, key)) in run.loader.memo:
@@ -73,6 +75,15 @@ def global_of(frame: Frame, module: Module, name: str) -> Value:
 def is_bound(frame: Frame, module: Module, name: str) -> bool:
     """Whether a step that binds the name may be reached."""
     return _at(frame, module, name, END, is_strict=True) is not ABSENT
+
+
+def _is_early(frame: Frame, module: Module, name: str) -> bool:
+    """Whether a script reads a variable above the first line that binds it. An annotation may name a later class."""
+    if frame.function is not None or frame.module is not module or frame.run.fixed_points:
+        return False
+    first = next((step.statement for step in top_level(module).binders.get(name, ())), None)
+    is_later = first is not None and first.lineno > frame.node.lineno and not isinstance(first, Definition | Import)
+    return is_later and not top_level(module).stars
 
 
 def _position(frame: Frame, module: Module, progress: Progress) -> int:

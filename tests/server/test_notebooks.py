@@ -96,3 +96,10 @@ async def test_a_moved_cell_takes_the_shapes_of_its_new_place(editor):
     change(editor, notebook, structure=types.NotebookDocumentCellChangeStructure(splice))
     await until(lambda: editor.hint_refreshes)
     assert await editor.labels(cells[2]) == [": Tensor[1]"]
+
+
+async def test_a_cell_above_the_only_definition_has_no_shapes(editor):
+    await editor.start()
+    _, cells = open_notebook(editor, ["import torch", "b = a + 1", "a = torch.zeros(2)"])
+    assert await editor.labels(cells[2]) == [": Tensor[2]"]
+    assert await editor.labels(cells[1]) == []
