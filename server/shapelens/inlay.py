@@ -21,6 +21,7 @@ _RESULTS = ("return", "layer")
 _AXES = re.compile(r"\[([^][]*)\]")
 _ANY_SHAPE = re.compile(r"(?:\?, )*\.\.\.(?:, \?)*")
 _UNKNOWN = re.compile(r"(\?|\.\.\.)")
+_POINTED_AT = re.compile(r"(\?|\.\.\.|(?:(?<=\[)|(?<=, ))\d+(?=[],]))")
 _FIRST_TARGET = re.compile(r"(?:^|[;:]|\bfor\b)[\s(\[]*$")
 _AFTER_TARGETS = re.compile(r"[\s,)\]]*(?:=|in\b)")
 
@@ -130,4 +131,4 @@ def _merged(parts: list[Part]) -> tuple[Part, ...]:
             merged[-1] = Part(merged[-1].text + part.text)
         elif part.text:
             merged.append(part)
-    return tuple(Part(text, part.target) for part in merged for text in _UNKNOWN.split(part.text) if text)
+    return tuple(Part(text, part.target) for part in merged for text in _POINTED_AT.split(part.text) if text)

@@ -50,6 +50,15 @@ async def test_pointing_inside_a_hint_says_where_a_size_came_from_or_why_it_is_u
     assert await editor.ask(types.INLAY_HINT_RESOLVE, foreign) == foreign
 
 
+async def test_a_number_in_a_hint_leads_to_where_it_was_written(editor):
+    await editor.start()
+    text = "import torch\ndef f():\n    x = torch.zeros(5, 64)\n    y = x.T.relu()\n"
+    (hint,) = await editor.hints(editor.open("numbers.py", text), 3, 3)
+    number = next(part for part in (await editor.ask(types.INLAY_HINT_RESOLVE, hint)).label if part.value == "64")
+    assert "torch.zeros(5, 64)" in number.tooltip.value
+    assert number.location.range.start.line == 2
+
+
 async def test_hover_gives_the_shape_first_and_then_where_its_sizes_come_from(editor):
     await editor.start()
     uri = editor.open("model.py", MODEL)

@@ -61,6 +61,8 @@ def explained(snapshot: Snapshot, cell: Cell, hint: types.InlayHint, markdown: b
             remarks, target = [hover.unknown], hover.unknown.span
         elif target := targets.get(part.value):
             remarks = _about(part.value, hover) or [Remark(f"{part.value} is set here", target)]
+        elif part.value.isdecimal() and (remarks := _about(part.value, hover)):
+            target = remarks[0].span
         else:  # VS Code takes the left half of a character for the part before, so this must answer for all.
             remarks, target = [*filter(None, [hover.unknown]), *hover.sizes], None
         part.tooltip = writer.content(map(writer.remark, remarks)) if remarks else None
