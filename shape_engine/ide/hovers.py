@@ -26,11 +26,9 @@ from shape_engine.symbolic import (
     Size,
     Sourced,
     Symbol,
-    Traced,
     Variadic,
     default_of,
     evaluate,
-    sources_of,
 )
 from shape_engine.symbolic.terms import ordered
 from shape_engine.values import External, Instance, ListValue, Opaque, Value, alternatives, basis_of, flattened
@@ -162,8 +160,6 @@ def _text(size: Size, lens: Lens) -> str:
 def _sizes(dims: list[Dim], lens: Lens) -> tuple[Remark, ...]:
     remarks = values_of(dims)
     for size in dims:
-        if isinstance(size, Traced) and size.place is not None and not sources_of(size):
-            remarks.append(Remark(f"{int(size)} comes from `{excerpt(size.place)}`", span_of(size.place)))
         if not isinstance(size, Expr) or _text(size, lens) == "?":
             continue
         alias = lens.alias(size)

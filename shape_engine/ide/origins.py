@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from shape_engine.ide.spans import excerpt, span_of
 from shape_engine.ide.spelling import spell
 from shape_engine.machine.findings import Message
 from shape_engine.results import Part, Remark
-from shape_engine.symbolic import Expr, Facts, Size, Source, Sourced, lone_symbol, sources_of, symbols_of
+from shape_engine.symbolic import Expr, Facts, Size, Source, Sourced, Traced, lone_symbol, sources_of, symbols_of
 from shape_engine.symbolic.sourced import formula_of
-from shape_engine.symbolic.terms import Compound
+from shape_engine.symbolic.terms import Compound, ordered
 
 MAX_NAMED_TEXT = 32
 """A size that follows from several options is shown as a number if its formula is longer."""
@@ -40,7 +41,7 @@ def named_parts(size: Sourced) -> list[Part]:
 
 
 def values_of(sizes: Iterable[object]) -> list[Remark]:
-    """For a hover: the value behind each name, and the origin of each number that a data set fixed."""
+    """For a hover: the value behind each name, or why it is not known, and the origin of each number."""
     remarks = []
     for size in sizes:
         if isinstance(size, Sourced) and (found := _in_names(size)):
@@ -49,6 +50,11 @@ def values_of(sizes: Iterable[object]) -> list[Remark]:
             remarks += [Remark(f"{s.name} = {s.value}, from {s.text}", s.span) for s in found[1]]
         elif isinstance(size, Sourced) and not size.weight:
             remarks.append(remark_on(size.sources[0]))
+        elif isinstance(size, Traced) and size.place is not None:
+            remarks.append(Remark(f"{int(size)} comes from `{excerpt(size.place)}`", span_of(size.place)))
+        elif isinstance(size, Expr):
+            unread = ((symbol.name, symbol.reason) for symbol in ordered(size.symbols) if symbol.is_entry)
+            remarks += [Remark(f"{name}: {why.text}", why.place and span_of(why.place)) for name, why in unread if why]
     return remarks
 
 

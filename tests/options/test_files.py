@@ -159,4 +159,6 @@ def test_settings_outlive_their_logging(tmp_path):
 def test_hover_says_which_file_was_not_read(tmp_path, files, why):
     workspace, path = opened(tmp_path, "import yaml\nx = torch.zeros(2, yaml.safe_load(open('c.yaml'))['a'])", files)
     workspace.report(path)
-    assert why in workspace.hover(path, 5, 0).unknown.message
+    hover = workspace.hover(path, 5, 0)
+    assert hover.label.text == "Tensor[2, a]"
+    assert why in hover.sizes[-1].message

@@ -12,7 +12,9 @@ def test_at_least_1300_public_names_are_covered():
 
 def test_no_name_has_rules_in_two_files():
     registry = load_registry()
-    files = {name: {rule.function.__module__ for rule in rules} for name, rules in registry.rules.items()}
+    registry.need_all()
+    made = {"operator_specs.common.constructors"}  # It makes rules on behalf of other files.
+    files = {name: {rule.function.__module__ for rule in rules} - made for name, rules in registry.rules.items()}
     assert [name for name in files if len(files[name]) > 1 or name in registry.stubs] == []
 
 

@@ -30,12 +30,12 @@ def tally(programs, policy):
     return total[EQUAL] / total.total()
 
 
-@pytest.mark.parametrize(("policy", "floor"), zip(POLICIES, (0.98, 0.9), strict=True))
+@pytest.mark.parametrize(("policy", "floor"), list(zip(POLICIES, (0.98, 0.9), strict=True)))
 def test_picked_programs(policy, floor):
     assert tally({name: (source, None) for name, source in PROGRAMS.items()}, policy) >= floor
 
 
-@pytest.mark.parametrize(("policy", "floor"), zip(POLICIES, (0.98, 0.9), strict=True))
+@pytest.mark.parametrize(("policy", "floor"), list(zip(POLICIES, (0.98, 0.9), strict=True)))
 def test_generated_programs(policy, floor):
     programs = {seed: (generated.program(random.Random(seed), hides=False), None) for seed in range(SEEDS)}
     assert tally(programs, policy) >= floor

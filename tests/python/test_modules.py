@@ -369,7 +369,9 @@ def test_a_key_of_a_large_registry_parses_only_the_module_that_holds_it(tmp_path
     assert {name for name in names if "family" in name} == {"family3.py", "family17.py"}
 
 
-@pytest.mark.parametrize(("a", "b"), combinations(("2.6", "2.6.0", "2.13.0", "2.6.0.dev3", "2.6.0rc1", "2.6.post1"), 2))
+@pytest.mark.parametrize(
+    ("a", "b"), list(combinations(("2.6", "2.6.0", "2.13.0", "2.6.0.dev3", "2.6.0rc1", "2.6.post1"), 2))
+)
 def test_versions_compare_as_they_do_in_packaging(a, b, tmp_path):
     code = f"from packaging.version import parse\na, b = parse({a!r}), parse({b!r})\nresult = a < b, a == b, a.minor"
     write(tmp_path, {"main": code})
