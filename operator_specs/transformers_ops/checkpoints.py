@@ -3,9 +3,23 @@
 import json
 import os
 
+from operator_specs.common.dtypes import is_integral
 from operator_specs.common.marks import Mark, marked
 from operator_specs.transformers_ops.names import WRITTEN
-from shape_engine.rules import Context, DictValue, Guess, ListValue, Opaque, Registry, Size, Tensor, Value, hub_cache
+from shape_engine.rules import (
+    Context,
+    DictValue,
+    Expr,
+    Guess,
+    ListValue,
+    Opaque,
+    Registry,
+    Size,
+    Tensor,
+    Value,
+    Variadic,
+    hub_cache,
+)
 
 specs = Registry()
 _HOME = f"{WRITTEN}.checkpoints"
@@ -81,13 +95,24 @@ def one_or_more(ctx: Context, batch: Tensor) -> Tensor:
     return marked(batch, Mark.MAY_BE_ONE_SAMPLE)
 
 
+def _is_named_as_tokens(ctx: Context, x: Tensor) -> bool:
+    inputs = [dim.input for dim in x.shape if isinstance(dim, Variadic)]
+    inputs += [s.position[0] for dim in ctx.shape(x) if isinstance(dim, Expr) for s in dim.symbols if s.position]
+    return any(name and ("ids" in name or "token" in name) for name in inputs) and ctx.guess(Guess.INPUT_NAMES)
+
+
 @specs.rule(f"{_HOME}.token_axes")
-def token_axes(ctx: Context, ids: Tensor, takes_any_rank: bool) -> Value:
-    """The batch and the length, or None. A few architectures, most of them decoders, take other ranks too."""
+def token_axes(ctx: Context, ids: Tensor, is_text: bool, takes_any_rank: bool) -> Value:
+    """The batch and the length, or None. A few architectures, most of them decoders, take other ranks too.
+
+    Unless the call says that it `is_text`, the input may be an image or a sound.
+    """
     rank = ctx.rank(ids)
+    if not (is_text or _is_named_as_tokens(ctx, ids) if ids.dtype is None else is_integral(ids.dtype)):
+        return None
     if rank == 2 or (rank is None and len(ids.shape) <= 3 and ctx.guess(Guess.USUAL_RANK)):
         return ctx.dims(ids, 2)
-    if rank is not None and not takes_any_rank:
+    if rank is not None and ids.dtype is not None and not takes_any_rank:
         ctx.warn("default-size-mismatch", "{op} gets token ids of {}, where most models take [batch, length]", ids)
     return None
 

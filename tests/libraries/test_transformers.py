@@ -1,11 +1,12 @@
 """Checkpoints, tokenizers and processors of transformers, on tiny generated stand-ins."""
 
 import shutil
+import sys
 
 import pytest
 import transformers
 
-from tests.support.engine import opened
+from tests.support.engine import opened, report_of, shapes_of
 from tests.support.real_scripts import PACKAGES, assert_caught, assert_followed, report_in, run_in
 
 HEAD = """
@@ -273,3 +274,23 @@ def test_the_parameters_of_a_checkpoint_are_counted(hub):
     count = opened(source, path, search_paths=PACKAGES).summary(path).calls[0].model.parameters
     real = transformers.AutoModelForCausalLM.from_pretrained(hub / "llama")
     assert (count.known, count.lost) == (real.num_parameters(), None)
+
+
+def test_a_model_of_unknown_kind_takes_only_tokens_for_tokens():
+    report = report_of(
+        """
+        import torch
+        from transformers import AutoModel
+
+        def encode(name, input_ids, pixels):
+            model = AutoModel.from_pretrained(name)
+            B, C, H, W = pixels.shape
+            text = model(input_ids).last_hidden_state
+            image = model(pixels).last_hidden_state
+            sound = model(torch.zeros(2, 16000)).last_hidden_state
+        """,
+        search_paths=sys.path,
+    )
+    assert not report.diagnostics
+    assert shapes_of(report)["text"].endswith("hidden_size]")
+    assert shapes_of(report).keys().isdisjoint(["image", "sound"])

@@ -44,8 +44,10 @@ class AnyModel(torch.nn.Module):
         super().__init__()
         self._task, self.config, self.layers = task, config, unknown(NOT_KNOWN)
 
-    def forward(self, input_ids=None, attention_mask=None, *args, labels=None, **inputs):
+    def forward(self, first=None, attention_mask=None, *args, input_ids=None, labels=None, **inputs):
         task, config = self._task, self.config
+        is_text = task != "" or kind_of(first) == "none"
+        input_ids = input_ids if kind_of(first) == "none" else first
         self.layers(_result())  # What it costs is not known.
         if task == "ForImageClassification":
             pixels = inputs.get("pixel_values", input_ids)
@@ -56,7 +58,7 @@ class AnyModel(torch.nn.Module):
             return unknown(NOT_KNOWN)
         if task == "ForMultipleChoice":
             return Output(labels is not None, logits=_result(*input_ids.shape[:2]))
-        axes = token_axes(input_ids, task == "ForCausalLM")
+        axes = token_axes(input_ids, is_text, task == "ForCausalLM")
         if axes is None:
             return unknown(NOT_KNOWN)
         batch, length = axes
