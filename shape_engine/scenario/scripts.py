@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import re
+import sys
 
 from shape_engine.sources.module import Definition, Module, statements
 
@@ -13,6 +14,7 @@ _TRAINS = re.compile(r"\.(?:backward|fit|parse_args)\(")
 _USES_MODELS = re.compile(
     r"def forward\b|\.(?:backward|fit|train|eval|randn?|randint)\(|Loader\(|no_grad|inference_mode"
 )
+_IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from +([\w.]+) +import\b|import +([\w., ]+))", re.MULTILINE)
 USUAL_NAMES = ("train", "main", "run", "finetune")
 """How the names of scripts start, the most telling first."""
 _SITE_FOLDERS = frozenset(("site-packages", "dist-packages"))
@@ -30,12 +32,20 @@ def trains(text: str) -> bool:
     return _TRAINS.search(text) is not None
 
 
+def _imports_only_standard(module: Module) -> bool:
+    """Such a file makes no tensor of its own."""
+    roots = (name.strip() for line in _IMPORT.findall(module.text) for name in "".join(line).split(","))
+    return all(re.split(r"[. ]", root)[0] in sys.stdlib_module_names for root in roots)
+
+
 def is_program(module: Module, is_packaged: bool) -> bool:
     """A module of a package calls functions as it is imported, or may be a tool, so it must show more than that."""
     if module.is_stub or module.is_package:
         return False
     if module.path.endswith(".ipynb"):
         return True
+    if _imports_only_standard(module) and "import_module" not in module.text:
+        return False
     if has_main_guard(module.text):
         is_usual = os.path.basename(module.path).startswith(USUAL_NAMES)
         return not is_packaged or is_usual or _USES_MODELS.search(module.text) is not None

@@ -276,3 +276,9 @@ def test_a_handler_for_want_of_memory_is_not_part_of_the_run():
     handler = "def main():\n  try:\n    board.log()\n    work(8)\n  except torch.OutOfMemoryError:\n    work(4)\nmain()"
     workspace = opened(HEAD + work + handler)
     assert workspace.hover(PATH, 6, 14).notes[0] == "`[8]` in this script"
+
+
+def test_a_script_that_imports_only_the_standard_library_is_not_run():
+    script = "import os.path as p, sys\nfrom {} import a\nif __name__ == '__main__':\n    a()\n"
+    assert opened(script.format("json")).programs(PATH) == []
+    assert [program.path for program in opened(script.format("models")).programs(PATH)] == [PATH]
