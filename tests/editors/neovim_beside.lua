@@ -1,8 +1,7 @@
 -- Runs ruff's language server beside shapelens, changes an import on disk, and prints what it saw as JSON.
 
-local function wait(what, condition)
-  assert(vim.wait(tonumber(vim.env.PATIENCE_S) * 1000, condition, 50), "never saw " .. what)
-end
+local driver = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_driver.lua"))
+local wait, hints = driver.wait, driver.displayed
 
 local function problems()
   local sources = vim.tbl_map(function(each)
@@ -10,10 +9,6 @@ local function problems()
   end, vim.diagnostic.get(0))
   table.sort(sources)
   return table.concat(sources, " ")
-end
-
-local function hints()
-  return vim.inspect(vim.lsp.inlay_hint.get({ bufnr = 0 }))
 end
 
 local function write_library(size)

@@ -1,10 +1,8 @@
 -- Drives `:ShapelensSummary` and the code lens, and prints what it saw as JSON.
 
+local driver = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_driver.lua"))
+local wait = driver.wait
 local seen = {}
-
-local function wait(what, condition)
-  assert(vim.wait(tonumber(vim.env.PATIENCE_S) * 1000, condition, 50), "never saw " .. what)
-end
 
 local function summary_window()
   return vim.iter(vim.api.nvim_list_wins()):find(function(window)
@@ -38,7 +36,7 @@ wait_for_summary("-> [8, 12]")
 
 local params = { textDocument = vim.lsp.util.make_text_document_params() }
 local client = vim.lsp.get_clients({ name = "shapelens" })[1]
-local lens = client:request_sync("textDocument/codeLens", params, vim.env.PATIENCE_S * 1000, 0).result[1]
+local lens = client:request_sync("textDocument/codeLens", params, driver.PATIENCE_MS, 0).result[1]
 seen.lens = lens.command.title
 vim.ui.select = function(items, options, choose)
   seen.choices = vim.tbl_map(options.format_item, items)
@@ -51,10 +49,6 @@ client:exec_cmd(lens.command, { bufnr = vim.api.nvim_get_current_buf() })
 wait_for_summary("Block: [2, 4, 7, 9]")
 
 vim.cmd.ShapelensSizes("numbers")
-wait("numbers", function()
-  return vim.iter(vim.lsp.inlay_hint.get({ bufnr = 0 })):any(function(each)
-    return each.inlay_hint.label[1].value == ": Tensor[2, 4, 7, 9]"
-  end)
-end)
+driver.wait_for_text(": Tensor[2, 4, 7, 9]")
 
 io.stdout:write(vim.json.encode(seen))
