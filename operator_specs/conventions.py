@@ -67,6 +67,7 @@ CONVENTIONS = Conventions(
         words("get items values keys copy update pop index count split sort add type data append format to_dict resize")
     ),
     compiling_flags=frozenset(COMPILING),
+    memory_switches=frozenset(words("grad_checkpointing gradient_checkpointing")),
     array_members=frozenset(words("data device diagonal itemsize nbytes put trace")),
     array_packages={
         "torch": TENSOR,

@@ -41,7 +41,7 @@ class Guess(Enum):
     NO_NEW_AXES = "an operand of unknown rank adds no axes to a vector or a matrix", Weight.USUAL
     UNSET = "an attribute that starts as None is not set from outside", Weight.USUAL
     CACHE_STEPS = "a cache grows along its last axis but one", Weight.USUAL
-    EAGER = "the code is not being scripted, traced or compiled", Weight.USUAL
+    EAGER = "the code is not being scripted, traced, compiled or checkpointed", Weight.USUAL
     CHECKS_HOLD = "inputs pass a check even where a switch turns it off", Weight.USUAL
     IS_TENSOR = "a value that is used like a tensor is one of torch", Weight.USUAL
     USUAL_SIZES = "slices fit, chunks are even, and a bare squeeze keeps named axes", Weight.USUAL

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from shape_engine.results import Hint, Label, Part
 from shapelens.text import Lines
@@ -24,6 +25,8 @@ _UNKNOWN = re.compile(r"(\?|\.\.\.)")
 _POINTED_AT = re.compile(r"(\?|\.\.\.|(?:(?<=\[)|(?<=, ))\d+(?=[],]))")
 _FIRST_TARGET = re.compile(r"(?:^|[;:]|\bfor\b)[\s(\[]*$")
 _AFTER_TARGETS = re.compile(r"[\s,)\]]*(?:=|in\b)")
+_REMEMBERED = 512
+"""Most hints on the screen are the same from one keystroke to the next."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,16 +44,20 @@ def worth_showing(hints: Iterable[Hint], lines: Lines, dtype: bool = False) -> l
     telling = [hint for hint in hints if _adds_to_line(hint, lines, dtype)]
     shown: list[Hint] = []
     for run in _runs(sorted(telling, key=lambda hint: hint.span), lines):
-        first, last = run[0].span, run[-1].span
-        text = lines.line(last.end_line)
-        is_whole = _FIRST_TARGET.search(text[: first.column]) and _AFTER_TARGETS.match(text, last.end_column)
-        alike = len({(hint.label.text, dtype and hint.label.dtype) for hint in run}) == 1
-        shown += run[-1:] if is_whole and alike else run
+        shown += run[-1:] if len(run) > 1 and _are_one(run, lines, dtype) else run
     return shown
 
 
+def _are_one(run: list[Hint], lines: Lines, dtype: bool) -> bool:
+    """Whether these are all the targets of their statement, and read the same."""
+    first, last = run[0].span, run[-1].span
+    text = lines.line(last.end_line)
+    is_whole = _FIRST_TARGET.search(text[: first.column]) and _AFTER_TARGETS.match(text, last.end_column)
+    return bool(is_whole) and len({(hint.label.text, dtype and hint.label.dtype) for hint in run}) == 1
+
+
 def says_something(label: Label) -> bool:
-    return any(not _ANY_SHAPE.fullmatch(axes) for axes in _AXES.findall(label.text))
+    return not all(map(_ANY_SHAPE.fullmatch, _AXES.findall(label.text)))
 
 
 def is_unknown(part: Part) -> bool:
@@ -80,11 +87,16 @@ def _runs(hints: list[Hint], lines: Lines) -> Iterator[list[Hint]]:
 
 
 def inlay(hint: Hint, lines: Lines, dtype: bool = False, max_length: int = 0) -> Inlay:
+    return _inlay(hint, lines.line(hint.span.end_line), dtype, max_length)
+
+
+@lru_cache(_REMEMBERED)
+def _inlay(hint: Hint, code: str, dtype: bool, max_length: int) -> Inlay:
     line, column = hint.span.end_line, hint.span.end_column
     text = hint.label.text
     is_result = hint.kind in _RESULTS
     lead, start = "-> " if is_result else ": ", 0
-    annotation = _BARE_ANNOTATION.match(lines.line(line), column) if not is_result else None
+    annotation = _BARE_ANNOTATION.match(code, column) if not is_result else None
     if annotation and text.startswith(annotation["kind"] + "["):
         # Complete the annotation, to give `x: torch.Tensor[B, T]` and not `x: Tensor[B, T]: torch.Tensor`.
         lead, start, column = "", len(annotation["kind"]), annotation.end()

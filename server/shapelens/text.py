@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from shape_engine.results import Span
 
@@ -33,7 +35,10 @@ class Lines:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(match.end() for match in NEWLINE.finditer(self.text))]
+        text = self.text
+        if "\r" in text:
+            text = text.replace("\r\n", " \n").replace("\r", "\n")
+        return list(accumulate([len(line) + 1 for line in text.split("\n")[:-1]], initial=0))
 
     @cached_property
     def newline(self) -> str:
@@ -70,10 +75,19 @@ class Lines:
 
 def difference(old: str, new: str) -> Edit:
     """The smallest single edit that turns one text into the other."""
-    shorter = min(len(old), len(new))
-    before = bisect_left(range(shorter), True, key=lambda index: old[: index + 1] != new[: index + 1])
-    after = bisect_left(range(shorter - before), True, key=lambda index: old[-index - 1 :] != new[-index - 1 :])
-    return Edit(before, len(old) - after, new[before : len(new) - after])
+    shorter, a, b = min(len(old), len(new)), len(old), len(new)
+    before = _agreement(shorter, lambda start, end: old[start:end] == new[start:end])
+    after = _agreement(shorter - before, lambda start, end: old[a - end : a - start] == new[b - end : b - start])
+    return Edit(before, a - after, new[before : b - after])
+
+
+def _agreement(most: int, agree: Callable[[int, int], bool]) -> int:
+    """The length of the longest start on which two texts agree. It halves what is in doubt, and compares only that."""
+    least = 0
+    while least < most:
+        middle = (least + most + 1) // 2
+        least, most = (middle, most) if agree(least, middle) else (least, middle - 1)
+    return least
 
 
 @dataclass(frozen=True, slots=True)

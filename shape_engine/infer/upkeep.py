@@ -39,6 +39,9 @@ def allow_for_later_changes(frame: Frame, instance: Instance, cls: ClassValue, e
             done: set[str] = set()
             for name, method, statement in remembered(owner.node, _changes):
                 value = instance.cells[name] if name in instance.cells else _shared_state(frame, cls, name)
+                is_off = value is False and name in run.registry.conventions.memory_switches
+                if is_off and frame.guess(Guess.EAGER):
+                    continue
                 if value is not ABSENT and method not in executed and name not in done:
                     done.add(name)
                     reason = Reason(f"`{method.name}` changes `self.{name}`", Place(owner.scope.module, statement))

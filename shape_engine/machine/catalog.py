@@ -57,6 +57,8 @@ class Conventions:
     """The tensor methods that other common types have too, so that they say nothing about their receiver."""
     compiling_flags: frozenset[str] = frozenset()
     """The flags that are true only while the code is being compiled."""
+    memory_switches: frozenset[str] = frozenset()
+    """The attributes that trade time for memory when they are turned on, and leave each result as it is."""
     array_members: frozenset[str] = frozenset()
     """The members of a tensor that the arrays of other libraries have too, besides those with a rule for NumPy."""
     array_packages: dict[str, str | None] = field(default_factory=dict)

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.vscode import UNCLUTTERED
+from tests.editors.vscode import UNCLUTTERED, eventually
 
 
 @pytest.fixture(scope="module")
@@ -46,12 +46,15 @@ def test_the_panel_follows_edits_and_jumps_to_the_code(window):
     expect(page.locator("g.closed")).to_have_count(1)
     window.page.keyboard.press("Backspace")
     window.page.keyboard.press("Control+Home")
+    expect(page.locator("h1")).to_have_text("Net: [8, 3, 32, 32] -> [8, 10]")
+    expect(lens(window, "3,706 parameters")).to_be_visible()
 
 
 def test_a_lens_takes_an_input_and_a_command_shows_its_numbers(window):
-    lens(window, "2,320 parameters").click()
-    window.pick("An input for Block")
     box = window.page.locator(".quick-input-box input")
+    # A lens that is being replaced takes no click.
+    eventually(lambda: box.is_visible() or lens(window, "2,320 parameters").click())
+    window.pick("An input for Block")
     expect(box).to_have_value("B,width,H,W --arg width=")
     box.press("Enter")
     expect(window.page.locator(".quick-input-message")).to_contain_text("`width` has no value")

@@ -1,7 +1,9 @@
 /** Fits the server's hints to VS Code. */
 
-import type { InlayHint } from "vscode";
+import { CancellationTokenSource, type InlayHint } from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
+
+const NEVER_CANCELLED = new CancellationTokenSource().token;
 
 /** VS Code follows a location by asking another server for the definition there, so a command opens it directly. */
 function withDirectLinks(hint: InlayHint): InlayHint {
@@ -27,8 +29,9 @@ export const hintMiddleware: Middleware = {
     }
   },
 
-  async resolveInlayHint(hint, token, next) {
-    const resolved = await next(hint, token);
+  /** VS Code asks once for each hint. If a move of the mouse cancelled that, the hint would never get its tooltips. */
+  async resolveInlayHint(hint, _token, next) {
+    const resolved = await next(hint, NEVER_CANCELLED);
     return resolved && withDirectLinks(resolved);
   },
 };

@@ -19,6 +19,8 @@ class Encoding:
     name: str = "utf-16"
 
     def _width(self, text: str) -> int:
+        if text.isascii():
+            return len(text)
         codec, unit = _CODECS[self.name]
         return len(text.encode(codec, "surrogatepass")) // unit
 
