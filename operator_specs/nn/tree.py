@@ -135,7 +135,8 @@ def train(ctx: Context, self: Instance, mode: Value = True) -> Value:
     if not self.generic or ctx.lists_members:
         ctx.set(self, training=mode)
         for child in possible_children(ctx, self):
-            ctx.call_method(child, "train", mode) if ctx.lists_members else train(ctx, child, mode)
+            is_own = ctx.lists_members and ctx.may_override(child, "train")
+            ctx.call_method(child, "train", mode) if is_own else train(ctx, child, mode)
     return self
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from shape_engine.evaluate import functions, members
+from shape_engine.evaluate import displays, functions, members
 from shape_engine.guesses import Guess
 from shape_engine.machine.branches import fork, split
 from shape_engine.machine.state import Arguments, Frame, Keywords
@@ -50,6 +50,8 @@ from shape_engine.values import (
 )
 
 MAX_KEYWORD_FORKS = 2
+_READ_WHOLE = frozenset(f"builtins.{name}" for name in ("sum", "tuple", "list", "sorted"))
+"""These read a generator expression to its end at once, so it can run as a list's, which is far cheaper."""
 
 
 def evaluate_call(frame: Frame, node: ast.Call) -> Value:
@@ -61,6 +63,8 @@ def evaluate_call(frame: Frame, node: ast.Call) -> Value:
     for argument in node.args:
         if isinstance(argument, ast.Starred):
             args += iteration.items_of(frame, frame.evaluate(argument.value))
+        elif type(argument) is ast.GeneratorExp and type(callee) is External and callee.name in _READ_WHOLE:
+            args.append(displays.evaluate_comprehension(frame, argument))
         else:
             args.append(frame.evaluate(argument))
             sources.append((argument, args[-1]))

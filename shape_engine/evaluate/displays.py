@@ -12,7 +12,7 @@ from shape_engine.sources.module import target_names
 from shape_engine.syntax.nodes import remembered
 from shape_engine.values import DictValue, ListValue, Scope, Value
 
-Comprehension = ast.ListComp | ast.SetComp | ast.DictComp
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
 def spread(frame: Frame, elements: list[ast.expr]) -> tuple[Value, ...]:

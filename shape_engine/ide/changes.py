@@ -45,8 +45,8 @@ def between(old: Outline, new: Outline) -> Change | None:
     units |= {key for key in edited if _header(old.module, old.units[key]) != _header(new.module, new.units[key])}
     variables = _variables(old.module) | _variables(new.module)
     # Which statements of the top level can change a global depends on what the functions that they call mention.
-    names = {name for key in edited for name in _words(old, old.units[key]) ^ _words(new, new.units[key])}
-    names &= {name for name in variables if _may_be_filled(new.module, name)}
+    holders = {name for name in variables if _may_be_filled(new.module, name)}
+    names = {name for key in edited for name in _among(holders, old, key) ^ _among(holders, new, key)}
     if not names and not units and len(edited) == 1 and _around(old, edited[0]) == _around(new, edited[0]):
         return Change(edited, units, names)
     before, after = _without_bodies(old), _without_bodies(new)
@@ -61,7 +61,7 @@ def between(old: Outline, new: Outline) -> Change | None:
         names |= classes.union(*[_meanings(part, variables) for part in differing if part.owner not in classes])
     if names:
         names = _with_dependents(names, [*_parts(after, new.module.source.tree.body)], variables)
-        units |= {SCRIPT} | {key for key, unit in new.units.items() if not names.isdisjoint(_words(new, unit))}
+        units |= {SCRIPT} | {key for key in new.units if _among(names, new, key)}
     return Change([key for key in edited if key not in units], units, names)
 
 
@@ -88,9 +88,11 @@ def _around(outline: Outline, key: str) -> tuple[list[str], list[str]]:
     return (lines[: node.lineno], lines[last_line(node) :]) if node else (lines, [])
 
 
-def _words(outline: Outline, unit: Unit) -> set[str]:
-    lines = outline.module.source.lines[_first_line(unit.node) - 1 : last_line(unit.node)] if unit.node else ()
-    return set(WORD.findall("\n".join(lines)))
+def _among(names: set[str], outline: Outline, key: str) -> set[str]:
+    """Those of the names that a unit mentions."""
+    node = outline.units[key].node
+    text = "\n".join(outline.module.source.lines[_first_line(node) - 1 : last_line(node)]) if node else ""
+    return names.intersection(WORD.findall(text)) if any(name in text for name in names) else set()
 
 
 def _without_bodies(outline: Outline) -> list[str]:

@@ -126,9 +126,10 @@ class Document:
                 shift = Shift(version.base[1], version.layout)
                 with self._showing:
                     hints = patching.hints_from(recorder().runner, version.base[0], shift, unit)
+                version.is_inert = hints is not None
             version.hints[key] = version.run(recorder(), unit).hints if hints is None else hints
         callers = [key for key in list(version.records) if key in version.outdated and key not in version.hints]
-        if sum(version.records[key].steps for key in callers) <= MAX_RECHECKED_STEPS:
+        if not version.is_inert and sum(version.records[key].steps for key in callers) <= MAX_RECHECKED_STEPS:
             for key in callers:
                 version.run(recorder(), version.outline.units[key])
 

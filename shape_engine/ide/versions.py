@@ -48,6 +48,8 @@ class Version:
     """The views of the statements that an isolated edit added."""
     base: tuple[Presentation, Layout] | None = None
     """An earlier view of the only function that has changed since."""
+    is_inert: bool = False
+    """That change only reads variables, so the function's callers make the calls that they did."""
     report: Report | None = None
 
     def current(self, key: str) -> Record | None:

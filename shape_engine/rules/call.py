@@ -230,7 +230,10 @@ class RuleCall:
         return found
 
     def is_instance(self, value: Value, name: str) -> bool:
-        return types.is_instance(self._frame, value, self.external(name)) is True
+        cls = self.external(name)
+        if type(value) is Instance and cls in classes.ancestry(self._frame, value.cls):
+            return True
+        return types.is_instance(self._frame, value, cls) is True
 
 
 def _is_module_name(frame: Frame, node: ast.expr) -> bool:

@@ -54,11 +54,28 @@ class Function(Store):
         return "<lambda>" if isinstance(self.node, ast.Lambda) else self.node.name
 
 
-@dataclass(slots=True, unsafe_hash=True)
 class External:
-    """A function, class or module whose source is not read, by its dotted name: `torch.nn.Linear`, `builtins.len`."""
+    """A function, class or module whose source is not read, by its dotted name: `torch.nn.Linear`, `builtins.len`.
 
+    There is one for each name, so that they compare and hash at the host's speed.
+    """
+
+    __slots__ = __match_args__ = ("name",)
     name: str
+
+    def __new__(cls, name: str) -> External:
+        found = _EXTERNALS.get(name)
+        if found is None:
+            new = super().__new__(cls)
+            new.name = name
+            found = _EXTERNALS.setdefault(name, new)
+        return found
+
+    def __repr__(self) -> str:
+        return f"External({self.name!r})"
+
+
+_EXTERNALS: dict[str, External] = {}
 
 
 class ClassValue(Store):

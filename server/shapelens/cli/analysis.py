@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from shape_engine.workspace import Workspace
 
 _EXCERPT_LINES = 4
-_GC_THRESHOLD = 100_000
+_GC_THRESHOLD = 700_000
+_FILES_PER_FULL_COLLECTION = 64
 
 
 class Checked(NamedTuple):
@@ -65,6 +66,7 @@ class Analyser:
         self.projects = projects or Projects([Path.cwd()])
         self._report_unused = report_unused
         self._workspaces: dict[ImportPaths, Workspace] = {}
+        self._analysed = 0
         gc.set_threshold(_GC_THRESHOLD)
 
     @contextmanager
@@ -107,6 +109,10 @@ class Analyser:
             # What showed that a tensor can occur counts too: without it, the file would be skipped.
             read = {*loader.dependencies, *workspace.dependencies(source.path), *loaded_files(self._plugins)}
             stamps = {path: workspace.stamp(path) for path in read} | {source.path: own_stamp}
+        if not is_skipped:
+            # Nearly all that an analysis made is garbage by now, so that the collector looks at it only once.
+            self._analysed += 1
+            gc.collect(0 if self._analysed % _FILES_PER_FULL_COLLECTION else 2)
         may_not_recur = registry().problems or any(each.code == "internal-error" for each in report.diagnostics)
         return Checked(self.outcome(source, report), None if may_not_recur else stamps, is_skipped)
 

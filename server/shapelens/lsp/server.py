@@ -14,6 +14,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from shape_engine import syntax
 from shapelens.lsp import scenarios
 from shapelens.lsp.actions import QUICK_FIX, REWRITE
 from shapelens.lsp.buffers import Buffer, Notebook, path_of
@@ -47,7 +48,7 @@ class Server(LanguageServer):
         super().__init__("shapelens", version(), notebook_document_sync=types.NotebookDocumentSyncOptions([_ALL_CELLS]))
         logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_worth_logging)
         self._registry = registry
-        self._session = Session(registry)
+        self._session = Session(registry, self._warm_up)
         self._client = Client(self)
         self._typist = Typist()
         self._reporter = Reporter(self._session, self._client, self._typist, Progress(self, self._client))
@@ -86,6 +87,12 @@ class Server(LanguageServer):
         """Register a handler in place of any that pygls has."""
         self.protocol.fm.builtin_features.pop(method, None)
         self.feature(method, options)(partial(handler))  # pygls sets attributes, which a bound method cannot take.
+
+    def _warm_up(self) -> None:
+        """Does what the first edit would wait for: pygls builds a reader for each kind of message when it meets one."""
+        edit = {"textDocument": {"uri": "", "version": 0}, "contentChanges": [{"text": ""}]}
+        self.protocol.structure_message({"jsonrpc": "2.0", "method": types.TEXT_DOCUMENT_DID_CHANGE, "params": edit})
+        syntax.warm_up()
 
     def _initialize(self, params: types.InitializeParams) -> None:
         encoding = self.workspace.position_encoding or types.PositionEncodingKind.Utf16

@@ -17,7 +17,6 @@ from typing import TYPE_CHECKING, TypeVar
 from shape_engine.cancel import Cancelled, CancelToken
 from shape_engine.codes import SEVERITIES
 from shape_engine.results import Diagnostic, Program, Report, Sizes, Span
-from shape_engine.syntax import warm_up
 from shape_engine.workspace import Workspace
 from shapelens.config import Config
 from shapelens.findings import describe_crash, findings
@@ -34,6 +33,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _MAX_THREADS = 32
 _PATIENCE_S = 2.0
+_AFTER_ANSWER_S = 0.005
 log = logging.getLogger(__name__)
 
 
@@ -76,7 +76,9 @@ class _Job:
 class Session:
     """Each method that changes something returns the buffers whose results it may have changed."""
 
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, registry: Registry, warm_up: Callable[[], None] | None = None) -> None:
+        """`warm_up` is called once, after the first answer."""
+        self._warm_up = warm_up
         self.encoding = Encoding()
         self.buffers: dict[str, Buffer] = {}
         self.projects = Projects(())
@@ -204,7 +206,9 @@ class Session:
                     self._jobs.remove(job)
                     if not self._jobs:
                         self._collector.idle()
-                        warm_up()
+                        if self._warm_up:
+                            asyncio.get_running_loop().call_later(_AFTER_ANSWER_S, self._warm_up)
+                            self._warm_up = None
         raise Outdated
 
     def _workspace(self, buffer: Buffer) -> Workspace:
