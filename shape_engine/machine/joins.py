@@ -112,7 +112,7 @@ class Junction:
             # A path that reads an unbound variable does not run to the end, but attributes and keys are tested for.
             return (b if a is ABSENT else a) if isinstance(store, Scope) else Choice(self._test, a, b)
         joined = self.join(a, b)
-        if self._run.constructing and isinstance(key, str) and is_size(a) | is_size(b):
+        if self._run.constructing and isinstance(key, str) and is_size(a) | is_size(b) and not _is_helpers(store):
             named = [symbol for side in (a, b) if (symbol := lone_symbol(side)) and symbol.role is Role.UNKNOWN]
             is_default = self._run.policy.knows_history and len(named) == 1
             name_size(joined, (is_default and named[0].name) or key)
@@ -320,6 +320,11 @@ def _has_known_case(dims: Shape) -> bool:
 def _case_depth(dims: Shape) -> int:
     nested = [dim.cases for dim in dims if isinstance(dim, Variadic) and dim.cases]
     return max([1 + _case_depth(cases[1] + cases[2]) for cases in nested], default=0)
+
+
+def _is_helpers(store: Store) -> bool:
+    """The variables of a plain function mean nothing to the reader of a model that calls it."""
+    return isinstance(store, Scope) and store.function is not None and store.function.owner is None
 
 
 def name_size(value: Value, name: str) -> None:
