@@ -310,7 +310,8 @@ class _FixedPoint:
             old = self._heads.get(cell, store.cells.get(key, ABSENT))
             widened: Value
             if holds_items(store, key):
-                widened = self._items(cell, () if old is ABSENT else cast("Items", old), cast("Items", new), give_up)
+                before, after = (() if items is ABSENT else cast("Items", items) for items in (old, new))
+                widened = self._items(cell, before, after, give_up)
             elif old is ABSENT or new is ABSENT or self._is_overwritten(cell):
                 continue
             else:

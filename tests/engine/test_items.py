@@ -36,3 +36,10 @@ def test_nor_do_those_of_two_loops_over_one_list(items):
 
 def test_one_index_gives_one_item():
     assert shapes_of(report_of(HEAD + "B, T = ys[i].shape\n    same = ys[i] + 1"))["same"] == "Tensor[B, T]"
+
+
+def test_a_loop_may_empty_a_dict_whose_keys_are_not_known():
+    lines = ["seen = {x: 1 for x in xs}", "while i():", "    seen.clear()", "after = torch.zeros(2)"]
+    report = report_of(HEAD + "\n    ".join(lines))
+    assert shapes_of(report)["after"] == "Tensor[2]"
+    assert not report.diagnostics
