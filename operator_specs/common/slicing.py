@@ -7,6 +7,7 @@ the default sizes. The end of a slice may lie past the axis, so it gives a `min`
 from operator_specs.common.marks import Held, find_mark
 from shape_engine.rules import (
     Context,
+    Expr,
     Opaque,
     Size,
     Tensor,
@@ -50,7 +51,7 @@ def _bound(ctx: Context, value: Value) -> Size | None:
     return bound
 
 
-def _is_from_end(ctx: Context, bound: Size) -> bool:
+def _is_from_end(ctx: Context, bound: Size, size: Size) -> bool:
     if isinstance(bound, int):
         return bound < 0
     if may_be_negative(bound):
@@ -62,13 +63,15 @@ def _is_from_end(ctx: Context, bound: Size) -> bool:
         return not ctx.choose(eq(bound, 0))
     # A difference of parameters, as in `x[-(size - stride):]`, or an offset from a loop's index, may have either sign.
     is_either = is_parametric(bound) or all(symbol.varying for symbol in bound.symbols)
+    # So may one that shrinks as its axis grows, as in `x[-(len(x) - k):]`.
+    is_either |= isinstance(size, Expr) and any(c < 0 and (monomial, -c) in size.terms for monomial, c in bound.terms)
     return ctx.choose(lt(bound, 0)) if negative is None and is_either else bool(negative)
 
 
 def _span(ctx: Context, size: Size, start: Size | None, stop: Size | None) -> Size:
     """The number of positions from `start` to `stop`."""
-    start_from_end = start is not None and _is_from_end(ctx, start)
-    stop_from_end = stop is not None and _is_from_end(ctx, stop)
+    start_from_end = start is not None and _is_from_end(ctx, start, size)
+    stop_from_end = stop is not None and _is_from_end(ctx, stop, size)
     start = 0 if start is None else ctx.resolve(start)
     stop = None if stop is None else ctx.resolve(stop)
     if start_from_end:

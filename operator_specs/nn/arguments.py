@@ -36,6 +36,14 @@ def chosen(ctx: Context, value: Value) -> Value:
     return value
 
 
+def whole_sizes(ctx: Context, value: Value) -> Shape:
+    """An argument that has to be a sequence of sizes, so that one which is not known is no single size."""
+    if isinstance(value, Opaque) and value.type is None:
+        return (ctx.fresh_axes(f"the length of `{value.path or 'this size'}` is not known"),)
+    shape: Shape = ctx.convert(value, Shape)
+    return shape
+
+
 def per_axis(ctx: Context, value: Value, count: int, name: str) -> Sizes:
     """An argument that is one size for every axis, or a sequence with one for each."""
     if type(value) is int:

@@ -1,6 +1,15 @@
 """Convolutional layers: plain, transposed and lazy."""
 
-from operator_specs.nn.arguments import Sizes, chosen, insist, per_axis, require_at_least, require_option, spatial_input
+from operator_specs.nn.arguments import (
+    Sizes,
+    chosen,
+    insist,
+    per_axis,
+    require_at_least,
+    require_option,
+    spatial_input,
+    whole_sizes,
+)
 from operator_specs.nn.convolution import (
     check_named_padding,
     convolve,
@@ -12,7 +21,7 @@ from operator_specs.nn.convolution import (
 from operator_specs.nn.layers import NN, declare, layer, method, only_if, optional_tensor_of, parameter, tensor_of
 from operator_specs.nn.linear import lazy_size
 from operator_specs.nn.windows import Window, read_windows, spread
-from shape_engine.rules import Choice, Context, External, Instance, Registry, Shape, Size, Tensor, Value, all_of, ge, lt
+from shape_engine.rules import Choice, Context, External, Instance, Registry, Size, Tensor, Value, all_of, ge, lt
 
 specs = Registry()
 _SHOWN = "in_channels out_channels"
@@ -74,7 +83,7 @@ def _read_padding(ctx: Context, padding: Value, strides: Sizes) -> Value:
 def _padding_to_reach(ctx: Context, input: Tensor, output_size: Value, windows: list[Window]) -> Sizes:
     """The output padding with which a transposed convolution gives `output_size`."""
     batch, _, sizes = spatial_input(ctx, input, len(windows))
-    wanted = ctx.convert(output_size, Shape)
+    wanted = whole_sizes(ctx, output_size)
     if ctx.rank(wanted) not in (None, len(sizes), len(batch) + 1 + len(sizes)):
         ctx.fail("invalid-argument", "{op} expects output_size to hold {} sizes but gets {}", len(sizes), wanted)
     extras = []

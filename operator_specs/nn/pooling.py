@@ -2,7 +2,7 @@
 
 from operator_specs.common.dtypes import INT64
 from operator_specs.common.names import functional
-from operator_specs.nn.arguments import Sizes, chosen, insist, memory_format, per_axis, spatial_input
+from operator_specs.nn.arguments import Sizes, chosen, insist, memory_format, per_axis, spatial_input, whole_sizes
 from operator_specs.nn.layers import REQUIRED, F, declare, delegate, layer, method, plain_layer
 from operator_specs.nn.windows import Window, read_windows, slide, spread
 from shape_engine.rules import Context, Instance, ListValue, Registry, Shape, Tensor, Value, all_of, gt, le, lt
@@ -51,7 +51,7 @@ def _unpooled_sizes(ctx: Context, sizes: Sizes, windows: list[Window], output_si
     if output_size is None:
         insist(ctx, all_of(gt(size, 0) for size in usual), "{op} would give the sizes {}", usual, code="size-mismatch")
         return usual
-    shape = ctx.convert(output_size, Shape)
+    shape = whole_sizes(ctx, output_size)
     if ctx.rank(shape) not in (None, len(sizes), len(sizes) + 2):
         ctx.fail("invalid-argument", "{op} expects output_size to hold {} sizes but gets {}", len(sizes), shape)
     wanted = ctx.trailing(shape, len(sizes))[1]

@@ -12,6 +12,7 @@ from shape_engine.rules import (
     CONTIGUOUS,
     Context,
     Dim,
+    Expr,
     Opaque,
     Registry,
     Shape,
@@ -70,7 +71,8 @@ def _with_trailing(ctx: Context, shape: Shape, target: Shape) -> Shape:
 
 def _must_match(ctx: Context, size: Size, wanted: Size) -> bool:
     """Whether a symbolic size is not the one that is expanded. An axis of an input may well be 1."""
-    return is_parametric(size) or ctx.same(size, wanted) is not None
+    is_related = isinstance(wanted, Expr) and isinstance(size, Expr) and not size.symbols.isdisjoint(wanted.symbols)
+    return is_parametric(size) or (ctx.same(size, wanted) is not None and (is_related or isinstance(wanted, int)))
 
 
 @specs.rule("torch.Tensor.expand", *forms("broadcast_to"), "torch.expand_copy")

@@ -71,8 +71,14 @@ def _instance(terms: Terms, cls: Value, arguments: ShapePattern, stand_in: Opaqu
     frame = terms.frame
     if isinstance(cls, ClassValue):
         sizes = _type_arguments(terms, cls, arguments)
+        if cls in frame.run.resolving:  # Its constructor takes others of its class.
+            return stand_in
         if not is_described_by_fields(frame, cls):
-            return frame.run.policy.any_instance(frame, cls, sizes)
+            frame.run.resolving.add(cls)
+            try:
+                return frame.run.policy.any_instance(frame, cls, sizes)
+            finally:
+                frame.run.resolving.discard(cls)
         stand_in.cls, stand_in.type, stand_in.declared, stand_in.may_be_none = cls, "object", True, False
         sizes_in(stand_in).update(sizes.items())
         return stand_in

@@ -120,7 +120,9 @@ class _Trial:
         ranks = {name: len(input_shapes(view).get(name, ())) for name in suspects}
         rivals = [{name: other} for name, rank in ranks.items() for other in (rank + 1, rank - 1) if rank and other]
         runs = (converged(self._runner, self._unit, Lessons(ranks=rival), EVERY_GUESS) for rival in rivals)
-        return any(_places(run) <= _places(bare) for run in runs)
+        # Where one description is stale, others may be too: to mend some findings and add none is enough.
+        found = _places(view)
+        return any((left := _places(run)) <= _places(bare) or left < found for run in runs)
 
     def _judged(self, finding: Finding, view: View) -> Finding | None:
         node = finding.stack[0].node

@@ -186,7 +186,7 @@ def _call_external(frame: Frame, callee: External, args: Arguments, kwargs: Keyw
         if run.written:
             args = [_as_list(frame, argument) for argument in args]
             kwargs = {key: _as_list(frame, value) for key, value in kwargs.items()}
-        return application.apply_rules(frame, name, rules, args, kwargs)
+        return _of_its_library(frame, name, application.apply_rules(frame, name, rules, args, kwargs), args)
     if name in natives.FUNCTIONS:
         return natives.call(frame, name, args, kwargs)
     if exceptions.builtin_class(name) is not None:
@@ -199,7 +199,14 @@ def _call_external(frame: Frame, callee: External, args: Arguments, kwargs: Keyw
         return call(frame, source, args, kwargs)
     if name.partition(".")[0] in run.registry.libraries:
         run.observer.missing_rule(frame.place, name)
-    return _unknown_result(frame, callee, args, kwargs)
+    return _of_its_library(frame, name, _unknown_result(frame, callee, args, kwargs), args)
+
+
+def _of_its_library(frame: Frame, name: str, result: Value, args: Arguments) -> Value:
+    """If a new result that is not known turns out to be an array, it is one of the library that gave it."""
+    if type(result) is Opaque and result.role is Role.UNKNOWN and not any(result is each for each in args):
+        result.kind = frame.run.registry.conventions.array_packages.get(name.partition(".")[0]) or result.kind
+    return result
 
 
 _LAZY = frozenset((Generator, Member))

@@ -111,6 +111,8 @@ def _common_type(frame: Frame, scope: Scope, options: list[Contract | None]) -> 
     types = {part.type for part in parts}
     if types <= {"int", "float"}:
         return "number"
+    if types == {"sequence"}:
+        return "sequence"
     return "foreign" if "foreign" in types and types <= {"foreign", "object", "str", "sequence"} else None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from shape_engine.guesses import Guess
 from shape_engine.infer import callees, configs, inputs, relevance, seeding, unknowns, upkeep
@@ -16,7 +16,7 @@ from shape_engine.machine.state import Arguments, Frame, Keywords
 from shape_engine.objects import kinds
 from shape_engine.sources.module import Module
 from shape_engine.symbolic import Dim, Truth
-from shape_engine.values import ABSENT, ClassValue, External, Function, Instance, Opaque, Value
+from shape_engine.values import ABSENT, ClassValue, External, Function, Instance, Opaque, Tensor, Value
 
 
 class ViewPolicy(Policy):
@@ -56,6 +56,11 @@ class ViewPolicy(Policy):
 
     def runs_hooks_of(self, frame: Frame, module: Module) -> bool:
         return module is frame.run.main
+
+    def concerns(self, frame: Frame, operands: Sequence[Value]) -> bool:
+        """A function's empty tensor is a placeholder, or comes of a loop that did not run. Its callers have data."""
+        shapes = (frame.run.facts.shape(x.shape) for x in operands if isinstance(x, Tensor))
+        return frame.function is None or not any(0 in shape for shape in shapes)
 
     def tracks_containers(self, frame: Frame) -> bool:
         return not frame.run.generic

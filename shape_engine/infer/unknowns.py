@@ -21,7 +21,7 @@ def attribute(frame: Frame, owner: Opaque, name: str) -> Value:
     if owner.type is None and owner.cls is None and owner.symbol is None:
         if name in conventions.moving_methods:
             return Bound(External("shapelens.moved"), (owner,))
-        kind = _kind_with(frame, name) if _may_be_tensor(frame, owner, name) else None
+        kind = _kind_with(frame, name, owner.kind) if _may_be_tensor(frame, owner, name) else None
         if kind is not None:
             _take_for(frame, owner, kind)
             return attributes.find(frame, owner.as_tensor(), name)
@@ -54,12 +54,14 @@ def _take_for(frame: Frame, owner: Opaque, kind: str) -> None:
         owner.operand = None
 
 
-def _kind_with(frame: Frame, name: str) -> str | None:
-    """The class of arrays that has an attribute. If several have it, the one that the code around works with."""
+def _kind_with(frame: Frame, name: str, origin: str) -> str | None:
+    """The class of arrays that has an attribute. If several have it: that of its origin, or of the code around."""
     registry = frame.run.registry
     owners = [kind for kind in (TENSOR, ARRAY) if f"{kind}.{name}" in registry.rules]
     if not owners or name in registry.conventions.shared_methods:
         return None
+    if origin == ARRAY and ARRAY in owners:
+        return ARRAY
     if owners == [TENSOR] and name not in registry.conventions.array_members:
         return TENSOR
     kind = _kind_around(frame)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from shape_engine.machine import budgets, reachability
@@ -57,6 +57,10 @@ class Policy:
 
     def runs_hooks_of(self, frame: Frame, module: Module) -> bool:
         """Whether to run what a module's classes do behind the scenes: `__setattr__`, `__new__` and their kin."""
+        return True
+
+    def concerns(self, frame: Frame, operands: Sequence[Value]) -> bool:
+        """Whether an operation on these values is among those that the run asks about."""
         return True
 
     def tracks_containers(self, frame: Frame) -> bool:

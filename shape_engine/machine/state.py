@@ -112,7 +112,7 @@ class Run:
         self.modules: dict[Module | None, Any] = {}
         """How far the evaluator has got with each module's top level, and under None with the program's imports."""
         self.resolving: set[object] = set()
-        """The imports that are being looked up, which a cycle meets again."""
+        """The imports and the annotated classes that are being looked into, which a cycle meets again."""
         self.importing = 0
         """Code of a top level or a class body is running out of turn."""
         self.registering = 0
@@ -316,7 +316,7 @@ class Frame:
             # That this path can be taken was a guess, and an error on it shows that it was wrong.
             if message.is_error:
                 raise PathEnds
-        elif not run.muted and not message.is_about_lost_sizes:
+        elif not run.muted and not message.is_about_lost_sizes and run.policy.concerns(self, operands):
             own = tuple(frame.place for frame in self.chain() if not frame.module.is_written)
             stack, path = own or (self.place,), tuple(run.path)
             basis = run.facts.ledger.current | basis_of(run.facts, operands)

@@ -106,7 +106,7 @@ def put(frame: Frame, owner: Value, index: Value, value: Value) -> None:
         dicts.put(frame, owner, index, value)
     elif isinstance(owner, ListValue):
         lists.put(frame, owner, index, value)
-    elif value is not ABSENT and (isinstance(owner, Instance) or kinds.is_tensor(owner)):
+    elif value is not ABSENT and (isinstance(owner, Instance) or (kinds.is_tensor(owner) and not _names_a_key(index))):
         frame.call_method(owner, "__setitem__", index, value)
     elif isinstance(owner, Instance):
         frame.call_method(owner, "__delitem__", index)

@@ -119,6 +119,8 @@ def _is_coincidence(difference: Expr) -> bool:
         return False
     if len({symbol.name for symbol in difference.symbols}) == 1:
         return False  # A field of a config, and its copy in a config inside that.
+    if len({symbol.path.rpartition(".")[0] for symbol in difference.symbols if symbol.path} - {""}) > 1:
+        return False  # The configs of a model's parts are made to fit each other.
     monomials = sorted((monomial for monomial, _ in difference.terms), key=len)
     # The fields of a config are often made to fit each other, as a width is to heads and their size.
     has_fields = any(symbol.path != symbol.name for symbol in difference.symbols)

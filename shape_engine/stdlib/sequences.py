@@ -25,7 +25,7 @@ from shape_engine.values import (
 
 @builtin("list")
 def _list(frame: Frame, iterable: Value = ()) -> Value:
-    return iterable if _is_unknown(iterable) else ListValue(iteration.items_of(frame, iterable))
+    return _as_sequence(iterable) if _is_unknown(iterable) else ListValue(iteration.items_of(frame, iterable))
 
 
 @builtin("builtins.list.__init__")
@@ -35,7 +35,17 @@ def _initialize(frame: Frame, owner: ListValue, iterable: Value = ()) -> None:
 
 @builtin("tuple")
 def _tuple(frame: Frame, iterable: Value = ()) -> Value:
-    return iterable if _is_unknown(iterable) else tuple(iteration.items_of(frame, iterable))
+    return _as_sequence(iterable) if _is_unknown(iterable) else tuple(iteration.items_of(frame, iterable))
+
+
+def _as_sequence(value: Value) -> Value:
+    """A value that another branch takes for one number is many here, so it must not lend them its name."""
+    if not isinstance(value, Opaque) or value.type == "sequence" or External("builtins.int") not in value.flags:
+        return value
+    copy = Opaque(value.role, value.name, value.place, value.reason)
+    copy.path, copy.rank, copy.children = value.path, value.rank, value.children
+    copy.type, copy.may_be_none = "sequence", False
+    return copy
 
 
 def _is_unknown(value: Value) -> bool:
