@@ -8,7 +8,7 @@ from operator_specs.common.names import forms
 from operator_specs.common.numerics import check_solver
 from operator_specs.common.reduction import Dims, axis_if_known, reduce, spelled
 from operator_specs.common.scalars import promoted, require_floating, widened
-from shape_engine.rules import Context, Registry, Tensor, Value
+from shape_engine.rules import Context, Opaque, Registry, Role, Tensor, Value
 
 specs = Registry()
 
@@ -28,6 +28,9 @@ def norm(
     *rest: Value,
     **options: Value,
 ) -> Tensor:
+    is_data = isinstance(p, Opaque) and p.role is not Role.PARAMETER and p.type in (None, "tensor")
+    if ctx.name.startswith("torch.Tensor") and (is_data or (isinstance(p, Tensor) and p.shape)):
+        ctx.give_up("this `norm` gets data in place of an order, so it may be a layer")
     if p == "nuc":
         _require_matrix(ctx, input, dim)
     return _norm(ctx, input, dim, keepdim, options.get("dtype", rest[-1] if rest else None), options)

@@ -11,13 +11,15 @@ from shape_engine.sources.module import Module
 from shape_engine.sources.queries import mentioned_names
 from shape_engine.symbolic import Role
 from shape_engine.syntax.nodes import remembered
-from shape_engine.values import ARRAY, TENSOR, Bound, External, Opaque, Tensor, Value
+from shape_engine.values import ARRAY, NUMERIC, TENSOR, Bound, External, Opaque, Tensor, Value
 
 _METHODS = frozenset(("get", "pop", "items", "keys", "values", "copy", "update", "eval", "train"))
 
 
 def attribute(frame: Frame, owner: Opaque, name: str) -> Value:
     conventions = frame.run.registry.conventions
+    if name == "shape" and owner.type in NUMERIC and owner.declared and owner.symbol is None:
+        owner.type, owner.declared = None, False  # A number has no shape, so its annotation is wrong.
     if owner.type is None and owner.cls is None and owner.symbol is None:
         if name in conventions.moving_methods:
             return Bound(External("shapelens.moved"), (owner,))
@@ -104,8 +106,14 @@ def _imported_packages(module: Module) -> dict[str, str]:
 
 
 def _may_be_tensor(frame: Frame, owner: Opaque, name: str) -> bool:
-    """A config's field may have any name, so only a call or `.shape` makes a hyperparameter a tensor."""
-    if configs.is_config_name(frame, owner.name):
+    """A config's field may have any name, so only a call or `.shape` makes a hyperparameter a tensor.
+
+    What has fields that no array has, as a model has its `blocks`, may have a `norm` too.
+    """
+    rules = frame.run.registry.rules
+    fields = (key for key in owner.children if isinstance(key, str))
+    is_object = any(f"{TENSOR}.{key}" not in rules and f"{ARRAY}.{key}" not in rules for key in fields)
+    if configs.is_config_name(frame, owner.name) or (is_object and name != "shape"):
         return False
     is_called = frame.callee is frame.node
     return is_called or name == "shape" or (owner.role is not Role.PARAMETER and name in ("ndim", "T", "mT"))
