@@ -87,7 +87,7 @@ class Survey:
         for limit in module.source.limits:
             span = Span(module.path, limit.line, limit.column, limit.line, limit.column)
             diagnostics[span, limit.message] = Diagnostic(span, "limit-reached", "information", limit.message)
-        if not any(record.hints for record in records) and not self._mentions_arrays():
+        if not any(record.hints for record in records) and not self._runner.mentions_arrays:
             diagnostics = {key: found for key, found in diagnostics.items() if found.code != "limit-reached"}
         missing = {remark.span: remark for record in records for remark in record.missing if remark.span}
         return Report(
@@ -99,10 +99,6 @@ class Survey:
             ),
             tuple(missing[span] for span in sorted(missing)),
         )
-
-    def _mentions_arrays(self) -> bool:
-        text, packages = self._runner.outline.module.source.text, self._runner.registry.conventions.array_packages
-        return any(package in text for package, kind in packages.items() if kind)
 
     def _about_operations(self) -> list[Diagnostic]:
         """One for each place, though many views may reach it, and none that repeats another on its line."""

@@ -74,6 +74,7 @@ class Ration(NamedTuple):
     """All that the units before it, and the rest of the file, decide about a unit's budget."""
 
     step_limit: int
+    per_line: int
     is_overdrawn: bool
     is_minor: bool
     """It is a method that no entry point names, or a factory that adds nothing to the others."""
@@ -92,8 +93,11 @@ class Runner:
         """The latest class's instance, for each set of guesses that it was built under."""
         self.views: list[View] = []
         """Those that were made since this was last emptied."""
+        source = outline.module.source
+        self.mentions_arrays = registry.conventions.mentions_arrays(source.text)
+        self._per_line = budgets.STEPS_PER_LINE if self.mentions_arrays else budgets.STEPS_PER_PLAIN_LINE
         self.step_limit = budgets.STEPS_PER_FUNCTION
-        self.steps_left = budgets.STEPS_PER_FUNCTION + budgets.STEPS_PER_LINE * len(outline.module.source.lines)
+        self.steps_left = budgets.STEPS_PER_FUNCTION + self._per_line * len(source.lines)
 
     def new_run(self, log: Log, trusted: int) -> Run:
         run = Run(
@@ -107,7 +111,7 @@ class Runner:
             is_minor = not self.outline.is_on_main_path(unit, self.registry.conventions.entry_points)
         else:
             is_minor = unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories
-        return Ration(self.step_limit, self.steps_left < 0, is_minor)
+        return Ration(self.step_limit, self._per_line, self.steps_left < 0, is_minor)
 
     def has_instance(self, owner: ast.ClassDef | None, trusted: int = EVERY_GUESS) -> bool:
         """Whether one is at hand that was built with what is known by now of the constructor's callers."""
@@ -136,7 +140,7 @@ class Runner:
         self.step_limit //= 4
 
     def _steps_for(self, node: ast.stmt) -> int:
-        own = budgets.STEPS_PER_LINE * (last_line(node) - node.lineno + 1)
+        own = self._per_line * (last_line(node) - node.lineno + 1)
         return max(own, self.step_limit if self.steps_left >= 0 else 0)
 
     def _fill(self, view: View, lessons: Lessons, trusted: int) -> None:

@@ -82,6 +82,9 @@ class Conventions:
     moving_methods: frozenset[str] = frozenset()
     """The methods that give a tensor of the same shape, and a module itself."""
 
+    def mentions_arrays(self, text: str) -> bool:
+        return any(package in text for package, kind in self.array_packages.items() if kind)
+
 
 class Catalog:
     """The reading side of a `Registry`."""

@@ -54,6 +54,7 @@ class ScenarioPolicy(Policy):
         self._scenario = scenario
         self._recorder = recorder
         self._built = 0
+        self._has_arrays = False
         self._for_tables = STEPS_FOR_TABLES
         self._supplier = Supplier()
         self._runaways: set[object] = set()
@@ -68,6 +69,11 @@ class ScenarioPolicy(Policy):
             raise budgets.LimitReached(f"{self._scenario.seconds:g} seconds")
         if steps is not None and run.steps > steps:
             raise budgets.LimitReached(f"{steps:,} steps")
+        if steps is not None and run.steps > budgets.STEPS_WITHOUT_ARRAYS and not self._has_arrays:
+            mentions = run.registry.conventions.mentions_arrays
+            self._has_arrays = self._recorder.operations > 0 or any(mentions(module.text) for module in run.scopes)
+            if not self._has_arrays:
+                raise budgets.LimitReached(f"{budgets.STEPS_WITHOUT_ARRAYS:,} steps without a library of arrays")
 
     def longest_loop(self) -> int:
         return LONGEST_LOOP
