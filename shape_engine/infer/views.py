@@ -74,10 +74,11 @@ class Ration(NamedTuple):
     """All that the units before it, and the rest of the file, decide about a unit's budget."""
 
     step_limit: int
-    per_line: int
     is_overdrawn: bool
     is_minor: bool
     """It is a method that no entry point names, or a factory that adds nothing to the others."""
+    follows_plain_calls: bool
+    """Those that get no tensor."""
 
 
 class Runner:
@@ -95,14 +96,14 @@ class Runner:
         """Those that were made since this was last emptied."""
         source = outline.module.source
         self.mentions_arrays = registry.conventions.mentions_arrays(source.text)
-        self._per_line = budgets.STEPS_PER_LINE if self.mentions_arrays else budgets.STEPS_PER_PLAIN_LINE
+        per_line = budgets.STEPS_PER_LINE if self.mentions_arrays else budgets.STEPS_PER_PLAIN_LINE
         self.step_limit = budgets.STEPS_PER_FUNCTION
-        self.steps_left = budgets.STEPS_PER_FUNCTION + self._per_line * len(source.lines)
+        self.steps_left = budgets.STEPS_PER_FUNCTION + per_line * len(source.lines)
 
     def new_run(self, log: Log, trusted: int) -> Run:
-        run = Run(
-            PYTHON, ViewPolicy(log, self.seeds), log, self.registry, self.loader, self.outline.module, self._cancel
-        )
+        policy = ViewPolicy(log, self.seeds)
+        policy.follows_builders = self._follows_plain_calls
+        run = Run(PYTHON, policy, log, self.registry, self.loader, self.outline.module, self._cancel)
         run.facts.ledger.trusted = trusted
         return run
 
@@ -111,7 +112,11 @@ class Runner:
             is_minor = not self.outline.is_on_main_path(unit, self.registry.conventions.entry_points)
         else:
             is_minor = unit.owner is None and unit.node is not None and unit.key in self.outline.spare_factories
-        return Ration(self.step_limit, self._per_line, self.steps_left < 0, is_minor)
+        return Ration(self.step_limit, self.steps_left < 0, is_minor, self._follows_plain_calls)
+
+    @property
+    def _follows_plain_calls(self) -> bool:
+        return self.mentions_arrays or self.steps_left >= 0
 
     def has_instance(self, owner: ast.ClassDef | None, trusted: int = EVERY_GUESS) -> bool:
         """Whether one is at hand that was built with what is known by now of the constructor's callers."""
@@ -140,7 +145,7 @@ class Runner:
         self.step_limit //= 4
 
     def _steps_for(self, node: ast.stmt) -> int:
-        own = self._per_line * (last_line(node) - node.lineno + 1)
+        own = budgets.STEPS_PER_LINE * (last_line(node) - node.lineno + 1)
         return max(own, self.step_limit if self.steps_left >= 0 else 0)
 
     def _fill(self, view: View, lessons: Lessons, trusted: int) -> None:
@@ -157,7 +162,7 @@ class Runner:
         is_minor = self.ration(unit).is_minor
         if built is not None and is_minor:
             policy.layer_steps //= 3
-        policy.follows_builders = built is not None or not is_minor
+        policy.follows_builders = (built is not None or not is_minor) and self._follows_plain_calls
         policy.is_rationed = self.steps_left < 0 or self.step_limit < budgets.STEPS_PER_FUNCTION
         if self.steps_left < 0:
             policy.layer_steps = 0

@@ -8,7 +8,10 @@ Each function that runs out leaves the later ones a quarter as many, but never l
 STEPS_PER_LINE = 60
 """A file has this many for each line, besides those of one function. After that, inner layers are not followed."""
 STEPS_PER_PLAIN_LINE = 8
-"""The same for a file that names no library of arrays, and so is most likely about something else."""
+"""The same for a file that names no library of arrays, and so is most likely about something else.
+
+After that, only calls that get a tensor are followed.
+"""
 STEPS_FOR_LAYERS = 6_000
 """After this many in one view, inner layers and those from other files are not followed. Each has its own view."""
 STEPS_PER_HELPER = 400

@@ -145,6 +145,10 @@ class RuleCall:
         frame = self._frame
         node = frame.node.func if isinstance(frame.node, ast.Call) else frame.node
         target = node.value if isinstance(node, (ast.Attribute, ast.Subscript)) else None
+        in_place = frame.run.registry.conventions.in_place
+        # In `x.div_(2).unsqueeze_(0)` the second receiver is `x` too.
+        while isinstance(target, ast.Call) and isinstance(inner := target.func, ast.Attribute):
+            target = inner.value if in_place and in_place.fullmatch(inner.attr) else None
         if isinstance(target, (ast.Name, ast.Attribute)) and not _is_module_name(frame, target):
             place, old = frame.node, self.operands[0]
             if isinstance(value, Tensor) and isinstance(old, Tensor) and (old.leaf or old.flow):
