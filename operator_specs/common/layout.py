@@ -21,7 +21,10 @@ from shape_engine.rules import (
 )
 
 SKEWED = "skewed"
-"""The mark of a padded matrix that was read with its sides swapped, and is yet to be read back."""
+"""The mark of a tensor whose next reshape moves axes on purpose.
+
+It is a padded matrix that was read with its sides swapped, or copies that are to be interleaved.
+"""
 _KEPT = (Mark.EXACT, Mark.WIDE, SKEWED)
 _OF_AXES = (Mark.ROWS_SCALED, Mark.OVER_BATCH)
 

@@ -168,4 +168,4 @@ def tiled(ctx: Context, x: Tensor, counts: Shape) -> Tensor:
         shape = (1,) * (len(times) - len(shape)) + shape
     rest, sizes = ctx.trailing(shape, len(times))
     tail = [size if count == 1 else size * count for size, count in zip(sizes, times, strict=True)]
-    return view_of(x, (*rest, *tail), CONTIGUOUS)
+    return marked(view_of(x, (*rest, *tail), CONTIGUOUS), SKEWED)

@@ -116,15 +116,10 @@ def expose(facts: Learning, shape: Shape, front: int, back: int, apart: bool = F
     if not more_front and not more_back:
         return shape
     at_front, at_back = before + more_front, after + more_back
-    may_overlap = (
-        at_front
-        and at_back
-        and at_front + at_back > 2 - axes.loose
-        and not (apart and before <= front and after <= back)
-    )
-    if axes.rigid or max(front, back) > MAX_RANK or may_overlap:
+    may_overlap = at_front and at_back and not (apart and before <= front and after <= back)
+    if axes.rigid or max(front, back) > MAX_RANK:
         return None
-    if at_front and at_back and not apart and not facts.ledger.guess(Guess.TWO_ENDS):
+    if may_overlap and (at_front + at_back > 2 - axes.loose or not facts.ledger.guess(Guess.TWO_ENDS)):
         return None
     if not _settle_cases(facts, axes, more_front + more_back, MAX_RANK):
         row = (
