@@ -7,7 +7,7 @@ import ast
 from shape_engine.machine.branches import fork
 from shape_engine.machine.state import Frame
 from shape_engine.objects import comparisons
-from shape_engine.symbolic import Truth, all_of, negate
+from shape_engine.symbolic import Flag, TooComplex, Truth, all_of, negate
 from shape_engine.values import Tensor, Value
 
 
@@ -37,7 +37,10 @@ def evaluate_compare(frame: Frame, node: ast.Compare, is_tested: bool = False) -
     for op, comparator in zip(node.ops, node.comparators, strict=True):
         right = frame.evaluate(comparator)
         frame.node = node
-        result = comparisons.compare(frame, type(op), left, right, is_tested or len(node.ops) > 1)
+        try:
+            result = comparisons.compare(frame, type(op), left, right, is_tested or len(node.ops) > 1)
+        except TooComplex:
+            result = Flag()
         if len(node.ops) == 1 or result is False:
             return result
         results.append(comparisons.truth(frame, result))

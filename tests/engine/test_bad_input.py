@@ -100,3 +100,11 @@ def test_the_command_line_names_the_limit_and_still_finds_a_bug_after_it(tmp_pat
     assert (status, [problem["code"] for problem in json.loads(out)["diagnostics"]]) == (1, ["matmul-mismatch"])
     assert all(line.endswith("[limit-reached]") for line in err.splitlines())
     assert limit in err.replace("[limit-reached]", "")
+
+
+def test_a_test_on_sizes_that_are_too_complex_is_undecided():
+    left, right = ([f"{letter}{number}" for number in range(40)] for letter in "ab")
+    header = f"import torch\ndef f({', '.join(f'{name}: int' for name in left + right)}):\n"
+    report = report_of(f"{header}    if {' + '.join(left)} == {' + '.join(right)}:\n        x = torch.ones(2)\n")
+    assert [hint.label.text for hint in report.hints] == ["Tensor[2]"]
+    assert not report.diagnostics
