@@ -241,7 +241,7 @@ def _read_item(ctx: Context, x: Tensor, entry: Value) -> Item:
         return Item(Kind.SLICE, entry)
     if entry is None or entry is Ellipsis:
         return Item(Kind.NEW_AXIS if entry is None else Kind.ELLIPSIS)
-    if isinstance(entry, Condition) and ctx.decide(entry) is None:
+    if isinstance(entry, Condition) and entry.may_be_array:
         ctx.give_up("what is compared is not known, so this may be a mask")
     if isinstance(entry, (bool, Condition)):
         return Item(Kind.MASK, entry)

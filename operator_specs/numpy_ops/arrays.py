@@ -104,7 +104,7 @@ def is_number(value: Value) -> bool:
 
 def as_array(ctx: Context, value: Value) -> Tensor:
     """An array, a tensor, a number or a nested sequence, as `np.asarray` reads it."""
-    if isinstance(value, Condition) and ctx.decide(value) is None:
+    if isinstance(value, Condition) and value.may_be_array:
         return array((ctx.fresh_axes("what is compared is not known, and may be an array"),), BOOL)
     if is_number(value):
         return marked(array((), scalar_dtype(value) or number_dtype(value)), labels_among([value]))

@@ -69,7 +69,7 @@ def _measure(ctx: Context, data: Value, leaves: list[Value], depth: int = 0, see
         leaves.append(data)
         # In a list, a tensor stands for its one element.
         return ctx.shape(data) if data.kind == ARRAY else ()
-    if isinstance(data, Condition) and not depth and ctx.decide(data) is None:
+    if isinstance(data, Condition) and not depth and data.may_be_array:
         data = ctx.unknown("what is compared is not known, and may be an array")
     is_cell = isinstance(data, Opaque) and data.cells.get("shape") == ()
     if is_cell or _is_number(ctx, data) or isinstance(data, Variadic):

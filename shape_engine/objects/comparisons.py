@@ -27,7 +27,7 @@ from shape_engine.symbolic import (
     negate,
     variadic_index,
 )
-from shape_engine.symbolic.conditions import either
+from shape_engine.symbolic.conditions import either, simple_tests
 from shape_engine.symbolic.rows import close
 from shape_engine.values import (
     ABSENT,
@@ -49,6 +49,7 @@ from shape_engine.values import (
     Ratio,
     Tensor,
     Value,
+    alternatives,
     flattened,
     is_exact,
     plain,
@@ -127,8 +128,15 @@ def compare(frame: Frame, op: type[ast.cmpop], a: Value, b: Value, is_tested: bo
         if op in _ORDERS:
             a, b = plain(a), plain(b)
     if op in _ORDERS:
-        return _order(frame, op, a, b)
-    return equal(frame, a, b) if op is ast.Eq else negate(equal(frame, a, b))
+        test = _order(frame, op, a, b)
+    else:
+        test = equal(frame, a, b) if op is ast.Eq else negate(equal(frame, a, b))
+    if not is_tested and isinstance(test, Condition):
+        options = (*alternatives(a), *alternatives(b))
+        if any(isinstance(option, Opaque) and option.type is None for option in options):
+            for part in simple_tests(test):
+                part.compares_unknowns = True
+    return test
 
 
 def _as_size(value: Value) -> Size | None:

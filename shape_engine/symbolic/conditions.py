@@ -16,7 +16,7 @@ MAX_WEIGHT = 12
 class Condition:
     """Conditions are interned like sizes, so that equal ones are the same object, and are cheap to look up."""
 
-    __slots__ = ("_age", "_conjunctions", "_negation", "weight")
+    __slots__ = ("_age", "_conjunctions", "_negation", "compares_unknowns", "weight")
     _age: int
     _conjunctions: dict[tuple[Condition, ...], All] | None
     _negation: Not | None
@@ -25,6 +25,13 @@ class Condition:
 
     def _start(self, age: int, weight: int = 1) -> None:
         self._age, self.weight, self._conjunctions, self._negation = age, weight, None, None
+        self.compares_unknowns = False
+        """Some code has computed it from a value of unknown type."""
+
+    @property
+    def may_be_array(self) -> bool:
+        """Whether the comparison behind it may have been one of whole arrays."""
+        return any(test.compares_unknowns for test in simple_tests(self))
 
 
 Truth: TypeAlias = bool | Condition
