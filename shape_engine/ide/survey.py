@@ -88,7 +88,7 @@ class Survey:
             span = Span(module.path, limit.line, limit.column, limit.line, limit.column)
             diagnostics[span, limit.message] = Diagnostic(span, "limit-reached", "information", limit.message)
         shapes = (hint.label.axes or () for record in records for hint in record.hints)
-        if not self._runner.mentions_arrays and all({"?", "..."}.issuperset(axes) for axes in shapes):
+        if not self._runner.imports_arrays and all({"?", "..."}.issuperset(axes) for axes in shapes):
             diagnostics = {key: found for key, found in diagnostics.items() if found.code != "limit-reached"}
         missing = {remark.span: remark for record in records for remark in record.missing if remark.span}
         return Report(

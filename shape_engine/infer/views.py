@@ -95,8 +95,8 @@ class Runner:
         self.views: list[View] = []
         """Those that were made since this was last emptied."""
         source = outline.module.source
-        self.mentions_arrays = registry.conventions.mentions_arrays(source.text)
-        per_line = budgets.STEPS_PER_LINE if self.mentions_arrays else budgets.STEPS_PER_PLAIN_LINE
+        self.imports_arrays = registry.conventions.imports_arrays(source.text)
+        per_line = budgets.STEPS_PER_LINE if self.imports_arrays else budgets.STEPS_PER_PLAIN_LINE
         self.step_limit = budgets.STEPS_PER_FUNCTION
         self.steps_left = budgets.STEPS_PER_FUNCTION + per_line * len(source.lines)
 
@@ -116,7 +116,7 @@ class Runner:
 
     @property
     def _follows_plain_calls(self) -> bool:
-        return self.mentions_arrays or self.steps_left >= 0
+        return self.imports_arrays or self.steps_left >= 0
 
     def has_instance(self, owner: ast.ClassDef | None, trusted: int = EVERY_GUESS) -> bool:
         """Whether one is at hand that was built with what is known by now of the constructor's callers."""

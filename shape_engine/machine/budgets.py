@@ -8,7 +8,7 @@ Each function that runs out leaves the later ones a quarter as many, but never l
 STEPS_PER_LINE = 60
 """A file has this many for each line, besides those of one function. After that, inner layers are not followed."""
 STEPS_PER_PLAIN_LINE = 8
-"""The same for a file that names no library of arrays, and so is most likely about something else.
+"""The same for a file that imports no library of arrays, and so is most likely about something else.
 
 After that, only calls that get a tensor are followed.
 """
@@ -17,7 +17,7 @@ STEPS_FOR_LAYERS = 6_000
 STEPS_PER_HELPER = 400
 """For an imported function that is not a layer's. Ten times as many if it gets data of known rank."""
 STEPS_WITHOUT_ARRAYS = 15_000
-"""For a program that runs unasked, while it has no array, and none of the files that it has entered names a library."""
+"""For a program that runs unasked, while it has no array and has entered no file that imports a library."""
 STEPS_AT_TOP = 1_500
 """In a view, for one statement of a module's top level that a global depends on."""
 STEPS_PER_DECORATOR = 2_000

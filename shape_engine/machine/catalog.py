@@ -82,8 +82,10 @@ class Conventions:
     moving_methods: frozenset[str] = frozenset()
     """The methods that give a tensor of the same shape, and a module itself."""
 
-    def mentions_arrays(self, text: str) -> bool:
-        return any(package in text for package, kind in self.array_packages.items() if kind)
+    def imports_arrays(self, text: str) -> bool:
+        """Whether an import in some source names a library of arrays, or a relative such as `torchvision`."""
+        names = "|".join(package for package, kind in self.array_packages.items() if kind and package in text)
+        return bool(names and re.search(rf"(?m)(?:^|[;:])[ \t]*(?:from|import) [^\n#]{{0,200}}?(?:{names})", text))
 
 
 class Catalog:

@@ -70,8 +70,8 @@ class ScenarioPolicy(Policy):
         if steps is not None and run.steps > steps:
             raise budgets.LimitReached(f"{steps:,} steps")
         if steps is not None and run.steps > budgets.STEPS_WITHOUT_ARRAYS and not self._has_arrays:
-            mentions = run.registry.conventions.mentions_arrays
-            self._has_arrays = self._recorder.operations > 0 or any(mentions(module.text) for module in run.scopes)
+            imports = run.registry.conventions.imports_arrays
+            self._has_arrays = self._recorder.operations > 0 or any(imports(module.text) for module in run.scopes)
             if not self._has_arrays:
                 raise budgets.LimitReached(f"{budgets.STEPS_WITHOUT_ARRAYS:,} steps without a library of arrays")
 
