@@ -47,9 +47,14 @@ ENDLESS = {
     "a million layers": "nn.Sequential(*[nn.Linear(8, 8) for _ in range(10**6)])(torch.ones(1, 8))",
     "a million calls": "f = nn.Linear(8, 8)\nfor _ in range(20): f = nn.Sequential(f, f)\nf(torch.ones(1, 8))",
 }
-# Libraries are imported first, since some need real tensors for that.
+# Libraries are imported first, since some need real tensors for that. torchvision's compiled operators are only
+# declared, since no model here calls them and they may be for another build of torch.
 _ON_META = """\
 import ast, sys, torch
+def refuse(path): raise OSError(path)
+library, torch.ops.load_library = torch.library.Library("torchvision", "FRAGMENT"), refuse
+for name in ("nms", "qnms"):
+    library.define(f"{name}(Tensor boxes, Tensor scores, float threshold) -> Tensor")
 statements, names = ast.parse(open(sys.argv[1]).read()).body, {"__name__": "__main__"}
 for statement in statements:
     with torch.device("cpu" if isinstance(statement, ast.Import | ast.ImportFrom) else "meta"):
