@@ -54,7 +54,7 @@ class Store:
 
     def put(self, key: object, value: object) -> None:
         name, path = self._place(key)
-        data = zlib.compress(json.dumps([name, value], separators=(",", ":")).encode())
+        data = zlib.compress(json.dumps([name, value], separators=(",", ":")).encode(), zlib.Z_BEST_SPEED)
         with suppress(OSError):
             if _space(len(data)) <= self._shard_bytes:
                 self._prepare(os.path.dirname(path))
