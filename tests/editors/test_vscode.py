@@ -57,9 +57,8 @@ def test_names_that_are_alike_share_a_hint(window, heads):
 def test_pointing_inside_a_hint(window):
     window.show("layers.py")
     expect(window.status).to_have_text("4/5 shapes")
-    expect(window.point_at(window.line("y.sum(1)").locator(HINT, has_text="B"))).to_contain_text("axis 0 of x")
-    window.page.mouse.move(0, 0)
-    expect(window.point_at(window.line("unknown:").locator(HINT, has_text="?"))).to_contain_text("line 18")
+    window.expect_tooltip(window.line("y.sum(1)").locator(HINT, has_text="B"), "axis 0 of x")
+    window.expect_tooltip(window.line("unknown:").locator(HINT, has_text="?"), "line 18")
     window.page.mouse.move(0, 0)
     expect(window.status).to_have_attribute("aria-label", re.compile("Imports are read from"))
 

@@ -182,6 +182,18 @@ class Window:
         self.page.mouse.move(box["x"] + box["width"] * 0.8, box["y"] + box["height"] / 2, steps=5)
         return self.page.locator(".monaco-hover:not(.hidden):visible")
 
+    def expect_tooltip(self, element, text):
+        """A hint that is replaced under the mouse shows its tooltip only when it is pointed at again."""
+
+        def is_shown():
+            self.page.mouse.move(0, 0)
+            self.page.wait_for_timeout(500)
+            hover = self.point_at(element)
+            self.page.wait_for_timeout(1500)
+            return any(text in each for each in hover.all_text_contents())
+
+        eventually(is_shown)
+
     def quick_fix(self, title):
         expect(self.page.locator(".lightBulbWidget:visible, [class*='codicon-gutter-lightbulb']").first).to_be_visible()
         self.page.keyboard.press("Control+.")
